@@ -1,0 +1,14 @@
+/* The helper library, which plugins link statically. It is no part of the ABI. */
+#ifndef DSHLIB_H
+#define DSHLIB_H
+
+#include <dshlib/file.h>
+#include <dshlib/json.h>
+#include <dshlib/pipeline.h>
+#include <dshlib/row.h>
+#include <dshlib/schema.h>
+#include <dshlib/session.h>
+#include <dshlib/text.h>
+#include <dshlib/wait.h>
+
+#endif

@@ -1,0 +1,36 @@
+/* Shorthands for tools, guards and text filters. */
+#ifndef DSHLIB_PIPELINE_H
+#define DSHLIB_PIPELINE_H
+
+#include <dsh/filter.h>
+#include <dsh/tools.h>
+#include <dshlib/json.h>
+
+/* Both need DSH_TOOLS_V1 in the plugin's `needs`. */
+int dsh_ctx_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, void *data,
+                      dsh_error *err);
+int dsh_ctx_add_tool_hooks(dsh_ctx *ctx, const dsh_tool_hooks *hooks, void *data, dsh_error *err);
+
+/* "read", "write", "execute" or "undeclared". */
+const char *dsh_risk_name(dsh_risk risk);
+
+void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...) G_GNUC_PRINTF(3, 4);
+cJSON *dsh_call_report(dsh_call *call);
+void dsh_tool_request_clear(dsh_tool_request *request);
+
+/* Runs the text filters, and leaves the result in `text`. Returns 1 if it changed. Fails if one
+ * blocks it. */
+int dsh_filter_text(dsh_ctx *ctx, dsh_text_source source, dsh_buf *text, dsh_error *err);
+/* The same for each key and string in checked JSON. All other bytes stay as they are. */
+int dsh_filter_json(dsh_ctx *ctx, dsh_text_source source, dsh_buf *json, dsh_error *err);
+/* Appends a call's arguments as they may be logged or shown: filtered, or {} if they are not a
+ * JSON object. */
+void dsh_filter_arguments(dsh_ctx *ctx, dsh_str args, dsh_buf *json);
+
+/* Creates a file for a session's output that is too long for the model. Returns its descriptor,
+ * and appends its path. Write only filtered text to it. */
+int dsh_spill_open(dsh_ctx *ctx, dsh_session *session, dsh_buf *path, dsh_error *err);
+
+#endif

@@ -1,0 +1,54 @@
+/* Shorthands for what a row does through its context. */
+#ifndef DSHLIB_ROW_H
+#define DSHLIB_ROW_H
+
+#include <dsh/commands.h>
+#include <dsh/plugin.h>
+#include <dshlib/json.h>
+#include <pthread.h>
+
+/* Zeroed memory, and a string, that are freed when the row unloads. */
+void *dsh_ctx_alloc(dsh_ctx *ctx, size_t size);
+const char *dsh_ctx_printf(dsh_ctx *ctx, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void dsh_ctx_notice(dsh_ctx *ctx, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* [start] The row's config, kept until it unloads. Never NULL. A row that may have a settings file
+ * uses dsh_settings instead, to see it change. */
+const cJSON *dsh_ctx_config(dsh_ctx *ctx);
+
+/* A row's config, as it changes with its settings file. */
+typedef struct dsh_settings {
+    pthread_mutex_t lock;
+    dsh_ctx *ctx;
+    uint64_t revision;
+    cJSON *tree;
+} dsh_settings;
+
+/* [start] Freed when the row unloads. */
+dsh_settings *dsh_settings_new(dsh_ctx *ctx);
+/* Hold `lock` while you call this and use its result. NULL while the file has never been valid. */
+const cJSON *dsh_settings_get(dsh_settings *settings, dsh_error *err);
+
+static inline void dsh_hooks_release(dsh_hooks *hooks)
+{
+    hooks->release(hooks);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(dsh_hooks, dsh_hooks_release)
+
+#define DSH_EACH_HOOK(hook, hooks) \
+    for (const dsh_hook *hook = (hooks)->items; hook < (hooks)->items + (hooks)->count; hook++)
+
+/* Declares `name` as the table of a service in `uses`, or NULL, held until the end of the scope. */
+#define DSH_ACQUIRE(type, name, ctx, id)                            \
+    g_autoptr(dsh_hooks) name##_held = (ctx)->hooks(ctx, id, NULL); \
+    const type *name = name##_held->count ? name##_held->items[0].table : NULL
+
+/* Registers a table at a point without keys. */
+void dsh_ctx_listen(dsh_ctx *ctx, const char *point, const void *table, void *data);
+/* Registers commands, which must outlive the row. */
+int dsh_ctx_add_commands(dsh_ctx *ctx, const dsh_command_v1 *commands, size_t count, void *data,
+                         dsh_error *err);
+/* Reports a long step of a command, if its caller listens. */
+void dsh_invocation_progress(dsh_invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,147 @@
+#include <dshlib/file.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void dsh_fd_close(int *fd)
+{
+    int cause = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = cause;
+}
+
+int dsh_fd_write(int fd, dsh_str bytes)
+{
+    for (size_t done = 0; done < bytes.len;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(fd, bytes.ptr + done, bytes.len - done));
+
+        if (count < 0)
+            return -1;
+        done += (size_t)count;
+    }
+    return 0;
+}
+
+int dsh_fd_read(int fd, size_t max, dsh_buf *bytes)
+{
+    for (size_t total = 0; total <= max;) {
+        size_t wanted = MAX(total, 4000U);
+        ssize_t count = TEMP_FAILURE_RETRY(read(fd, dsh_buf_reserve(bytes, wanted), wanted));
+
+        if (count <= 0)
+            return (int)count;
+        dsh_buf_set_len(bytes, bytes->len + (size_t)count);
+        total += (size_t)count;
+    }
+    errno = EFBIG;
+    return -1;
+}
+
+int dsh_file_read_text(const char *path, size_t max, dsh_buf *text, dsh_error *err)
+{
+    static const char bom[] = "\xEF\xBB\xBF";
+    /* Opening a FIFO that has no writer must not hang, but reading a shell's <(...) must wait. */
+    DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    size_t start = text->len;
+    const char *bad;
+
+    if (fd < 0 || fcntl(fd, F_SETFL, 0) < 0 || dsh_fd_read(fd, max, text) < 0) {
+        dsh_buf_set_len(text, start);
+        if (errno == EFBIG)
+            return dsh_fail(err, "too_large", "%s: larger than the limit of %zu bytes", path, max);
+        return dsh_fail_errno(err, "cannot read '%s'", path);
+    }
+    char *read = text->ptr + start;
+
+    if (g_str_has_prefix(read, bom)) {
+        memmove(read, read + strlen(bom), text->len - start - strlen(bom));
+        dsh_buf_set_len(text, text->len - strlen(bom));
+    }
+    if (g_utf8_validate_len(read, text->len - start, &bad))
+        return 0;
+    int line = dsh_text_line_at((dsh_str){read, text->len - start}, (size_t)(bad - read));
+
+    dsh_buf_set_len(text, start);
+    return dsh_fail(err, "invalid_text", "%s:%d: not UTF-8 text; save the file as UTF-8", path,
+                    line);
+}
+
+int dsh_dir_sync(const char *path, dsh_error *err)
+{
+    DSH_FD(fd) = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    return fd < 0 || fsync(fd) < 0 ? dsh_fail_errno(err, "cannot sync '%s'", path) : 0;
+}
+
+int dsh_dir_make(const char *path, dsh_error *err)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return 0;
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    if (strcmp(parent, path) != 0 && dsh_dir_make(parent, err) < 0)
+        return -1;
+    if (mkdir(path, 0700) < 0 && errno != EEXIST)
+        return dsh_fail_errno(err, "cannot create the folder '%s'", path);
+    return dsh_dir_sync(parent, err);
+}
+
+int dsh_file_save(const char *path, dsh_str bytes, dsh_error *err)
+{
+    g_autofree char *real = realpath(path, NULL);
+    const char *target = real ? real : path;
+    g_autofree char *folder = g_path_get_dirname(target);
+    g_autoptr(GError) failure = NULL;
+
+    if (dsh_dir_make(folder, err) < 0)
+        return -1;
+    if (g_file_set_contents_full(target, bytes.ptr, (gssize)bytes.len,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600,
+                                 &failure))
+        return 0;
+    return dsh_fail(err, failure->code == G_FILE_ERROR_NOSPC ? "no_space" : "io",
+                    "cannot save '%s': %s", path, failure->message);
+}
+
+int dsh_file_lock(const char *path, dsh_error *err)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *lock = g_strdup_printf("%s/.%s.lock", folder, name);
+
+    if (dsh_dir_make(folder, err) < 0)
+        return -1;
+    int fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+    if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) == 0)
+        return fd;
+    dsh_fd_close(&fd);
+    return dsh_fail_errno(err, "cannot lock '%s'", path);
+}
+
+bool dsh_path_within(const char *path, const char *folder)
+{
+    size_t len = dsh_same(folder, "/") ? 0 : strlen(folder);
+
+    return strncmp(path, folder, len) == 0 && (path[len] == '\0' || path[len] == '/');
+}
+
+bool dsh_file_changed(const char *path, dsh_file_stamp *stamp)
+{
+    dsh_file_stamp before = *stamp;
+    struct stat info;
+
+    /* A file that cannot be looked at is not the same as one that is missing. */
+    if (stat(path, &info) < 0)
+        *stamp = (dsh_file_stamp){.inode = errno == ENOENT ? 0 : -1};
+    else
+        *stamp = (dsh_file_stamp){(int64_t)info.st_ino, info.st_size,
+                                  info.st_ctim.tv_sec * 1000000000 + info.st_ctim.tv_nsec};
+    return memcmp(&before, stamp, sizeof before) != 0;
+}

@@ -1,0 +1,126 @@
+/* Parts of checked text, found without building a tree and passed on byte for byte. */
+#include "json-scan.h"
+
+static const char *skip_value(const char *at, const char *end)
+{
+    int depth = 0;
+
+    if (*at != '"' && *at != '{' && *at != '[') {
+        while (at < end && (g_ascii_isalnum(*at) || *at == '-' || *at == '+' || *at == '.'))
+            at++;
+        return at;
+    }
+    do {
+        if (*at == '{' || *at == '[')
+            depth++;
+        else if (*at == '}' || *at == ']')
+            depth--;
+        at = *at == '"' ? skip_string(at, end) : at + 1;
+    } while (depth && at < end);
+    return at;
+}
+
+bool dsh_json_next(dsh_json_walk *walk)
+{
+    if (!walk->rest.len)
+        return false;
+    const char *end = walk->rest.ptr + walk->rest.len;
+    const char *at = skip_space(walk->rest.ptr, end);
+
+    if (at == end || (walk->container ? *at != ',' : *at != '{' && *at != '['))
+        return false;
+    if (!walk->container)
+        walk->container = *at;
+    at = skip_space(at + 1, end);
+    if (at == end || *at == '}' || *at == ']')
+        return false;
+    if (walk->container == '{') {
+        const char *after = skip_string(at, end), *colon = skip_space(after, end);
+
+        if (colon == end || skip_space(colon + 1, end) == end)
+            return false;
+        walk->key = (dsh_str){at + 1, (size_t)(after - at) - 2};
+        at = skip_space(colon + 1, end);
+    }
+    walk->value = (dsh_str){at, (size_t)(skip_value(at, end) - at)};
+    at += walk->value.len;
+    walk->rest = (dsh_str){at, (size_t)(end - at)};
+    return true;
+}
+
+char *dsh_json_unquote(dsh_str value)
+{
+    if (value.len < 2 || *value.ptr != '"')
+        return NULL;
+    if (!memchr(value.ptr, '\\', value.len))
+        return g_strndup(value.ptr + 1, value.len - 2);
+    g_autoptr(cJSON) string = dsh_json_tree(value);
+
+    return string ? g_steal_pointer(&string->valuestring) : NULL;
+}
+
+static dsh_str quoted_key(const dsh_json_walk *walk)
+{
+    return (dsh_str){walk->key.ptr - 1, walk->key.len + 2};
+}
+
+static bool key_is(const dsh_json_walk *walk, const char *key)
+{
+    if (walk->container != '{')
+        return false;
+    if (!memchr(walk->key.ptr, '\\', walk->key.len))
+        return dsh_str_is(walk->key, key);
+    g_autofree char *decoded = dsh_json_unquote(quoted_key(walk));
+
+    return dsh_same(decoded, key);
+}
+
+dsh_str dsh_json_member(dsh_str object, const char *key)
+{
+    for (dsh_json_walk walk = {.rest = object}; dsh_json_next(&walk);)
+        if (key_is(&walk, key))
+            return walk.value;
+    return (dsh_str){"", 0};
+}
+
+int dsh_json_line_of(dsh_str text, const char *pointer)
+{
+    g_auto(GStrv) steps = g_strsplit(*pointer ? pointer + 1 : "", "/", -1);
+    dsh_str value = text;
+    const char *place = skip_space(text.ptr, text.ptr + text.len);
+
+    for (char **step = steps; *step; step++) {
+        g_autoptr(GString) key = g_string_new(*step);
+        uint64_t index = g_ascii_strtoull(*step, NULL, 10);
+        dsh_json_walk walk = {.rest = value};
+        bool found = false;
+
+        g_string_replace(key, "~1", "/", 0);
+        g_string_replace(key, "~0", "~", 0);
+        while (!found && dsh_json_next(&walk))
+            found = walk.container == '[' ? index-- == 0 : key_is(&walk, key->str);
+        if (!found)
+            break;
+        value = walk.value;
+        place = walk.container == '[' ? value.ptr : walk.key.ptr;
+    }
+    return dsh_text_line_at(text, (size_t)(place - text.ptr));
+}
+
+void dsh_json_with(dsh_buf *out, dsh_str object, const char *key, dsh_str value)
+{
+    bool placed = !value.len;
+
+    dsh_jsonf(out, "{");
+    for (dsh_json_walk walk = {.rest = object}; dsh_json_next(&walk);) {
+        bool replaced = key_is(&walk, key);
+        dsh_str name = quoted_key(&walk);
+
+        if (!replaced || value.len)
+            dsh_jsonf(out, "%p:%p", &name, replaced ? &value : &walk.value);
+        placed |= replaced;
+    }
+    if (!placed)
+        dsh_jsonf(out, "%s:%p", key, &value);
+    dsh_jsonf(out, "}");
+}

@@ -1,0 +1,77 @@
+#include <dsh/spaces.h>
+#include <dshlib/file.h>
+#include <dshlib/pipeline.h>
+#include <fcntl.h>
+
+int dsh_ctx_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, void *data, dsh_error *err)
+{
+    const dsh_tools_v1 *service = ctx->service(ctx, DSH_TOOLS_V1);
+
+    for (size_t i = 0; i < count; i++)
+        if (service->add(service, ctx, &tools[i], data, err) < 0)
+            return -1;
+    return 0;
+}
+
+int dsh_ctx_add_tool_hooks(dsh_ctx *ctx, const dsh_tool_hooks *hooks, void *data, dsh_error *err)
+{
+    const dsh_tools_v1 *service = ctx->service(ctx, DSH_TOOLS_V1);
+
+    return service->add_hooks(service, ctx, hooks, data, err);
+}
+
+const char *dsh_risk_name(dsh_risk risk)
+{
+    static const char *const names[] = {"undeclared", "read", "write", "execute"};
+
+    return names[(size_t)risk < G_N_ELEMENTS(names) ? risk : DSH_RISK_UNDECLARED];
+}
+
+void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *reason = g_strdup_vprintf(format, args);
+    va_end(args);
+    call->decide(call, verdict, rule, reason);
+}
+
+int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *resource = g_strdup_vprintf(format, args);
+    va_end(args);
+    return call->claim(call, resource, err);
+}
+
+cJSON *dsh_call_report(dsh_call *call)
+{
+    DSH_BUF(json);
+
+    call->report(call, &json);
+    return dsh_json_tree(json.str);
+}
+
+void dsh_tool_request_clear(dsh_tool_request *request)
+{
+    dsh_buf_free(&request->value);
+    dsh_buf_free(&request->text);
+}
+
+int dsh_spill_open(dsh_ctx *ctx, dsh_session *session, dsh_buf *path, dsh_error *err)
+{
+    g_autofree char *folder = g_build_filename(ctx->home, DSH_SPILL_DIR, session->id, NULL);
+    g_autofree char *file = g_build_filename(folder, "XXXXXX.txt", NULL);
+
+    if (dsh_dir_make(folder, err) < 0)
+        return -1;
+    int fd = g_mkstemp_full(file, O_RDWR | O_CLOEXEC, 0600);
+
+    if (fd < 0)
+        return dsh_fail_errno(err, "cannot create a file in '%s'", folder);
+    dsh_buf_puts(path, file);
+    return fd;
+}

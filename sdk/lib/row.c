@@ -1,0 +1,95 @@
+#include <dshlib/row.h>
+
+void *dsh_ctx_alloc(dsh_ctx *ctx, size_t size)
+{
+    void *memory = g_malloc0(size);
+
+    ctx->defer(ctx, g_free, memory);
+    return memory;
+}
+
+const char *dsh_ctx_printf(dsh_ctx *ctx, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    ctx->defer(ctx, g_free, text);
+    return text;
+}
+
+void dsh_ctx_notice(dsh_ctx *ctx, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    ctx->notice(ctx, text);
+}
+
+const cJSON *dsh_settings_get(dsh_settings *settings, dsh_error *err)
+{
+    DSH_BUF(json);
+    int changed = settings->ctx->config(settings->ctx, &settings->revision, &json, err);
+
+    if (changed > 0) {
+        cJSON_Delete(settings->tree);
+        settings->tree = dsh_json_tree(json.str);
+    }
+    return changed < 0 ? NULL : settings->tree;
+}
+
+static void settings_free(void *data)
+{
+    dsh_settings *settings = data;
+
+    cJSON_Delete(settings->tree);
+    g_free(settings);
+}
+
+dsh_settings *dsh_settings_new(dsh_ctx *ctx)
+{
+    dsh_settings *settings = g_new(dsh_settings, 1);
+
+    *settings = (dsh_settings){.lock = PTHREAD_MUTEX_INITIALIZER, .ctx = ctx};
+    ctx->defer(ctx, settings_free, settings);
+    return settings;
+}
+
+const cJSON *dsh_ctx_config(dsh_ctx *ctx)
+{
+    dsh_settings *settings = dsh_settings_new(ctx);
+
+    /* The host checks a layer's config before the start, so only a bad settings file gets here. */
+    if (!dsh_settings_get(settings, NULL))
+        settings->tree = cJSON_CreateObject();
+    return settings->tree;
+}
+
+void dsh_ctx_listen(dsh_ctx *ctx, const char *point, const void *table, void *data)
+{
+    ctx->add_hook(ctx, point, NULL, table, data, NULL);
+}
+
+int dsh_ctx_add_commands(dsh_ctx *ctx, const dsh_command_v1 *commands, size_t count, void *data,
+                         dsh_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (ctx->add_hook(ctx, DSH_COMMAND_V1, commands[i].name, &commands[i], data, err) < 0)
+            return -1;
+    return 0;
+}
+
+void dsh_invocation_progress(dsh_invocation *call, const char *format, ...)
+{
+    va_list args;
+
+    if (!call->progress)
+        return;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    call->progress(call->progress_data, text);
+}

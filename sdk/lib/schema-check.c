@@ -1,0 +1,240 @@
+/* Checks a value against a schema. */
+#include <dshlib/schema.h>
+#include <float.h>
+
+/* The way from the root to a value, kept on the stack and spelled out only for a fault. */
+struct place {
+    const struct place *parent;
+    const char *key; /* NULL in an array */
+    int index;
+};
+
+struct check {
+    unsigned flags;
+    dsh_buf *where;
+    dsh_error *err;
+};
+
+static int check_value(const struct check *check, const cJSON *schema, const cJSON *value,
+                       const struct place *place);
+
+static void place_write(const struct place *place, dsh_buf *name, dsh_buf *pointer)
+{
+    if (!place)
+        return;
+    place_write(place->parent, name, pointer);
+    if (!place->key) {
+        dsh_buf_printf(name, "[%d]", place->index);
+        dsh_buf_printf(pointer, "/%d", place->index);
+        return;
+    }
+    g_autoptr(GString) escaped = g_string_new(place->key);
+
+    g_string_replace(escaped, "~", "~0", 0);
+    g_string_replace(escaped, "/", "~1", 0);
+    dsh_buf_printf(name, "%s%s", name->len ? "." : "", place->key);
+    dsh_buf_printf(pointer, "/%s", escaped->str);
+}
+
+G_GNUC_PRINTF(3, 4)
+static int fault(const struct check *check, const struct place *place, const char *format, ...)
+{
+    DSH_BUF(name);
+    DSH_BUF(pointer);
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    place_write(place, &name, check->where ? check->where : &pointer);
+    if (!place)
+        return dsh_fail(check->err, "invalid_value", "the value %s", text);
+    return dsh_fail(check->err, "invalid_value", "'%s' %s", name.ptr, text);
+}
+
+static const char *type_name(const cJSON *value)
+{
+    if (cJSON_IsNumber(value)) {
+        double number = value->valuedouble;
+        bool whole = ABS(number) >= 0x1p53 || (double)(int64_t)number == number;
+
+        return whole && ABS(number) <= DBL_MAX ? "integer" : "number";
+    }
+    if (cJSON_IsString(value))
+        return "string";
+    if (cJSON_IsBool(value))
+        return "boolean";
+    if (cJSON_IsArray(value))
+        return "array";
+    return cJSON_IsObject(value) ? "object" : "null";
+}
+
+static bool has_type(const cJSON *value, const cJSON *type)
+{
+    DSH_JSON_EACH(choice, type)
+        if (has_type(value, choice))
+            return true;
+    return dsh_same(type->valuestring, type_name(value)) ||
+           (cJSON_IsNumber(value) && dsh_same(type->valuestring, "number"));
+}
+
+static int check_type(const struct check *check, const cJSON *type, const cJSON *value,
+                      const struct place *place)
+{
+    DSH_BUF(wanted);
+
+    if (!type || has_type(value, type))
+        return 0;
+    dsh_buf_puts(&wanted, type->valuestring);
+    DSH_JSON_EACH(choice, type)
+        dsh_buf_printf(&wanted, "%s%s", wanted.len ? " or " : "", choice->valuestring ?: "?");
+    return fault(check, place, "must be of type %s, not %s", wanted.ptr, type_name(value));
+}
+
+static int check_choices(const struct check *check, const cJSON *schema, const cJSON *value,
+                         const struct place *place)
+{
+    const cJSON *choices = dsh_json_get(schema, "enum"), *only = dsh_json_get(schema, "const");
+    DSH_BUF(allowed);
+
+    if (only && !cJSON_Compare(only, value, true)) {
+        dsh_json_print(&allowed, only);
+        return fault(check, place, "must be %s", allowed.ptr);
+    }
+    DSH_JSON_EACH(choice, choices)
+        if (cJSON_Compare(choice, value, true))
+            return 0;
+    DSH_JSON_EACH(choice, choices)
+        dsh_json_print(&allowed, choice);
+    return choices ? fault(check, place, "must be one of %s", allowed.ptr) : 0;
+}
+
+static int check_range(const struct check *check, const cJSON *least, const cJSON *most,
+                       double amount, const char *unit, const struct place *place)
+{
+    const char *verb = *unit ? "have" : "be";
+
+    if (cJSON_IsNumber(least) && amount < least->valuedouble)
+        return fault(check, place, "must %s at least %.15g%s", verb, least->valuedouble, unit);
+    if (cJSON_IsNumber(most) && amount > most->valuedouble)
+        return fault(check, place, "must %s at most %.15g%s", verb, most->valuedouble, unit);
+    return 0;
+}
+
+static int check_string(const struct check *check, const cJSON *schema, const char *text,
+                        const struct place *place)
+{
+    const cJSON *least = dsh_json_get(schema, "minLength");
+    const cJSON *most = dsh_json_get(schema, "maxLength");
+    const char *pattern = dsh_json_string(schema, "pattern", NULL);
+
+    if ((least || most) &&
+        check_range(check, least, most, (double)g_utf8_strlen(text, -1), " characters", place) < 0)
+        return -1;
+    if (!pattern)
+        return 0;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+
+    if (!regex || !g_regex_match(regex, text, 0, NULL))
+        return fault(check, place, "must match %s", pattern);
+    return 0;
+}
+
+static int check_array(const struct check *check, const cJSON *schema, const cJSON *array,
+                       const struct place *place)
+{
+    const cJSON *items = dsh_json_get(schema, "items");
+    bool unique = dsh_json_bool(schema, "uniqueItems", false);
+    struct place here = {.parent = place};
+
+    if (check_range(check, dsh_json_get(schema, "minItems"), dsh_json_get(schema, "maxItems"),
+                    cJSON_GetArraySize(array), " items", place) < 0)
+        return -1;
+    DSH_JSON_EACH(item, array) {
+        if (check_value(check, items, item, &here) < 0)
+            return -1;
+        for (const cJSON *earlier = array->child; unique && earlier != item;
+             earlier = earlier->next)
+            if (cJSON_Compare(earlier, item, true))
+                return fault(check, &here, "repeats an earlier item");
+        here.index++;
+    }
+    return 0;
+}
+
+static int unknown_key(const struct check *check, const cJSON *properties,
+                       const struct place *place)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    DSH_BUF(hint);
+
+    DSH_JSON_EACH(property, cJSON_IsObject(properties) ? properties : NULL)
+        g_ptr_array_add(names, property->string);
+    dsh_text_suggest(&hint, place->key, (const char *const *)names->pdata, names->len);
+    return fault(check, place, "is an unknown key%s", hint.len ? hint.ptr : "; remove it");
+}
+
+static int check_object(const struct check *check, const cJSON *schema, const cJSON *object,
+                        const struct place *place)
+{
+    const cJSON *properties = dsh_json_get(schema, "properties");
+    const cJSON *others = dsh_json_get(schema, "additionalProperties");
+    bool closed = others ? cJSON_IsFalse(others) : properties && check->flags & DSH_SCHEMA_CLOSED;
+
+    DSH_JSON_EACH(member, object) {
+        const cJSON *property = dsh_json_get(properties, member->string);
+        struct place here = {.parent = place, .key = member->string};
+
+        if (!property && closed)
+            return unknown_key(check, properties, &here);
+        if (check_value(check, property ? property : others, member, &here) < 0)
+            return -1;
+    }
+    DSH_JSON_EACH(name, dsh_json_get(schema, "required"))
+        if (cJSON_IsString(name) && !dsh_json_get(object, name->valuestring))
+            return fault(check, &(struct place){.parent = place, .key = name->valuestring},
+                         "is required");
+    return 0;
+}
+
+static int check_alternatives(const struct check *check, const cJSON *alternatives,
+                              const cJSON *value, const struct place *place)
+{
+    dsh_error why;
+    const struct check trial = {.flags = check->flags, .err = &why};
+    DSH_BUF(reasons);
+
+    DSH_JSON_EACH(alternative, alternatives) {
+        if (check_value(&trial, alternative, value, place) == 0)
+            return 0;
+        dsh_buf_printf(&reasons, "%s%s", reasons.len ? ", or " : "", why.message);
+    }
+    return alternatives ? fault(check, place, "fits no allowed form: %s", reasons.ptr) : 0;
+}
+
+static int check_value(const struct check *check, const cJSON *schema, const cJSON *value,
+                       const struct place *place)
+{
+    if (cJSON_IsFalse(schema))
+        return fault(check, place, "is not allowed");
+    if (!cJSON_IsObject(schema))
+        return 0;
+    if (check_type(check, dsh_json_get(schema, "type"), value, place) < 0 ||
+        check_choices(check, schema, value, place) < 0 ||
+        check_alternatives(check, dsh_json_get(schema, "anyOf"), value, place) < 0)
+        return -1;
+    if (cJSON_IsNumber(value))
+        return check_range(check, dsh_json_get(schema, "minimum"), dsh_json_get(schema, "maximum"),
+                           value->valuedouble, "", place);
+    if (cJSON_IsString(value))
+        return check_string(check, schema, value->valuestring, place);
+    if (cJSON_IsArray(value))
+        return check_array(check, schema, value, place);
+    return cJSON_IsObject(value) ? check_object(check, schema, value, place) : 0;
+}
+
+int dsh_schema_check(const cJSON *schema, const cJSON *value, unsigned flags, dsh_buf *where,
+                     dsh_error *err)
+{
+    return check_value(&(struct check){flags, where, err}, schema, value, NULL);
+}

@@ -1,0 +1,165 @@
+#include <dshlib/text.h>
+#include <sys/random.h>
+
+enum {
+    LONGEST_SEQUENCE = 4,
+    LONGEST_NAME = 64,
+    MOST_NAMES_LISTED = 24
+};
+
+bool dsh_list_has(const char *const *list, const char *item)
+{
+    return list && item && g_strv_contains(list, item);
+}
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+dsh_str dsh_text_head(dsh_str text, size_t max)
+{
+    if (text.len <= max)
+        return text;
+    for (int back = 1; back < LONGEST_SEQUENCE && max && is_continuation(text.ptr[max]); back++)
+        max--;
+    return (dsh_str){text.ptr, max};
+}
+
+dsh_str dsh_text_tail(dsh_str text, size_t max)
+{
+    if (text.len <= max)
+        return text;
+    const char *end = text.ptr + text.len;
+
+    for (int on = 1; on < LONGEST_SEQUENCE && max && is_continuation(*(end - max)); on++)
+        max--;
+    return (dsh_str){end - max, max};
+}
+
+bool dsh_text_next_line(dsh_str *rest, dsh_str *line)
+{
+    if (!rest->len)
+        return false;
+    const char *end = memchr(rest->ptr, '\n', rest->len);
+    size_t taken = end ? (size_t)(end - rest->ptr) + 1 : rest->len;
+
+    *line = (dsh_str){rest->ptr, end ? taken - 1 : taken};
+    *rest = (dsh_str){rest->ptr + taken, rest->len - taken};
+    return true;
+}
+
+int dsh_text_line_at(dsh_str text, size_t offset)
+{
+    int line = 1;
+
+    for (size_t i = 0; i < offset && i < text.len; i++)
+        line += text.ptr[i] == '\n';
+    return line;
+}
+
+static bool reorders_text(gunichar c)
+{
+    return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+void dsh_text_inert(dsh_buf *out, dsh_str text)
+{
+    const char *end = text.ptr + text.len, *plain = text.ptr;
+
+    for (const char *at = text.ptr; at < end;) {
+        if ((*at >= ' ' && *at < 0x7F) || *at == '\n' || *at == '\t') {
+            at++;
+            continue;
+        }
+        gunichar c = *at ? g_utf8_get_char_validated(at, end - at) : 0;
+        bool valid = c <= 0x10FFFF;
+        const char *next = valid ? g_utf8_next_char(at) : at + 1;
+
+        if (valid && c >= 0xA0 && !reorders_text(c)) {
+            at = next;
+            continue;
+        }
+        dsh_buf_add(out, (dsh_str){plain, (size_t)(at - plain)});
+        if (!valid)
+            dsh_buf_puts(out, "\uFFFD");
+        else if (c < 0x80)
+            dsh_buf_printf(out, "^%c", (char)(c ^ 0x40));
+        else
+            dsh_buf_printf(out, "<U+%04X>", c);
+        plain = at = next;
+    }
+    dsh_buf_add(out, (dsh_str){plain, (size_t)(end - plain)});
+}
+
+void dsh_print_inert(FILE *stream, const char *format, ...)
+{
+    DSH_BUF(shown);
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    dsh_text_inert(&shown, dsh_str_of(text));
+    fwrite(shown.ptr, 1, shown.len, stream);
+}
+
+/* Levenshtein's, ignoring case, over the first LONGEST_NAME bytes. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t a_len = strnlen(a, LONGEST_NAME), b_len = strnlen(b, LONGEST_NAME);
+    size_t row[LONGEST_NAME + 1];
+
+    for (size_t j = 0; j <= b_len; j++)
+        row[j] = j;
+    for (size_t i = 1; i <= a_len; i++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t j = 1; j <= b_len; j++) {
+            size_t changed = diagonal + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
+
+            diagonal = row[j];
+            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[b_len];
+}
+
+void dsh_text_suggest(dsh_buf *out, const char *wrong, const char *const *names, size_t count)
+{
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = edit_distance(wrong, names[i]);
+
+        if (distance < least) {
+            least = distance;
+            nearest = names[i];
+        }
+    }
+    if (nearest && (least <= MAX(2U, strlen(wrong) / 3) || count > MOST_NAMES_LISTED)) {
+        dsh_buf_printf(out, "; did you mean '%s'?", nearest);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        dsh_buf_printf(out, "%s%s", i ? ", " : "; use one of: ", names[i]);
+}
+
+void dsh_uuid(char out[DSH_UUID_SIZE])
+{
+    static const char digits[] = "0123456789abcdef";
+    uint8_t bytes[16];
+
+    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
+        g_error("the kernel gave no random bytes");
+    bytes[6] = (bytes[6] & 0x0F) | 0x40;
+    bytes[8] = (bytes[8] & 0x3F) | 0x80;
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        if (i == 4 || i == 6 || i == 8 || i == 10)
+            *out++ = '-';
+        *out++ = digits[bytes[i] >> 4];
+        *out++ = digits[bytes[i] & 0x0F];
+    }
+    *out = '\0';
+}

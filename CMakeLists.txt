@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.22)
+project(dshc VERSION 0.1.0 DESCRIPTION "A coding-agent runtime in C" LANGUAGES C)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(DSHC_WERROR "Make warnings errors" OFF)
+set(DSHC_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-strong")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+    -ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
+add_link_options(-Wl,--gc-sections,--as-needed,-z,relro,-z,now)
+if(DSHC_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(DSHC_SANITIZE)
+    add_compile_options(-fsanitize=${DSHC_SANITIZE} -fno-sanitize-recover=all
+        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${DSHC_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+
+# The build tree is laid out as an installed one is, so the program finds its files the same way.
+set(DSHC_LIB_DIR lib/dshc)
+set(DSHC_DATA_DIR share/dshc)
+
+# dshc_plugin(NAME [LIBRARIES target...]): a bundled plugin, from the C files in this folder.
+function(dshc_plugin name)
+    cmake_parse_arguments(arg "" "" "LIBRARIES" ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS *.c)
+    dsh_add_plugin(${name} ${sources})
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+    set_target_properties(${name} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DSHC_LIB_DIR}/plugins)
+    install(TARGETS ${name} DESTINATION ${DSHC_LIB_DIR}/plugins)
+endfunction()
+
+# dshc_data(FOLDER): ships a folder of the source tree under share/dshc.
+function(dshc_data folder)
+    get_filename_component(source ${folder} ABSOLUTE)
+    get_filename_component(name ${folder} NAME)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${DSHC_DATA_DIR})
+    file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/${DSHC_DATA_DIR}/${name})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*)
+    foreach(file ${files})
+        configure_file(${source}/${file} ${PROJECT_BINARY_DIR}/${DSHC_DATA_DIR}/${name}/${file}
+            COPYONLY)
+    endforeach()
+    install(DIRECTORY ${source} DESTINATION ${DSHC_DATA_DIR})
+endfunction()
+
+add_subdirectory(sdk)
+add_subdirectory(host)
+dshc_data(profiles)
+
+file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
+foreach(list ${plugin_lists})
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
+
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(sdk/testkit)
+    add_subdirectory(test)
+endif()

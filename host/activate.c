@@ -1,0 +1,101 @@
+/* Starts rows in the order that their services demand, whatever order they are listed in. */
+#include "tree.h"
+
+struct activation {
+    GPtrArray *rows;
+    GHashTable *providers; /* service id -> row */
+    GPtrArray *chain;      /* the rows that wait for the one being started */
+    bool show;
+};
+
+static void index_services(struct activation *activation, struct row *row)
+{
+    if (!row->plugin || row->state == ROW_UNMOUNTED)
+        return;
+    for (const char *const *id = row->plugin->provides; id && *id; id++) {
+        struct row *other = g_hash_table_lookup(activation->providers, *id);
+
+        if (!other || other->state == ROW_FAILED) {
+            g_hash_table_insert(activation->providers, (void *)*id, row);
+            continue;
+        }
+        /* Of a running row and a new one, the new one is at fault. */
+        struct row *first = row->state == ROW_RUNNING ? row : other;
+        struct row *second = first == row ? other : row;
+
+        g_hash_table_insert(activation->providers, (void *)*id, first);
+        row_fail(second, "rows '%s' and '%s' both provide %s; disable one of them", first->ctx.row,
+                 second->ctx.row, *id);
+    }
+}
+
+static void fail_missing(const struct activation *activation, struct row *row, const char *id)
+{
+    DSH_BUF(suspects);
+
+    for (guint i = 0; i < activation->rows->len; i++) {
+        const struct row *other = activation->rows->pdata[i];
+
+        if (other->state == ROW_DISABLED || (other->state == ROW_FAILED && !other->plugin))
+            dsh_buf_printf(&suspects, "%s%s",
+                           suspects.len ? ", " : " (not running: ", other->ctx.row);
+    }
+    row_fail(row, "it needs %s, which no row provides%s%s", id, suspects.ptr,
+             suspects.len ? ")" : "");
+}
+
+static void fail_cycle(const struct activation *activation, struct row *row, struct row *provider)
+{
+    DSH_BUF(cycle);
+    guint start = 0;
+
+    g_ptr_array_find(activation->chain, provider, &start);
+    for (guint i = start; i < activation->chain->len; i++)
+        dsh_buf_printf(&cycle, "'%s' -> ", ((struct row *)activation->chain->pdata[i])->ctx.row);
+    row_fail(row, "rows need each other in a cycle: %s'%s'", cycle.ptr, provider->ctx.row);
+}
+
+static void activate(struct activation *activation, struct row *row)
+{
+    if (row->state != ROW_LOADED)
+        return;
+    row->state = ROW_STARTING;
+    g_ptr_array_add(activation->chain, row);
+    for (const char *const *id = row->plugin->needs; id && *id && row->state != ROW_FAILED; id++) {
+        struct row *provider = g_hash_table_lookup(activation->providers, *id);
+
+        if (provider)
+            activate(activation, provider);
+        if (!provider) {
+            fail_missing(activation, row, *id);
+        } else if (provider->state == ROW_STARTING) {
+            fail_cycle(activation, row, provider);
+        } else if (provider->state != ROW_RUNNING) {
+            row_fail(row, "it needs %s from row '%s', which failed", *id, provider->ctx.row);
+            row->blameless = true;
+        } else {
+            DSH_LOCK(&row->host->lock);
+
+            provider->pins++;
+            g_ptr_array_add(row->providers, provider);
+        }
+    }
+    g_ptr_array_remove(activation->chain, row);
+    row_start(row);
+    DSH_LOCK(&row->host->lock);
+
+    row->visible = activation->show && row->state == ROW_RUNNING;
+}
+
+void rows_activate(GPtrArray *rows, struct row *own_row, bool show)
+{
+    g_autoptr(GHashTable) providers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) chain = g_ptr_array_new();
+    struct activation activation = {rows, providers, chain, show};
+
+    index_services(&activation, own_row);
+    for (guint i = 0; i < rows->len; i++)
+        index_services(&activation, rows->pdata[i]);
+    for (guint i = 0; i < rows->len; i++)
+        activate(&activation, rows->pdata[i]);
+}

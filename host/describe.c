@@ -1,0 +1,96 @@
+/* The tree as JSON, for the commands that show and mend it. */
+#include "tree.h"
+
+static void write_texts(dsh_buf *json, const char *key, const GPtrArray *texts)
+{
+    dsh_jsonf(json, "%s:[", key);
+    for (guint i = 0; i < texts->len; i++)
+        dsh_jsonf(json, "%s", (char *)texts->pdata[i]);
+    dsh_jsonf(json, "]");
+}
+
+static void write_plugin(const struct row *row, dsh_buf *json)
+{
+    const dsh_plugin *plugin = row->plugin;
+
+    dsh_jsonf(json,
+              "'plugin':{'id':%s,'version':%s,'summary':%s,'critical':%i,'provides':", plugin->id,
+              plugin->version, plugin->summary ?: "", plugin->critical);
+    dsh_json_list(json, plugin->provides);
+    dsh_jsonf(json, "'needs':");
+    dsh_json_list(json, plugin->needs);
+    dsh_jsonf(json, "'uses':");
+    dsh_json_list(json, plugin->uses);
+    dsh_jsonf(json, "'config_schema':");
+    dsh_json_print(json, row->config.schema);
+    dsh_jsonf(json, "}");
+}
+
+static void write_row(const struct row *row, dsh_buf *json)
+{
+    static const char *const states[] = {
+        [ROW_DISABLED] = "disabled", [ROW_UNMOUNTED] = "unmounted", [ROW_LOADED] = "starting",
+        [ROW_STARTING] = "starting", [ROW_RUNNING] = "running",     [ROW_FAILED] = "failed",
+    };
+    const struct spec *spec = row->spec;
+
+    dsh_jsonf(json,
+              "{'id':%s,'name':%s,'library':%s,'state':%s,'disabled':%i,'optional':%i,'locked':%i",
+              spec->id, spec->name, spec->library, states[row->state], spec->disabled,
+              spec->optional, spec->locked);
+    if (row->reason)
+        dsh_jsonf(json, "'reason':%s", row->reason);
+    if (spec->commands) {
+        dsh_jsonf(json, "'for':");
+        dsh_json_list(json, (const char *const *)spec->commands);
+    }
+    if (spec->settings && !spec->settings_hidden)
+        dsh_jsonf(json, "'settings':%s", spec->settings);
+    dsh_jsonf(json, "'config':");
+    members_write(spec->config, json);
+    dsh_jsonf(json, "'set':[");
+    for (guint i = 0; i < spec->config->len; i++)
+        if (((struct member *)spec->config->pdata[i])->from_set)
+            dsh_jsonf(json, "%s", ((struct member *)spec->config->pdata[i])->key);
+    dsh_jsonf(json, "]");
+    write_texts(json, "layers", spec->layers);
+    if (row->plugin)
+        write_plugin(row, json);
+    dsh_jsonf(json, "}");
+}
+
+void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
+{
+    struct host *host = (struct host *)self;
+    DSH_LOCK(&host->apply_lock);
+    g_autoptr(GPtrArray) none = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) problems = g_ptr_array_copy(host->fold ? host->fold->problems : none,
+                                                     (GCopyFunc)(void *)g_strdup, NULL);
+
+    dsh_jsonf(json, "{'profile':%s,'rows':[", host->options.profile);
+    for (guint i = 0; i < host->rows->len; i++) {
+        char *fault = config_fault(host->rows->pdata[i]);
+
+        if (fault)
+            g_ptr_array_add(problems, fault);
+        write_row(host->rows->pdata[i], json);
+    }
+    dsh_jsonf(json, "]");
+    write_texts(json, "problems", problems);
+    write_texts(json, "notes", host->fold ? host->fold->notes : none);
+    dsh_jsonf(json, "}");
+}
+
+void describe_files(const dsh_host_v1 *self, dsh_buf *json)
+{
+    struct host *host = (struct host *)self;
+    DSH_LOCK(&host->apply_lock);
+
+    dsh_jsonf(json, "{'libraries':[");
+    for (guint i = 0; i < host->rows->len; i++)
+        dsh_jsonf(json, "%s", ((struct row *)host->rows->pdata[i])->spec->library);
+    dsh_jsonf(json, "]");
+    if (host->fold)
+        write_texts(json, "layers", host->fold->files);
+    dsh_jsonf(json, "}");
+}

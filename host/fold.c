@@ -1,0 +1,147 @@
+/* Which layers there are, and in what order. */
+#include "fold.h"
+#include "yaml.h"
+
+enum {
+    MAX_LAYER_BYTES = 1 << 20
+};
+
+void fold_problem(struct fold *fold, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_ptr_array_add(fold->problems, g_strdup_vprintf(format, args));
+    va_end(args);
+}
+
+/* False if the file is missing, which is the caller's to judge. */
+static bool fold_file(struct fold *fold, const char *given)
+{
+    char *path = g_canonicalize_filename(given, NULL);
+    g_autofree char *dir = g_path_get_dirname(path);
+    DSH_BUF(yaml);
+    DSH_BUF(json);
+    dsh_error err;
+
+    g_ptr_array_add(fold->files, path);
+    if (dsh_file_read_text(path, MAX_LAYER_BYTES, &yaml, &err) < 0 ||
+        yaml_to_json(path, yaml.str, &json, &err) < 0) {
+        /* A link that leads nowhere is a layer that was meant to be there. */
+        if (dsh_error_is(&err, "not_found") && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            return false;
+        fold_problem(fold, "%s", err.message);
+        return true;
+    }
+    struct layer layer = {path, dir, json.str, dsh_path_within(path, fold->shipped_dir)};
+    size_t blank = strspn(json.ptr, "\n");
+
+    if (json.len && json.ptr[blank] != '[') {
+        fold_problem(fold, "%s:%zu: a layer is a list of patches; start each with '- '", path,
+                     blank + 1);
+        return true;
+    }
+    for (dsh_json_walk walk = {.rest = json.str}; dsh_json_next(&walk);)
+        patch_apply(fold, &layer, walk.value);
+    return true;
+}
+
+static bool was_tried(const struct fold *fold, const char *path)
+{
+    return g_ptr_array_find_with_equal_func(fold->files, path, g_str_equal, NULL);
+}
+
+static void list_names(const char *dir, GPtrArray *names)
+{
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+
+    for (const char *file; listing && (file = g_dir_read_name(listing));)
+        if (g_str_has_suffix(file, ".yml"))
+            g_ptr_array_add(names, g_strndup(file, strlen(file) - strlen(".yml")));
+}
+
+static void unknown_layer(struct fold *fold, const char *name, const char *where)
+{
+    g_autofree char *own_dir = g_build_filename(fold->options->home, "profiles", NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    DSH_BUF(hint);
+
+    list_names(own_dir, names);
+    list_names(fold->shipped_dir, names);
+    dsh_text_suggest(&hint, name, (const char *const *)names->pdata, names->len);
+    fold_problem(fold, "%s: no layer is named '%s' (there is no %s/%s.yml)%s", where, name, own_dir,
+                 name, hint.ptr);
+}
+
+void fold_named(struct fold *fold, const char *name, const char *where)
+{
+    g_autofree char *own = g_strdup_printf("%s/profiles/%s.yml", fold->options->home, name);
+    g_autofree char *shipped = g_strdup_printf("%s/%s.yml", fold->shipped_dir, name);
+
+    if (*name == '/' || strstr(name, "..")) {
+        fold_problem(fold, "%s: '%s' is a path, not a layer's name; pass a file with --patch",
+                     where, name);
+        return;
+    }
+    /* A layer in the home that includes its own name gets the shipped one that it hides. */
+    if (was_tried(fold, own) ? g_str_has_prefix(where, own) : !fold_file(fold, own))
+        if (!was_tried(fold, shipped) && !fold_file(fold, shipped))
+            unknown_layer(fold, name, where);
+}
+
+static void fold_installed(struct fold *fold)
+{
+    g_autofree char *dir = g_build_filename(fold->options->home, "plugins", NULL);
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+    GSList *paths = NULL;
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (*name != '.')
+            paths = g_slist_insert_sorted(paths, g_build_filename(dir, name, "layer.yml", NULL),
+                                          (GCompareFunc)strcmp);
+    for (GSList *path = paths; path; path = path->next)
+        fold_file(fold, path->data);
+    g_slist_free_full(paths, g_free);
+}
+
+struct fold *fold_layers(const struct host_options *options)
+{
+    struct fold *fold = g_new(struct fold, 1);
+    g_autofree char *home_patch = g_build_filename(options->home, "patch.yml", NULL);
+
+    *fold = (struct fold){
+        .options = options,
+        .shipped_dir = g_build_filename(options->prefix, "share/dshc/profiles", NULL),
+        .specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free),
+        .files = g_ptr_array_new_with_free_func(g_free),
+        .problems = g_ptr_array_new_with_free_func(g_free),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .patch_schema = patch_schema_new(),
+    };
+    fold_named(fold, options->profile, "the profile");
+    /* The commands that mend a broken profile need rows to run on. */
+    if (options->mending && !fold->specs->len) {
+        g_autofree char *base = g_build_filename(fold->shipped_dir, "base.yml", NULL);
+
+        fold_file(fold, base);
+    }
+    fold_installed(fold);
+    fold_file(fold, home_patch);
+    for (const char *const *patch = options->patches; patch && *patch; patch++)
+        if (!fold_file(fold, *patch))
+            fold_problem(fold, "--patch: there is no file '%s'", *patch);
+    return fold;
+}
+
+void fold_free(struct fold *fold)
+{
+    if (!fold)
+        return;
+    g_free(fold->shipped_dir);
+    g_ptr_array_unref(fold->specs);
+    g_ptr_array_unref(fold->files);
+    g_ptr_array_unref(fold->problems);
+    g_ptr_array_unref(fold->notes);
+    cJSON_Delete(fold->patch_schema);
+    g_free(fold);
+}

@@ -1,0 +1,37 @@
+/* Folding layers into the list of rows. It reads files and runs no plugin code. */
+#ifndef HOST_FOLD_H
+#define HOST_FOLD_H
+
+#include "host.h"
+#include "spec.h"
+
+struct fold {
+    const struct host_options *options;
+    char *shipped_dir; /* of the product's own layers */
+    GPtrArray *specs;
+    GPtrArray *files;    /* every layer that was read, or would be if it existed */
+    GPtrArray *problems; /* text; the fold goes on past each, and skips what it could not use */
+    GPtrArray *notes;    /* text; what `config check` should point out */
+    cJSON *patch_schema;
+};
+
+/* A layer, as JSON that keeps its lines. */
+struct layer {
+    const char *path;
+    const char *dir;
+    dsh_str json;
+    bool shipped;
+};
+
+struct fold *fold_layers(const struct host_options *options);
+void fold_free(struct fold *fold);
+
+void fold_problem(struct fold *fold, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Folds a named layer, unless that has been done. `where` names what asked for it. */
+void fold_named(struct fold *fold, const char *name, const char *where);
+
+/* In patch.c. `patch` is a slice of the layer's JSON. */
+void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch);
+cJSON *patch_schema_new(void);
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef HOST_YAML_H
+#define HOST_YAML_H
+
+#include <dsh/base.h>
+
+/* Appends one YAML document as checked JSON in which every value is on the line that it had, so
+ * that all later checks can name a line. An empty document appends nothing. */
+int yaml_to_json(const char *path, dsh_str yaml, dsh_buf *json, dsh_error *err);
+
+#endif

@@ -1,0 +1,4 @@
+# The default profile. `dshc config dump` prints it as one list of rows.
+- include: base/core
+- include: base/models
+- include: base/workspace

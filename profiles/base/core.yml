@@ -1,0 +1,1 @@
+# Commands, sessions, the tool pipeline and the agent loop.

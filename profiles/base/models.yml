@@ -1,0 +1,1 @@
+# Keys, the HTTP client and the model providers.

@@ -1,0 +1,1 @@
+# Spaces, and the tools that work in them.

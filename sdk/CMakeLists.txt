@@ -1,0 +1,11 @@
+pkg_check_modules(DSH_DEPS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68 libcjson)
+
+file(GLOB sources CONFIGURE_DEPENDS lib/*.c)
+add_library(dshlib STATIC ${sources})
+add_library(dsh::lib ALIAS dshlib)
+target_include_directories(dshlib PUBLIC include)
+target_compile_definitions(dshlib PUBLIC _GNU_SOURCE)
+target_link_libraries(dshlib PUBLIC PkgConfig::DSH_DEPS)
+
+set(DSH_PREFIX ${PROJECT_BINARY_DIR} PARENT_SCOPE)
+include(cmake/dsh-plugin.cmake)

@@ -1,0 +1,49 @@
+/* What the files of the llm plugin share. */
+#ifndef LLM_H
+#define LLM_H
+
+#include <dsh/llm.h>
+#include <dshlib.h>
+
+struct llm {
+    dsh_llm_v1 api;
+    dsh_ctx *ctx;
+    dsh_settings *settings;
+    pthread_mutex_t lock;
+    GHashTable *circuits; /* by provider row, under `lock` */
+};
+
+/* The config, as one request sees it. */
+struct llm_config {
+    char model[256];
+    int64_t retries, retry_delay_ms, retry_max_delay_ms, retry_after_limit_ms;
+    int64_t circuit_failures, circuit_cooldown_ms;
+    int64_t max_reply_bytes;
+};
+
+int llm_config_read(struct llm *llm, struct llm_config *config, dsh_error *err);
+
+/* A snapshot with exactly one item, or NULL if the row provides no models. */
+dsh_hooks *provider_acquire(struct llm *llm, const char *row, dsh_error *err);
+/* The provider's [{id, efforts}]. */
+cJSON *provider_models(const dsh_hook *provider);
+
+/* Sets only the provider and the id, which stays empty for the row's default. */
+int model_name_parse(struct llm *llm, const char *name, dsh_model *model, dsh_error *err);
+/* Fills in the rest. Code: credential_missing, with `model` still filled in. */
+int model_describe(struct llm *llm, dsh_model *model, dsh_error *err);
+
+int llm_select(const dsh_llm_v1 *self, dsh_session *session, const char *name, dsh_model *model,
+               dsh_error *err);
+int llm_complete(const dsh_llm_v1 *self, const dsh_llm_request *request, dsh_buf *json,
+                 dsh_error *err);
+int llm_add_commands(struct llm *llm, dsh_error *err);
+
+/* Fails while the provider's circuit is open. Returns 1 for the one trial after a cooldown. */
+int circuit_enter(struct llm *llm, const struct llm_config *config, const dsh_llm_request *request,
+                  dsh_error *err);
+/* Records whether the provider was able to answer a request. */
+void circuit_leave(struct llm *llm, const struct llm_config *config, const dsh_llm_request *request,
+                   bool answered);
+
+#endif

@@ -31,8 +31,10 @@ int dsh_fd_write(int fd, dsh_str bytes)
 int dsh_fd_read(int fd, size_t max, dsh_buf *bytes)
 {
     for (size_t total = 0; total <= max;) {
-        size_t wanted = MAX(total, 4000U);
-        ssize_t count = TEMP_FAILURE_RETRY(read(fd, dsh_buf_reserve(bytes, wanted), wanted));
+        /* Room that the caller has reserved is used up before the buffer grows. */
+        char *to = dsh_buf_reserve(bytes, bytes->cap > bytes->len + 1 ? 0 : 4000);
+        size_t room = bytes->cap - bytes->len - 1;
+        ssize_t count = TEMP_FAILURE_RETRY(read(fd, to, MIN(room - 1, max - total) + 1));
 
         if (count <= 0)
             return (int)count;

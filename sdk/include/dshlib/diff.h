@@ -1,0 +1,19 @@
+/* The difference between two texts, line by line. */
+#ifndef DSHLIB_DIFF_H
+#define DSHLIB_DIFF_H
+
+#include <dshlib/text.h>
+
+/* Lines of the whole diff, shown or not. */
+typedef struct dsh_diff_counts {
+    size_t added, removed;
+} dsh_diff_counts;
+
+/* Appends a unified diff with three lines of context, or nothing if the texts are equal. A NULL
+ * name stands for a file that does not exist. Past `max_bytes`, one last line that starts with "\"
+ * says how much is left out. The diff is the shortest one if that has at most 1,000 changed lines;
+ * beyond that it is still right, and time grows only with the length of the texts. */
+dsh_diff_counts dsh_diff_unified(dsh_buf *out, const char *old_name, const char *new_name,
+                                 dsh_str before, dsh_str after, size_t max_bytes);
+
+#endif

@@ -1,0 +1,191 @@
+#include "list.h"
+#include "path.h"
+#include <dsh/host.h>
+
+enum {
+    /* Finding where the credentials really are costs more than the rest of a read. */
+    CREDENTIALS_KEPT_MS = 1000,
+    MAX_POINTER_BYTES = 8192,
+};
+
+static const char *const credential_paths[] = {
+    "~/.ssh",           "~/.gnupg",     "~/.aws",   "~/.azure",
+    "~/.config/gcloud", "~/.kube",      "~/.oci",   "~/.docker/config.json",
+    "~/.config/doctl",  "~/.config/gh", "~/.netrc", "~/.git-credentials",
+};
+
+/* Returns the path that it added. A loop of links leads to nothing that needs protecting. */
+static const char *add_real(GPtrArray *paths, const char *base, const char *path)
+{
+    char *real = path_resolve(base, path);
+
+    if (real)
+        g_ptr_array_add(paths, real);
+    return real;
+}
+
+/* A dotfile manager keeps such files in a repository, and leaves links to them in the folder. */
+static void add_linked_files(GPtrArray *paths, const char *folder)
+{
+    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            add_real(paths, "/", path);
+    }
+}
+
+static GPtrArray *find_credentials(const char *home)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(credential_paths); i++)
+        add_linked_files(paths, add_real(paths, "/", credential_paths[i]));
+    add_linked_files(paths, home);
+    return paths;
+}
+
+static int add_unreadable(struct list *list, struct list_source *source, const char *root,
+                          dsh_error *err)
+{
+    DSH_LOCK(&source->settings->lock);
+    const cJSON *config = dsh_settings_get(source->settings, err);
+
+    if (!config)
+        return dsh_fail_prefix(err, "no file can be used until this is fixed, as it may name "
+                                    "files to protect: ");
+    if (dsh_clock_ms() >= source->credentials_expire_ms) {
+        g_clear_pointer(&source->credentials, g_ptr_array_unref);
+        source->credentials = find_credentials(list->home);
+        source->credentials_expire_ms = dsh_clock_ms() + CREDENTIALS_KEPT_MS;
+    }
+    list->credentials = g_ptr_array_ref(source->credentials);
+    list->denied = g_ptr_array_new_with_free_func(g_free);
+    DSH_JSON_EACH(path, dsh_json_get(config, "deny_read"))
+        add_real(list->denied, root, path->valuestring);
+    return 0;
+}
+
+/* Adds the folder that one of git's one-line files points to, and returns it. */
+static const char *add_pointed(GPtrArray *paths, const char *folder, const char *name,
+                               const char *prefix)
+{
+    g_autofree char *file = g_build_filename(folder, name, NULL);
+    DSH_BUF(text);
+
+    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
+        dsh_file_read_text(file, MAX_POINTER_BYTES, &text, NULL) < 0 ||
+        !g_str_has_prefix(text.ptr, prefix))
+        return NULL;
+    return add_real(paths, folder, g_strchomp(text.ptr + strlen(prefix)));
+}
+
+/* Adds the git directories of every repository that holds `folder`. */
+static void add_git(GPtrArray *paths, const char *folder)
+{
+    g_autofree char *entry = g_build_filename(folder, ".git", NULL);
+    g_autofree char *parent = g_path_get_dirname(folder);
+
+    if (g_file_test(entry, G_FILE_TEST_EXISTS)) {
+        add_real(paths, "/", entry);
+        add_pointed(paths, add_pointed(paths, folder, ".git", "gitdir: ") ?: entry, "commondir",
+                    "");
+    }
+    if (!dsh_same(parent, folder))
+        add_git(paths, parent);
+}
+
+static void add_program(GPtrArray *paths, dsh_ctx *ctx)
+{
+    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
+    DSH_BUF(json);
+
+    host->files(host, &json);
+    g_autoptr(cJSON) files = dsh_json_tree(json.str);
+
+    add_real(paths, "/", "/proc/self/exe");
+    add_real(paths, "/", ctx->lib_dir);
+    add_real(paths, "/", ctx->data_dir);
+    DSH_JSON_EACH(kind, files)
+        DSH_JSON_EACH(file, kind)
+            if (cJSON_IsString(file))
+                add_real(paths, "/", file->valuestring);
+}
+
+static bool is_workspace(const char *root, const char *home)
+{
+    const char *below = dsh_path_within(root, home) ? root + strlen(home) : "";
+
+    return g_str_has_prefix(below, "/" DSH_WORKSPACES_DIR "/") ||
+           g_str_has_prefix(below, "/" DSH_WORKTREES_DIR "/");
+}
+
+int list_build(struct list *list, struct list_source *source, dsh_session *session,
+               const char *root, dsh_access access, dsh_error *err)
+{
+    list->home = source->ctx->home;
+    list->workspace = is_workspace(root, list->home) ? root : NULL;
+    if (session)
+        list->spill = g_strconcat(list->home, "/" DSH_SPILL_DIR "/", session->id, NULL);
+    if (access == DSH_ACCESS_WRITE) {
+        list->git = g_ptr_array_new_with_free_func(g_free);
+        list->program = g_ptr_array_new_with_free_func(g_free);
+        add_git(list->git, root);
+        add_program(list->program, source->ctx);
+    }
+    return add_unreadable(list, source, root, err);
+}
+
+void list_clear(struct list *list)
+{
+    g_free(list->spill);
+    g_clear_pointer(&list->credentials, g_ptr_array_unref);
+    g_clear_pointer(&list->denied, g_ptr_array_unref);
+    g_clear_pointer(&list->git, g_ptr_array_unref);
+    g_clear_pointer(&list->program, g_ptr_array_unref);
+}
+
+bool list_opens_home(const struct list *list, const char *real, dsh_access access)
+{
+    return (list->workspace && dsh_path_within(real, list->workspace)) ||
+           (list->spill && access == DSH_ACCESS_READ && dsh_path_within(real, list->spill));
+}
+
+static void write_paths(dsh_buf *json, const GPtrArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++)
+        dsh_jsonf(json, "%s", (const char *)paths->pdata[i]);
+}
+
+void list_write(const struct list *list, dsh_buf *json)
+{
+    dsh_jsonf(json, "{'unreadable':[%s", list->home);
+    write_paths(json, list->credentials);
+    write_paths(json, list->denied);
+    dsh_jsonf(json, "],'read_only':[");
+    write_paths(json, list->git);
+    write_paths(json, list->program);
+    if (list->spill)
+        dsh_jsonf(json, "%s", list->spill);
+    dsh_jsonf(json, "],'readable':[");
+    if (list->workspace)
+        dsh_jsonf(json, "%s", list->workspace);
+    if (list->spill)
+        dsh_jsonf(json, "%s", list->spill);
+    dsh_jsonf(json, "]}");
+}
+
+static void source_clear(void *data)
+{
+    struct list_source *source = data;
+
+    g_clear_pointer(&source->credentials, g_ptr_array_unref);
+}
+
+void list_source_init(struct list_source *source, dsh_ctx *ctx)
+{
+    *source = (struct list_source){.ctx = ctx, .settings = dsh_settings_new(ctx)};
+    ctx->defer(ctx, source_clear, source);
+}

@@ -1,0 +1,20 @@
+/* Real paths: absolute, without links, "." or "..". */
+#ifndef SPACES_PATH_H
+#define SPACES_PATH_H
+
+#include <dshlib.h>
+
+/* The real path of `path`, which is relative to `base`, absolute, or below "~/". It need not exist.
+ * Free it with g_free. NULL, with errno set, if its links form a loop. */
+char *path_resolve(const char *base, const char *path);
+
+/* Opens a real path at or below `folder`. It fails with ELOOP rather than follow any link. */
+int path_open_beneath(const char *folder, const char *real, int flags);
+
+/* Whether a real path is `folder` or lies below it, also where the file system ignores case. */
+bool path_covered(const char *real, const char *folder);
+
+/* Whether one of its names is .git, in any letter case. */
+bool path_names_git(const char *path);
+
+#endif

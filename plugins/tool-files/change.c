@@ -1,0 +1,148 @@
+#include "change.h"
+#include "edit.h"
+#include "observed.h"
+#include <fcntl.h>
+#include <unistd.h>
+
+void change_clear(struct change *change)
+{
+    text_file_clear(&change->file);
+    dsh_buf_free(&change->after);
+    dsh_buf_free(&change->shown_before);
+    dsh_buf_free(&change->shown_after);
+}
+
+static size_t count_of(const dsh_buf *text, const char *part)
+{
+    size_t count = 0;
+
+    for (const char *at = text->ptr; (at = strstr(at, part)); at++)
+        count++;
+    return count;
+}
+
+static bool adds(const struct change *change, const char *part)
+{
+    return count_of(&change->after, part) > count_of(&change->file.bytes, part);
+}
+
+static bool is_utf8(const struct change *change)
+{
+    return g_utf8_validate_len(change->file.bytes.ptr, change->file.bytes.len, NULL);
+}
+
+static int fail_redacted(dsh_error *err)
+{
+    return dsh_fail(err, "redacted_text",
+                    "the file holds secrets that are shown as " DSH_REDACTED_PREFIX
+                    "...], and this would overwrite or expose one; use edit_file on other text");
+}
+
+static int fail_encoding(dsh_error *err)
+{
+    return dsh_fail(err, "not_utf8",
+                    "the file is not UTF-8, and this would damage it; use edit_file with ASCII "
+                    "text only, or convert the file first");
+}
+
+static int show_after(struct change *change, const struct files *files, dsh_error *err)
+{
+    dsh_buf_add(&change->shown_after, change->after.str);
+    return files_make_showable(files, &change->shown_after, err) < 0 ? -1 : 0;
+}
+
+static int plan_write(struct change *change, const struct files *files, const cJSON *args,
+                      dsh_error *err)
+{
+    dsh_buf_puts(&change->after, dsh_json_string(args, "content", ""));
+    if (change->after.len > MAX_WRITE_BYTES)
+        return dsh_fail(err, "too_large", "the content is over the limit of %d MiB",
+                        MAX_WRITE_BYTES >> 20);
+    return show_after(change, files, err);
+}
+
+/* An edit can uncover a secret without touching it, by changing the text that marks it as one. */
+static int check_still_hidden(const struct change *change, const struct files *files,
+                              dsh_buf *expected, dsh_error *err)
+{
+    if (dsh_str_equal(expected->str, change->shown_after.str))
+        return 0;
+    if (files_make_showable(files, expected, err) < 0)
+        return -1;
+    return dsh_str_equal(expected->str, change->shown_after.str) ? 0 : fail_redacted(err);
+}
+
+/* The edit is first made on the text as the model sees it. So neither the candidates in an error
+ * nor a guess at old_text can reveal what the filters hide. */
+static int plan_edit(struct change *change, const struct files *files, const cJSON *args,
+                     dsh_error *err)
+{
+    const struct edit edit = {dsh_str_of(dsh_json_string(args, "old_text", "")),
+                              dsh_str_of(dsh_json_string(args, "new_text", "")),
+                              dsh_json_bool(args, "replace_all", false)};
+    DSH_BUF(expected);
+
+    change->replacements =
+        edit_apply(&edit, change->shown_before.str, MAX_WRITE_BYTES, &expected, err);
+    if (change->replacements < 0)
+        return -1;
+    if (edit_apply(&edit, change->file.bytes.str, MAX_WRITE_BYTES, &change->after, NULL) !=
+        change->replacements)
+        return change->has_secrets ? fail_redacted(err) : fail_encoding(err);
+    if (!g_str_is_ascii(edit.new_text.ptr) && g_str_is_ascii(edit.old_text.ptr) && !is_utf8(change))
+        return fail_encoding(err);
+    if (show_after(change, files, err) < 0)
+        return -1;
+    return change->has_secrets ? check_still_hidden(change, files, &expected, err) : 0;
+}
+
+static int load(struct change *change, const struct files *files, dsh_call *call, const char *real,
+                bool must_exist, dsh_error *err)
+{
+    struct text_file *file = &change->file;
+    const char *shown = files_shown_path(call, real);
+    g_autofree char *path = g_strconcat(*shown == '~' ? "./" : "", shown, NULL);
+
+    if (text_file_load(file, files, call, path, DSH_ACCESS_WRITE, err) < 0) {
+        if (must_exist || !dsh_error_is(err, "not_found"))
+            return -1;
+        *err = (dsh_error){0};
+        dsh_buf_puts(&file->real, real);
+        return 0;
+    }
+    if (!dsh_same(file->real.ptr, real))
+        return dsh_fail(err, "file_changed", "'%s' was replaced during the call", shown);
+    /* Renaming a new file into place would get round the file's own permissions. */
+    if (faccessat(AT_FDCWD, real, W_OK, AT_EACCESS) < 0)
+        return dsh_fail_errno(err, "cannot write '%s'", shown);
+    return observed_check(files, call, file, err);
+}
+
+int change_plan(struct change *change, const struct files *files, dsh_call *call, const char *real,
+                dsh_error *err)
+{
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    bool editing = dsh_json_get(args, "old_text");
+
+    if (load(change, files, call, real, editing, err) < 0)
+        return -1;
+    dsh_buf_add(&change->shown_before, change->file.bytes.str);
+    int redacted = files_make_showable(files, &change->shown_before, err);
+
+    change->has_secrets = redacted > 0;
+    if (redacted < 0 || (editing ? plan_edit : plan_write)(change, files, args, err) < 0)
+        return -1;
+    /* Stand-ins that the model was shown must not take the place of what they stand for. */
+    if (change->has_secrets && adds(change, DSH_REDACTED_PREFIX))
+        return fail_redacted(err);
+    return adds(change, "\uFFFD") && !is_utf8(change) ? fail_encoding(err) : 0;
+}
+
+dsh_diff_counts change_diff(const struct change *change, const dsh_call *call, size_t max_bytes,
+                            dsh_buf *diff)
+{
+    const char *name = files_shown_path(call, change->file.real.ptr);
+
+    return dsh_diff_unified(diff, change->file.exists ? name : NULL, name, change->shown_before.str,
+                            change->shown_after.str, max_bytes);
+}

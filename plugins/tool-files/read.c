@@ -1,0 +1,151 @@
+/* read_file: one page of a text file. */
+#include "observed.h"
+
+#define BOM "\xEF\xBB\xBF"
+
+enum {
+    PAGE_LINES = 2000,
+    LINE_OVERHEAD = 6, /* its number and a tab */
+};
+
+struct page {
+    dsh_str text;
+    int64_t lines, total_lines;
+    size_t cut_bytes; /* dropped from a line that alone is longer than a page */
+};
+
+static struct page page_of(dsh_str rest, int64_t first, int64_t most)
+{
+    struct page page = {.text = {"", 0}};
+    bool full = false;
+
+    for (dsh_str line; dsh_text_next_line(&rest, &line);) {
+        if (++page.total_lines < first || full)
+            continue;
+        size_t size = (size_t)(rest.ptr - line.ptr);
+
+        full = page.text.len + size + (size_t)page.lines * LINE_OVERHEAD > PAGE_BYTES;
+        if (!page.lines) {
+            page.text = full ? dsh_text_head(line, PAGE_BYTES) : (dsh_str){line.ptr, size};
+            page.cut_bytes = full ? line.len - page.text.len : 0;
+            page.lines++;
+        } else if (!full) {
+            page.text.len += size;
+            page.lines++;
+        }
+        full |= page.lines == most;
+    }
+    return page;
+}
+
+static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSON *args,
+                      dsh_error *err)
+{
+    int64_t first = dsh_json_int(args, "offset", 1), most = dsh_json_int(args, "limit", PAGE_LINES);
+    size_t bom = g_str_has_prefix(text.ptr, BOM) ? strlen(BOM) : 0;
+    struct page page =
+        page_of((dsh_str){text.ptr + bom, text.len - bom}, first, MIN(most, PAGE_LINES));
+
+    if (first > MAX(page.total_lines, 1))
+        return dsh_fail(err, "past_end", "'%s' ends at line %ld, before offset %ld", path,
+                        page.total_lines, first);
+    dsh_jsonf(value, "{'path':%s,'offset':%ld,'total_lines':%ld", path, first, page.total_lines);
+    if (first + page.lines <= page.total_lines)
+        dsh_jsonf(value, "'next_offset':%ld", first + page.lines);
+    if (page.cut_bytes)
+        dsh_jsonf(value, "'cut_bytes':%zu", page.cut_bytes);
+    dsh_jsonf(value, "'content':%.*s}", DSH_STR_ARG(page.text));
+    return 0;
+}
+
+static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
+{
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    TEXT_FILE(file);
+    DSH_BUF(text);
+
+    if (text_file_load(&file, data, call, dsh_json_string(args, "path", ""), DSH_ACCESS_READ, err) <
+            0 ||
+        files_check_scope(call, file.real.ptr, err) < 0)
+        return -1;
+    /* The filters see the whole file, since a page could end in the middle of a secret. */
+    dsh_buf_add(&text, file.bytes.str);
+    if (files_make_showable(data, &text, err) < 0 ||
+        write_page(value, files_shown_path(call, file.real.ptr), text.str, args, err) < 0)
+        return -1;
+    return observed_record(call, file.real.ptr, file.bytes.str, err);
+}
+
+/* By hand, because printf would cost more than all the rest of a read. */
+static void write_line_number(dsh_buf *out, int64_t number)
+{
+    char digits[24], *end = digits + sizeof digits, *at = end;
+
+    *--at = '\t';
+    for (; number > 0; number /= 10)
+        *--at = (char)('0' + number % 10);
+    dsh_buf_add(out, (dsh_str){at, (size_t)(end - at)});
+}
+
+static void read_render(dsh_str value, dsh_buf *out)
+{
+    g_autoptr(cJSON) page = dsh_json_tree(value);
+    dsh_str rest = dsh_str_of(dsh_json_string(page, "content", ""));
+    int64_t number = dsh_json_int(page, "offset", 1), next = dsh_json_int(page, "next_offset", 0);
+    int64_t cut = dsh_json_int(page, "cut_bytes", 0);
+    bool crlf = false;
+
+    dsh_buf_reserve(out, rest.len + rest.len / 4);
+    if (!rest.len)
+        dsh_buf_puts(out, "[The file is empty.]\n");
+    for (dsh_str line; dsh_text_next_line(&rest, &line); number++) {
+        bool has_return = line.len && line.ptr[line.len - 1] == '\r';
+
+        crlf |= has_return;
+        write_line_number(out, number);
+        dsh_buf_add(out, (dsh_str){line.ptr, line.len - has_return});
+        dsh_buf_putc(out, '\n');
+    }
+    if (crlf)
+        dsh_buf_puts(out, "[The file has CRLF line endings; edit_file keeps them.]\n");
+    if (cut)
+        dsh_buf_printf(out, "[This line goes on for %ld more bytes.]\n", cut);
+    if (next)
+        dsh_buf_printf(out, "[The file has %ld lines. Read on with offset %ld.]\n",
+                       dsh_json_int(page, "total_lines", 0), next);
+}
+
+static const char read_input[] = DSH_JSON({
+    "type": "object",
+    "required": ["path"],
+    "properties": {
+        "path": {"type": "string", "minLength": 1, "description": "Relative or absolute."},
+        "offset": {"type": "integer", "minimum": 1, "description": "First line, from 1."},
+        "limit": {"type": "integer", "minimum": 1, "description": "Most lines (2000)."}
+    }
+});
+
+static const char read_output[] =
+    DSH_JSON({
+    "type": "object",
+    "required": ["path", "offset", "total_lines", "content"],
+    "properties": {
+        "path": {"type": "string"},
+        "offset": {"type": "integer"},
+        "total_lines": {"type": "integer"},
+        "next_offset": {"type": "integer"},
+        "cut_bytes": {"type": "integer"},
+        "content": {"type": "string"}
+    }
+});
+
+const dsh_tool read_file_tool = {
+    .name = "read_file",
+    .description = "Read a text file. Each line comes after its number and a tab.",
+    .input_schema = read_input,
+    .output_schema = read_output,
+    .risk = DSH_RISK_READ,
+    .prepare = files_prepare_read,
+    .run = read_run,
+    .render = read_render,
+};

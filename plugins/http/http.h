@@ -1,0 +1,54 @@
+/* What the files of the http plugin share. */
+#ifndef HTTP_H
+#define HTTP_H
+
+#include <curl/curl.h>
+#include <dsh/http.h>
+#include <dshlib.h>
+
+enum {
+    MAX_IDLE_CLIENTS = 16
+};
+
+/* Makes one transfer at a time. The multi handle keeps its connections between them. */
+struct client {
+    CURL *easy;
+    CURLM *multi;
+};
+
+struct http {
+    dsh_http_v1 api;
+    dsh_ctx *ctx;
+    const cJSON *config;
+
+    pthread_mutex_t lock; /* over the rest */
+    bool curl_ready;
+    struct client idle[MAX_IDLE_CLIENTS];
+    size_t idle_count;
+    bool trust_ready; /* once set, the next two never change */
+    dsh_buf ca_folders, ca_certificates;
+};
+
+/* The parts of a URL that decide how it is reached. */
+struct target {
+    char host[256]; /* in lower case */
+    bool secure;
+    bool loopback;
+    bool in_process;
+    bool bare; /* it has no user, query or fragment */
+};
+
+int target_parse(struct target *target, const char *url, dsh_error *err);
+/* The proxy to use unless no_proxy lists the host; "" for none. */
+const char *route_proxy(const struct http *http, const struct target *target);
+/* Sets the proxy and the trusted authorities. */
+int route_apply(struct http *http, const struct target *target, CURL *easy, dsh_error *err);
+
+/* [blocks] `request` has its limits filled in. */
+int transfer_run(struct http *http, const struct client *client, const struct target *target,
+                 const dsh_http_request *request, dsh_http_response *response, dsh_error *err);
+/* Hands bytes of a body to the caller. Returns as `on_data` does. */
+int response_take(dsh_http_response *response, const dsh_http_request *request, dsh_str bytes,
+                  dsh_error *err);
+
+#endif

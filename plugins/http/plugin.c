@@ -1,0 +1,149 @@
+/* The HTTP service: checks a request, and gives it to a pooled client or an in-process site. */
+#include "http.h"
+
+static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
+    "proxy": {"type": "string", "description": "A proxy URL, in place of HTTPS_PROXY, HTTP_PROXY and ALL_PROXY. Empty for none."},
+    "no_proxy": {"type": "string", "description": "Hosts to reach directly, separated by commas, in place of NO_PROXY."},
+    "ca_file": {"type": "string", "minLength": 1, "description": "A PEM file of authorities to trust beside the system's."},
+    "connect_timeout_ms": {"type": "integer", "minimum": 1, "maximum": 3600000, "default": 15000, "description": "The limit on making a connection."},
+    "timeout_ms": {"type": "integer", "minimum": 1, "default": 60000, "description": "The limit on an exchange whose caller sets none."},
+    "max_bytes": {"type": "integer", "minimum": 1, "default": 16777216, "description": "The limit on a response whose caller sets none."}
+}});
+
+static void client_free(struct client *client)
+{
+    curl_easy_cleanup(client->easy);
+    curl_multi_cleanup(client->multi);
+}
+
+static int client_take(struct http *http, struct client *client, dsh_error *err)
+{
+    DSH_LOCK(&http->lock);
+
+    if (http->idle_count) {
+        *client = http->idle[--http->idle_count];
+        return 0;
+    }
+    /* Not at start, because it sets up TLS, which most commands never use. */
+    if (!http->curl_ready && curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        return dsh_fail(err, "network", "cannot initialise libcurl");
+    http->curl_ready = true;
+    *client = (struct client){curl_easy_init(), curl_multi_init()};
+    if (client->easy && client->multi)
+        return 0;
+    client_free(client);
+    return dsh_fail(err, "network", "cannot create an HTTP client");
+}
+
+static void client_put_back(struct http *http, struct client *client)
+{
+    curl_easy_reset(client->easy);
+    DSH_LOCK(&http->lock);
+
+    if (http->idle_count < MAX_IDLE_CLIENTS)
+        http->idle[http->idle_count++] = *client;
+    else
+        client_free(client);
+}
+
+static int site_send(dsh_ctx *ctx, const char *host, const dsh_http_request *request,
+                     dsh_http_response *response, dsh_error *err)
+{
+    g_autoptr(dsh_hooks) sites = ctx->hooks(ctx, DSH_HTTP_SITE_V1, host);
+
+    if (!sites->count)
+        return dsh_fail(err, "bad_request", "nothing serves '%s'; check the URL", host);
+    const dsh_http_site_v1 *site = sites->items->table;
+
+    response->sent = true;
+    if (site->serve(sites->items->data, request, response, err) < 0)
+        return -1;
+    DSH_CLEANUP(dsh_buf_free) dsh_buf body = response->body;
+
+    response->body = (dsh_buf){.str = {"", 0}};
+    return body.len && response_take(response, request, body.str, err) < 0 ? -1 : 0;
+}
+
+/* The messages quote nothing, since a header may hold a key. */
+static int request_check(const dsh_http_request *request, dsh_error *err)
+{
+    const char *method = request->method;
+
+    if (!*method || method[strspn(method, G_CSET_A_2_Z)])
+        return dsh_fail(err, "bad_request", "an HTTP method is a word in capitals");
+    for (const char *const *header = request->headers; header && *header; header++)
+        if (strpbrk(*header, "\r\n"))
+            return dsh_fail(err, "bad_request", "an HTTP header holds a line break");
+    return dsh_cancel_check(request->cancel, err);
+}
+
+static int http_send(const dsh_http_v1 *self, const dsh_http_request *given,
+                     dsh_http_response *response, dsh_error *err)
+{
+    struct http *http = (struct http *)self;
+    dsh_http_request request = *given;
+    struct target target;
+    struct client client;
+
+    request.method = given->method ?: "GET";
+    request.timeout_ms = given->timeout_ms ?: dsh_json_int(http->config, "timeout_ms", 0);
+    request.max_bytes = given->max_bytes ?: (size_t)dsh_json_int(http->config, "max_bytes", 0);
+    /* So that the caller can read both as strings, whatever happens. */
+    dsh_buf_reserve(&response->headers, 0);
+    dsh_buf_reserve(&response->body, 0);
+    if (request_check(&request, err) < 0 || target_parse(&target, request.url, err) < 0)
+        return -1;
+    if (target.in_process)
+        return site_send(http->ctx, target.host, &request, response, err);
+    if (client_take(http, &client, err) < 0)
+        return -1;
+    int result = transfer_run(http, &client, &target, &request, response, err);
+
+    client_put_back(http, &client);
+    return result;
+}
+
+static int http_check_url(G_GNUC_UNUSED const dsh_http_v1 *self, const char *url, bool allow_http,
+                          dsh_error *err)
+{
+    struct target target;
+    dsh_error failure;
+
+    if (target_parse(&target, url, &failure) < 0)
+        return dsh_fail(err, DSH_E_CONFIG, "%s", failure.message);
+    if (!target.bare)
+        return dsh_fail(err, DSH_E_CONFIG, "a base URL takes no user, password, query or fragment");
+    if (!target.secure && !target.loopback && !target.in_process && !allow_http)
+        return dsh_fail(err, DSH_E_CONFIG,
+                        "plain http to '%s' is not encrypted; use https, or set allow_http",
+                        target.host);
+    return 0;
+}
+
+static void http_clear(void *data)
+{
+    struct http *http = data;
+
+    while (http->idle_count)
+        client_free(&http->idle[--http->idle_count]);
+    dsh_buf_free(&http->ca_folders);
+    dsh_buf_free(&http->ca_certificates);
+}
+
+static int http_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
+{
+    struct http *http = dsh_ctx_alloc(ctx, sizeof *http);
+
+    *http = (struct http){
+        .api = {.send = http_send, .check_url = http_check_url},
+        .ctx = ctx,
+        .config = dsh_ctx_config(ctx),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    ctx->defer(ctx, http_clear, http);
+    ctx->provide(ctx, DSH_HTTP_V1, &http->api);
+    return 0;
+}
+
+DSH_PLUGIN(.id = "http", .summary = "The HTTP client, with proxies and company authorities",
+           .provides = DSH_LIST(DSH_HTTP_V1), .config_schema = config_schema, .start = http_start);

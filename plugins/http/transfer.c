@@ -1,0 +1,239 @@
+/* One exchange over libcurl, polled together with the caller's cancel token. */
+#include "http.h"
+
+enum {
+    MAX_HEADER_BYTES = 256 * 1024,
+    UPLOAD_BUFFER_BYTES = 256 * 1024,
+    DOWNLOAD_BUFFER_BYTES = 64 * 1024,
+    LONGEST_WAIT_MS = 1000,
+    BLIND_WAIT_MS = 20, /* for a token that has no descriptor */
+};
+
+struct transfer {
+    const dsh_http_request *request;
+    dsh_http_response *response;
+    CURL *easy;
+    struct curl_slist *headers;
+    size_t piece, offset; /* how far the body has been sent */
+    int stop;             /* from a callback: 1 to end early, or negative with `err` set */
+    dsh_error *err;
+    char detail[CURL_ERROR_SIZE];
+};
+
+int response_take(dsh_http_response *response, const dsh_http_request *request, dsh_str bytes,
+                  dsh_error *err)
+{
+    if (request->on_data && response->status / 100 == 2)
+        return request->on_data(request->data, response, bytes, err);
+    if (response->body.len + bytes.len > request->max_bytes)
+        return dsh_fail(err, "too_large", "the response is larger than the limit of %zu bytes",
+                        request->max_bytes);
+    dsh_buf_add(&response->body, bytes);
+    return 0;
+}
+
+static size_t on_body(char *bytes, G_GNUC_UNUSED size_t one, size_t len, void *data)
+{
+    struct transfer *transfer = data;
+
+    transfer->stop =
+        response_take(transfer->response, transfer->request, (dsh_str){bytes, len}, transfer->err);
+    return transfer->stop ? CURL_WRITEFUNC_ERROR : len;
+}
+
+static size_t on_header(char *bytes, G_GNUC_UNUSED size_t one, size_t len, void *data)
+{
+    struct transfer *transfer = data;
+    dsh_buf *headers = &transfer->response->headers;
+    g_autofree char *line = g_strndup(bytes, len);
+    char *colon = strchr(line, ':');
+    long status = 0;
+
+    if (g_str_has_prefix(line, "HTTP/")) {
+        curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+        transfer->response->status = (int)status;
+        dsh_buf_set_len(headers, 0);
+    } else if (colon) {
+        g_autofree char *name = g_ascii_strdown(line, colon - line);
+
+        dsh_buf_printf(headers, "%s: %s\n", name, g_strstrip(colon + 1));
+    }
+    if (headers->len <= MAX_HEADER_BYTES)
+        return len;
+    transfer->stop = dsh_fail(transfer->err, "too_large",
+                              "the response has more than %d bytes of headers", MAX_HEADER_BYTES);
+    return CURL_WRITEFUNC_ERROR;
+}
+
+/* There is no seek callback, so libcurl never repeats a body behind the caller's back. */
+static size_t on_upload(char *out, G_GNUC_UNUSED size_t one, size_t room, void *data)
+{
+    struct transfer *transfer = data;
+    size_t filled = 0;
+
+    while (filled < room && transfer->piece < transfer->request->body_pieces) {
+        dsh_str piece = transfer->request->body[transfer->piece];
+        size_t count = MIN(room - filled, piece.len - transfer->offset);
+
+        if (count)
+            memcpy(out + filled, piece.ptr + transfer->offset, count);
+        filled += count;
+        transfer->offset += count;
+        if (transfer->offset == piece.len) {
+            transfer->piece++;
+            transfer->offset = 0;
+        }
+    }
+    return filled;
+}
+
+static curl_socket_t on_socket(G_GNUC_UNUSED void *data, G_GNUC_UNUSED curlsocktype purpose,
+                               struct curl_sockaddr *address)
+{
+    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+static int on_connected(void *data, G_GNUC_UNUSED char *peer, G_GNUC_UNUSED char *local,
+                        G_GNUC_UNUSED int peer_port, G_GNUC_UNUSED int local_port)
+{
+    struct transfer *transfer = data;
+
+    transfer->response->sent = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static void set_request(struct transfer *transfer)
+{
+    const dsh_http_request *request = transfer->request;
+    CURL *easy = transfer->easy;
+    curl_off_t size = 0;
+
+    transfer->headers = curl_slist_append(NULL, "Expect:");
+    for (const char *const *header = request->headers; header && *header; header++)
+        transfer->headers = curl_slist_append(transfer->headers, *header);
+    for (size_t i = 0; i < request->body_pieces; i++)
+        size += (curl_off_t)request->body[i].len;
+
+    curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+    if (dsh_same(request->method, "HEAD")) {
+        curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
+    } else if (size || dsh_list_has(DSH_LIST("POST", "PUT", "PATCH"), request->method)) {
+        curl_easy_setopt(easy, CURLOPT_POST, 1L);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, size);
+    }
+}
+
+static void set_options(struct transfer *transfer, const cJSON *config)
+{
+    CURL *easy = transfer->easy;
+
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    /* A client has one transfer at a time, so HTTP/2 would add only its flow control. */
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, "dshc/" DSH_PLUGIN_VERSION);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    /* Or a cancelled transfer would wait for its name lookup. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
+                     (long)dsh_json_int(config, "connect_timeout_ms", 0));
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS,
+                     (long)CLAMP(transfer->request->timeout_ms, 0, INT_MAX));
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)DOWNLOAD_BUFFER_BYTES);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER_BYTES);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
+
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_socket);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_READFUNCTION, on_upload);
+    curl_easy_setopt(easy, CURLOPT_READDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+}
+
+static void transfer_clear(struct transfer *transfer)
+{
+    for (struct curl_slist *header = transfer->headers; header; header = header->next)
+        explicit_bzero(header->data, strlen(header->data));
+    curl_slist_free_all(transfer->headers);
+}
+
+static int wait_for_network(CURLM *multi, const dsh_http_request *request, dsh_error *err)
+{
+    dsh_cancel *cancel = request->cancel;
+    int wait_ms = request->on_wait ? request->on_wait(request->data, err) : LONGEST_WAIT_MS;
+    struct curl_waitfd token = {cancel ? cancel->fd(cancel) : -1, CURL_WAIT_POLLIN, 0};
+    int longest = cancel && token.fd < 0 ? BLIND_WAIT_MS : LONGEST_WAIT_MS;
+
+    if (wait_ms < 0)
+        return -1;
+    CURLMcode code = curl_multi_poll(multi, &token, token.fd >= 0, MIN(wait_ms, longest), NULL);
+
+    if (code != CURLM_OK)
+        return dsh_fail(err, "network", "cannot wait for the network: %s",
+                        curl_multi_strerror(code));
+    return dsh_cancel_check(cancel, err);
+}
+
+/* Returns libcurl's verdict on the transfer, or fails before there is one. */
+static int drive(CURLM *multi, const dsh_http_request *request, dsh_error *err)
+{
+    for (;;) {
+        int running, queued;
+        CURLMcode code = curl_multi_perform(multi, &running);
+        const CURLMsg *done = curl_multi_info_read(multi, &queued);
+
+        if (done)
+            return (int)done->data.result;
+        if (code != CURLM_OK || !running)
+            return dsh_fail(err, "network", "the HTTP client failed: %s",
+                            curl_multi_strerror(code));
+        if (wait_for_network(multi, request, err) < 0)
+            return -1;
+    }
+}
+
+static int fail_transfer(const struct transfer *transfer, CURLcode code, const char *host,
+                         const char *proxy, dsh_error *err)
+{
+    /* libcurl quotes a malformed proxy URL, password and all. */
+    bool quotable = *transfer->detail && !(strchr(proxy, '@') && strstr(transfer->detail, "'"));
+    const char *detail = quotable ? transfer->detail : curl_easy_strerror(code);
+
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return dsh_fail(err, "tls",
+                        "cannot trust %s: %s; if your company has its own authority, name its PEM "
+                        "file in SSL_CERT_FILE, or as ca_file in the row 'http'",
+                        host, detail);
+    return dsh_fail(err, code == CURLE_OPERATION_TIMEDOUT ? "timeout" : "network",
+                    "%s %s: %s; check the URL, the network%s",
+                    transfer->response->sent ? "lost the connection to" : "cannot reach", host,
+                    detail, *proxy ? " and the proxy" : " and that the server is running");
+}
+
+int transfer_run(struct http *http, const struct client *client, const struct target *target,
+                 const dsh_http_request *request, dsh_http_response *response, dsh_error *err)
+{
+    DSH_CLEANUP(transfer_clear)
+    struct transfer transfer = {
+        .request = request, .response = response, .easy = client->easy, .err = err};
+
+    if (route_apply(http, target, client->easy, err) < 0)
+        return -1;
+    set_options(&transfer, http->config);
+    set_request(&transfer);
+    curl_multi_add_handle(client->multi, client->easy);
+    int verdict = drive(client->multi, request, err);
+
+    curl_multi_remove_handle(client->multi, client->easy);
+    if (verdict < 0 || transfer.stop < 0)
+        return -1;
+    if (verdict == CURLE_OK || transfer.stop)
+        return 0;
+    return fail_transfer(&transfer, verdict, target->host, route_proxy(http, target), err);
+}

@@ -1,0 +1,172 @@
+/* Secrets by name, from the environment or the store, and the filter that masks them. */
+#include "credentials.h"
+
+enum {
+    MAX_NAME_BYTES = 128
+};
+
+dsh_str secret_trim(dsh_str text)
+{
+    static const char bom[] = "\xEF\xBB\xBF";
+
+    if (text.len >= strlen(bom) && memcmp(text.ptr, bom, strlen(bom)) == 0)
+        text = (dsh_str){text.ptr + strlen(bom), text.len - strlen(bom)};
+    while (text.len && g_ascii_isspace(*text.ptr))
+        text = (dsh_str){text.ptr + 1, text.len - 1};
+    while (text.len && g_ascii_isspace(text.ptr[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+void secret_free(char *secret)
+{
+    if (secret)
+        explicit_bzero(secret, strlen(secret));
+    g_free(secret);
+}
+
+static dsh_str from_environment(const char *name)
+{
+    return secret_trim(dsh_str_of(g_getenv(name)));
+}
+
+/* The message leaves the name out, since a common slip is to give the key in its place. */
+int name_check(const char *name, dsh_error *err)
+{
+    size_t len = strspn(name, G_CSET_A_2_Z G_CSET_DIGITS "_");
+
+    if (len && len <= MAX_NAME_BYTES && !name[len] && !g_ascii_isdigit(*name))
+        return 0;
+    return dsh_fail(err, DSH_E_USAGE,
+                    "expected the name of a key, in capitals, such as " DEFAULT_NAME
+                    "; `dshc auth set NAME` reads the key itself from the terminal or stdin");
+}
+
+int name_check_writable(const char *name, dsh_error *err)
+{
+    if (name_check(name, err) < 0)
+        return -1;
+    if (from_environment(name).len)
+        return dsh_fail(err, "credential_shadowed",
+                        "%s comes from the environment, which wins over the store; run `unset %s` "
+                        "first",
+                        name, name);
+    return 0;
+}
+
+static int secret_check(dsh_str secret, dsh_error *err)
+{
+    if (!secret.len)
+        return dsh_fail(err, DSH_E_USAGE, "the key is empty, so nothing was saved");
+    if (secret.len > MAX_SECRET_BYTES)
+        return dsh_fail(err, DSH_E_USAGE, "a key has at most %d bytes", MAX_SECRET_BYTES);
+    bool plain = g_utf8_validate_len(secret.ptr, secret.len, NULL);
+
+    for (size_t i = 0; i < secret.len; i++)
+        plain &= !g_ascii_iscntrl(secret.ptr[i]);
+    if (!plain)
+        return dsh_fail(err, DSH_E_USAGE,
+                        "a key is one line of UTF-8 text without control characters; paste only "
+                        "the key");
+    return 0;
+}
+
+/* Appends the value, if `secret` is given. Returns where it is from; NULL if there is none. */
+static const char *look_up(struct credentials *credentials, const char *name, dsh_buf *secret,
+                           dsh_error *err)
+{
+    dsh_str value = from_environment(name);
+    bool inherited = value.len;
+    char *stored = NULL;
+
+    if (name_check(name, err) < 0)
+        return NULL;
+    DSH_LOCK(&credentials->lock);
+
+    if (!inherited) {
+        /* A store that cannot be read is not an empty one: resolving will tell the user. */
+        if (store_refresh(credentials, err) < 0)
+            return secret ? NULL : "store";
+        stored = dsh_json_unquote(dsh_json_member(credentials->stored, name));
+        value = secret_trim(dsh_str_of(stored));
+    }
+    mask_remember(credentials->known, name, value);
+    if (secret)
+        dsh_buf_add(secret, value);
+    secret_free(stored);
+    if (value.len)
+        return inherited ? "environment" : "store";
+    dsh_error_set(err, "credential_missing",
+                  "there is no key named %s; run `dshc auth set %s`, or set that variable", name,
+                  name);
+    return NULL;
+}
+
+static int credentials_resolve(const dsh_credentials_v1 *self, const char *name, dsh_buf *secret,
+                               dsh_error *err)
+{
+    return look_up((struct credentials *)self, name, secret, err) ? 0 : -1;
+}
+
+static const char *credentials_source(const dsh_credentials_v1 *self, const char *name)
+{
+    return look_up((struct credentials *)self, name, NULL, NULL);
+}
+
+static int credentials_set(const dsh_credentials_v1 *self, const char *name, dsh_str secret,
+                           dsh_error *err)
+{
+    secret = secret_trim(secret);
+    if (name_check_writable(name, err) < 0 || secret_check(secret, err) < 0)
+        return -1;
+    return store_write((struct credentials *)self, name, secret, err);
+}
+
+static int credentials_remove(const dsh_credentials_v1 *self, const char *name, dsh_error *err)
+{
+    if (name_check_writable(name, err) < 0)
+        return -1;
+    return store_write((struct credentials *)self, name, dsh_str_of(""), err);
+}
+
+/* While the store cannot be read its keys are unknown, so no text may pass. */
+static int credentials_filter(void *data, dsh_text_source source, dsh_str text, dsh_buf *redacted,
+                              dsh_error *err)
+{
+    struct credentials *credentials = data;
+    DSH_LOCK(&credentials->lock);
+
+    if (store_refresh(credentials, err) < 0 && source != DSH_TEXT_ARGUMENTS)
+        return -1;
+    return mask_apply(credentials->known, text, redacted);
+}
+
+static void credentials_clear(void *data)
+{
+    struct credentials *credentials = data;
+
+    dsh_buf_wipe(&credentials->file);
+    g_ptr_array_unref(credentials->known);
+}
+
+static int credentials_start(dsh_ctx *ctx, dsh_error *err)
+{
+    static const dsh_text_filter_v1 filter = {credentials_filter};
+    struct credentials *credentials = dsh_ctx_alloc(ctx, sizeof *credentials);
+
+    *credentials = (struct credentials){
+        .api = {credentials_resolve, credentials_source, credentials_set, credentials_remove},
+        .ctx = ctx,
+        .path = dsh_ctx_printf(ctx, "%s/credentials", ctx->home),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .known = mask_new(),
+    };
+    ctx->defer(ctx, credentials_clear, credentials);
+    mask_remember(credentials->known, DEFAULT_NAME, from_environment(DEFAULT_NAME));
+    dsh_ctx_listen(ctx, DSH_TEXT_FILTER_V1, &filter, credentials);
+    ctx->provide(ctx, DSH_CREDENTIALS_V1, &credentials->api);
+    return credentials_add_commands(credentials, err);
+}
+
+DSH_PLUGIN(.id = "credentials", .summary = "Keeps keys by name, and masks them in text",
+           .provides = DSH_LIST(DSH_CREDENTIALS_V1), .critical = true, .start = credentials_start);

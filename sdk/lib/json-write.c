@@ -96,8 +96,10 @@ static const char *write_conversion(dsh_buf *out, const char *format, va_list *a
     case 'd':
         write_integer(out, va_arg(*args, int));
         return format + 1;
-    case 'l':
     case 'z':
+        dsh_buf_printf(out, "%zu", va_arg(*args, size_t));
+        return format + 2;
+    case 'l':
         write_integer(out, va_arg(*args, int64_t));
         return format + 2;
     case 'g':
@@ -167,6 +169,20 @@ void dsh_json_list(dsh_buf *out, const char *const *items)
     dsh_jsonf(out, "]");
 }
 
+/* Escapes that are there stay as they are; raw characters get the ones that the writer gives. */
+static void copy_string(dsh_buf *out, const char *at, const char *end)
+{
+    while (at < end) {
+        const char *special = skip_plain(at, end);
+
+        if (special < end && (*special == '"' || *special == '\\'))
+            special++;
+        if (special > at)
+            dsh_buf_add(out, (dsh_str){at, (size_t)(special - at)});
+        at = special > at ? special : quote_special(out, at, end);
+    }
+}
+
 void dsh_json_compact(dsh_buf *out, dsh_str text)
 {
     const char *end = text.ptr + text.len;
@@ -175,7 +191,7 @@ void dsh_json_compact(dsh_buf *out, dsh_str text)
     for (const char *at = text.ptr; (at = skip_space(at, end)) < end;) {
         const char *next = *at == '"' ? skip_string(at, end) : at + 1;
 
-        dsh_buf_add(out, (dsh_str){at, (size_t)(next - at)});
+        copy_string(out, at, next);
         at = next;
     }
 }

@@ -91,18 +91,69 @@ static int check_type(const struct check *check, const cJSON *type, const cJSON 
     return fault(check, place, "must be of type %s, not %s", wanted.ptr, type_name(value));
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp((*(const cJSON *const *)a)->string, (*(const cJSON *const *)b)->string);
+}
+
+/* Text that is the same just for equal values. cJSON_Compare will not do: it takes neighbouring
+ * large integers for equal, and its time doubles with each level of nested objects. */
+static void write_identity(dsh_buf *out, const cJSON *value)
+{
+    if (cJSON_IsNumber(value)) {
+        /* Adding zero turns -0 into 0. */
+        dsh_buf_printf(out, "#%a", value->valuedouble + 0.0);
+        return;
+    }
+    if (!value->child) {
+        dsh_json_print(out, value);
+        return;
+    }
+    g_autoptr(GPtrArray) members = g_ptr_array_new();
+
+    for (cJSON *member = value->child; member; member = member->next)
+        g_ptr_array_add(members, member);
+    if (cJSON_IsObject(value))
+        g_ptr_array_sort(members, compare_keys);
+    dsh_buf_putc(out, '(');
+    for (guint i = 0; i < members->len; i++) {
+        const cJSON *member = members->pdata[i];
+
+        dsh_jsonf(out, "%s:", member->string);
+        write_identity(out, member);
+    }
+    dsh_buf_putc(out, ')');
+}
+
+static char *identity_of(const cJSON *value)
+{
+    dsh_buf text = {0};
+
+    write_identity(&text, value);
+    return text.ptr;
+}
+
+static bool same_value(const cJSON *a, const cJSON *b)
+{
+    if (cJSON_IsString(a) || cJSON_IsString(b))
+        return dsh_same(a->valuestring, b->valuestring);
+    g_autofree char *first = identity_of(a), *second = identity_of(b);
+
+    return dsh_same(first, second);
+}
+
 static int check_choices(const struct check *check, const cJSON *schema, const cJSON *value,
                          const struct place *place)
 {
     const cJSON *choices = dsh_json_get(schema, "enum"), *only = dsh_json_get(schema, "const");
     DSH_BUF(allowed);
 
-    if (only && !cJSON_Compare(only, value, true)) {
+    if (only && !same_value(only, value)) {
         dsh_json_print(&allowed, only);
         return fault(check, place, "must be %s", allowed.ptr);
     }
     DSH_JSON_EACH(choice, choices)
-        if (cJSON_Compare(choice, value, true))
+        if (same_value(choice, value))
             return 0;
     DSH_JSON_EACH(choice, choices)
         dsh_json_print(&allowed, choice);
@@ -140,11 +191,17 @@ static int check_string(const struct check *check, const cJSON *schema, const ch
     return 0;
 }
 
+static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+    return strcmp(a, b);
+}
+
 static int check_array(const struct check *check, const cJSON *schema, const cJSON *array,
                        const struct place *place)
 {
     const cJSON *items = dsh_json_get(schema, "items");
     bool unique = dsh_json_bool(schema, "uniqueItems", false);
+    g_autoptr(GTree) seen = unique ? g_tree_new_full(compare_texts, NULL, g_free, NULL) : NULL;
     struct place here = {.parent = place};
 
     if (check_range(check, dsh_json_get(schema, "minItems"), dsh_json_get(schema, "maxItems"),
@@ -153,10 +210,10 @@ static int check_array(const struct check *check, const cJSON *schema, const cJS
     DSH_JSON_EACH(item, array) {
         if (check_value(check, items, item, &here) < 0)
             return -1;
-        for (const cJSON *earlier = array->child; unique && earlier != item;
-             earlier = earlier->next)
-            if (cJSON_Compare(earlier, item, true))
-                return fault(check, &here, "repeats an earlier item");
+        if (seen)
+            g_tree_insert(seen, identity_of(item), NULL);
+        if (seen && g_tree_nnodes(seen) == here.index)
+            return fault(check, &here, "repeats an earlier item");
         here.index++;
     }
     return 0;

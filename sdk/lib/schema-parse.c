@@ -67,6 +67,9 @@ static int check_keyword(const cJSON *member, dsh_error *err)
     if (!(member->type & keyword->types))
         return dsh_fail(err, "invalid_schema", "the schema keyword '%s' has the wrong type",
                         member->string);
+    DSH_JSON_EACH(name, dsh_same(member->string, "required") ? member : NULL)
+        if (!cJSON_IsString(name))
+            return dsh_fail(err, "invalid_schema", "'required' must list names");
     if (keyword->nesting == IS_SCHEMA)
         return check_subset(member, err);
     DSH_JSON_EACH(child, keyword->nesting == HOLDS_SCHEMAS ? member : NULL)

@@ -30,7 +30,9 @@ int dsh_wait_fd(int fd, short events, int64_t timeout_ms, dsh_cancel *cancel, ds
 {
     struct pollfd watched[] = {{fd, events, 0}, {cancel ? cancel->fd(cancel) : -1, POLLIN, 0}};
     int64_t longest = cancel && watched[1].fd < 0 ? BLIND_POLL_MS : INT_MAX;
-    int64_t deadline = timeout_ms < 0 ? INT64_MAX : dsh_clock_ms() + timeout_ms;
+    int64_t now = dsh_clock_ms();
+    int64_t deadline =
+        timeout_ms < 0 || timeout_ms > INT64_MAX - now ? INT64_MAX : now + timeout_ms;
 
     do {
         int64_t left = deadline - dsh_clock_ms();

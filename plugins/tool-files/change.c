@@ -12,20 +12,6 @@ void change_clear(struct change *change)
     dsh_buf_free(&change->shown_after);
 }
 
-static size_t count_of(const dsh_buf *text, const char *part)
-{
-    size_t count = 0;
-
-    for (const char *at = text->ptr; (at = strstr(at, part)); at++)
-        count++;
-    return count;
-}
-
-static bool adds(const struct change *change, const char *part)
-{
-    return count_of(&change->after, part) > count_of(&change->file.bytes, part);
-}
-
 static bool is_utf8(const struct change *change)
 {
     return g_utf8_validate_len(change->file.bytes.ptr, change->file.bytes.len, NULL);
@@ -43,6 +29,14 @@ static int fail_encoding(dsh_error *err)
     return dsh_fail(err, "not_utf8",
                     "the file is not UTF-8, and this would damage it; use edit_file with ASCII "
                     "text only, or convert the file first");
+}
+
+/* Stand-ins that the model was shown must not take the place of what they stand for. */
+static int check_no_stand_in(const struct change *change, const char *text, dsh_error *err)
+{
+    if (change->has_secrets && strstr(text, DSH_REDACTED_PREFIX))
+        return fail_redacted(err);
+    return strstr(text, "\uFFFD") && !is_utf8(change) ? fail_encoding(err) : 0;
 }
 
 static int show_after(struct change *change, const struct files *files, dsh_error *err)
@@ -72,8 +66,8 @@ static int check_still_hidden(const struct change *change, const struct files *f
     return dsh_str_equal(expected->str, change->shown_after.str) ? 0 : fail_redacted(err);
 }
 
-/* The edit is first made on the text as the model sees it. So neither the candidates in an error
- * nor a guess at old_text can reveal what the filters hide. */
+/* The edit is first made on the text as the model sees it, so that the candidates in an error come
+ * from there, and old_text cannot reach into what the filters hide. */
 static int plan_edit(struct change *change, const struct files *files, const cJSON *args,
                      dsh_error *err)
 {
@@ -130,12 +124,11 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
     int redacted = files_make_showable(files, &change->shown_before, err);
 
     change->has_secrets = redacted > 0;
-    if (redacted < 0 || (editing ? plan_edit : plan_write)(change, files, args, err) < 0)
+    if (redacted < 0 ||
+        check_no_stand_in(change, dsh_json_string(args, editing ? "new_text" : "content", ""),
+                          err) < 0)
         return -1;
-    /* Stand-ins that the model was shown must not take the place of what they stand for. */
-    if (change->has_secrets && adds(change, DSH_REDACTED_PREFIX))
-        return fail_redacted(err);
-    return adds(change, "\uFFFD") && !is_utf8(change) ? fail_encoding(err) : 0;
+    return (editing ? plan_edit : plan_write)(change, files, args, err);
 }
 
 dsh_diff_counts change_diff(const struct change *change, const dsh_call *call, size_t max_bytes,

@@ -40,7 +40,7 @@ int files_make_showable(const struct files *files, dsh_buf *text, dsh_error *err
 char *files_path_argument(const dsh_call *call);
 /* Claims the real path of that argument. */
 int files_claim(const struct files *files, dsh_call *call, dsh_access access, dsh_error *err);
-int files_prepare_read(void *files, dsh_call *call, dsh_error *err);
+int files_prepare_read(void *data, dsh_call *call, dsh_error *err);
 /* For the path that a read has opened: a link may lead elsewhere than when it was claimed. */
 int files_check_scope(dsh_call *call, const char *real, dsh_error *err);
 /* A real path as results show it: relative, if it lies in the space. */

@@ -165,9 +165,9 @@ static int check_range(const struct check *check, const cJSON *least, const cJSO
 {
     const char *verb = *unit ? "have" : "be";
 
-    if (cJSON_IsNumber(least) && amount < least->valuedouble)
+    if (least && cJSON_IsNumber(least) && amount < least->valuedouble)
         return fault(check, place, "must %s at least %.15g%s", verb, least->valuedouble, unit);
-    if (cJSON_IsNumber(most) && amount > most->valuedouble)
+    if (most && cJSON_IsNumber(most) && amount > most->valuedouble)
         return fault(check, place, "must %s at most %.15g%s", verb, most->valuedouble, unit);
     return 0;
 }

@@ -3,6 +3,7 @@
 #define DSHLIB_H
 
 #include <dshlib/file.h>
+#include <dshlib/front.h>
 #include <dshlib/json.h>
 #include <dshlib/pipeline.h>
 #include <dshlib/row.h>

@@ -56,7 +56,8 @@ typedef struct dsh_agent_hooks_v1 {
     bool (*request_failed)(void *data, const dsh_turn *turn, const dsh_error *failure);
     /* [blocks] The model has answered. Steer or queue a message to go on. */
     void (*stopping)(void *data, const dsh_turn *turn);
-    /* The agent woke, or went idle. `failure` is NULL unless its last turn did not complete. */
+    /* The agent woke, or went idle, and may have changed again since. `failure` is NULL unless its
+     * last turn did not complete. */
     void (*state_changed)(void *data, dsh_session *session, bool running, const dsh_error *failure);
 } dsh_agent_hooks_v1;
 

@@ -8,16 +8,21 @@
 #define DSH_PRESET_WORKSPACE_WRITE "workspace-write"
 #define DSH_PRESET_FULL_ACCESS "danger-full-access"
 
+#define DSH_PERMISSIONS_V1 "dsh.permissions/1"
+typedef struct dsh_permissions_v1 dsh_permissions_v1;
+struct dsh_permissions_v1 {
+    /* The preset in force in a session, or for a call in `root` without one. Static. */
+    const char *(*preset)(const dsh_permissions_v1 *self, dsh_session *session, const char *root);
+};
+
 /* A tool's `prepare` can annotate its call for the rules:
  *   "sandbox"   "full" if every protected path holds, "partial" if not; absent if unconfined
- *   "subjects"  the sub-commands that a rule such as bash(git *) must each match, as an array;
- *               absent if the command was not fully understood
+ *   "subjects"  the sub-commands that a rule such as bash(git *) must each match, as an array of
+ *               strings; null if the command was not fully understood
  */
 #define DSH_APPROVALS_V1 "dsh.approvals/1"
 typedef struct dsh_approvals_v1 dsh_approvals_v1;
 struct dsh_approvals_v1 {
-    /* The preset in force in a session, or for a call in `root` without one. Static. */
-    const char *(*preset)(const dsh_approvals_v1 *self, dsh_session *session, const char *root);
     /* [blocks] For the pipeline: gets an answer to a call's ask, and logs both. Appends who allowed
      * it. Fails with DSH_E_DENIED, DSH_E_UNATTENDED or DSH_E_CANCELLED. */
     int (*approve)(const dsh_approvals_v1 *self, dsh_call *call, dsh_str preview, dsh_buf *approver,

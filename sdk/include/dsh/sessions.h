@@ -32,7 +32,8 @@ struct dsh_session {
     dsh_str header;   /* {version, id, createdAt, cwd, delegationDepth, parentSession?, ...} */
 
     /* Writes one event, or nothing at all. Text from outside the model must have passed the
-     * filters (dsh/filter.h). It survives the process at once, and a power cut after `sync`. */
+     * filters (dsh/filter.h). It survives the process at once, and a power cut after `sync`,
+     * which turn/end implies. */
     int (*append)(dsh_session *self, const char *type, dsh_str data, dsh_error *err);
     /* The same for an event that joins the history, which is what the model sees: user/message,
      * assistant/message or tool/result. With `first` at -1 it goes at the end; otherwise it takes

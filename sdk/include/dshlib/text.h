@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma GCC poison strcpy strcat strncpy strncat sprintf vsprintf gets strtok system popen
+#pragma GCC poison strcpy strcat strncpy strncat sprintf vsprintf gets strtok popen
 
 #define DSH_CLEANUP(function) __attribute__((cleanup(function)))
 

@@ -1,0 +1,115 @@
+/* Commands that show the tree of rows. The host runs them even when the tree is broken. */
+#include "dump.h"
+#include <dsh/host.h>
+
+enum {
+    EXIT_CONFIG = 2
+};
+
+static int describe(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UNUSED dsh_error *err)
+{
+    const dsh_host_v1 *host = data;
+
+    host->describe(host, result);
+    dsh_json_walk problems = {.rest = dsh_json_member(result->str, "problems")};
+
+    call->exit_code = dsh_json_next(&problems) ? EXIT_CONFIG : 0;
+    return 0;
+}
+
+/* Listing is what one does to a broken tree, so it succeeds there. */
+static int list_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    describe(data, call, result, err);
+    call->exit_code = 0;
+    return 0;
+}
+
+static void write_each(dsh_buf *text, const char *label, const cJSON *lines)
+{
+    DSH_JSON_EACH(line, lines)
+        dsh_buf_printf(text, "%s: %s\n", label, line->valuestring);
+}
+
+static void check_render(dsh_str result, dsh_buf *text)
+{
+    g_autoptr(cJSON) tree = dsh_json_tree(result);
+    int problems = cJSON_GetArraySize(dsh_json_get(tree, "problems")), running = 0;
+
+    write_each(text, "error", dsh_json_get(tree, "problems"));
+    write_each(text, "note", dsh_json_get(tree, "notes"));
+    DSH_JSON_EACH(row, dsh_json_get(tree, "rows"))
+        running += dsh_same(dsh_json_string(row, "state", ""), "running");
+    if (problems)
+        dsh_buf_printf(text, "%d problem%s.\n", problems, problems == 1 ? "" : "s");
+    else
+        dsh_buf_printf(text, "The profile '%s' is valid: %d rows start.\n",
+                       dsh_json_string(tree, "profile", ""), running);
+}
+
+static void list_row(const cJSON *row, dsh_buf *text)
+{
+    const cJSON *plugin = dsh_json_get(row, "plugin");
+    const cJSON *layers = dsh_json_get(row, "layers");
+    const char *state = dsh_json_string(row, "state", "");
+    DSH_BUF(detail);
+
+    if (dsh_same(state, "disabled"))
+        dsh_buf_printf(&detail, " last changed by %s",
+                       cJSON_GetArrayItem(layers, cJSON_GetArraySize(layers) - 1)->valuestring);
+    else if (dsh_same(state, "failed"))
+        dsh_buf_printf(&detail, " %s", dsh_json_string(row, "reason", ""));
+    else
+        DSH_JSON_EACH(service, dsh_json_get(plugin, "provides"))
+            dsh_buf_printf(&detail, " %s", service->valuestring);
+    if (dsh_json_get(row, "for"))
+        dsh_buf_puts(&detail, " only for:");
+    DSH_JSON_EACH(command, dsh_json_get(row, "for"))
+        dsh_buf_printf(&detail, " %s", command->valuestring);
+    if (dsh_json_bool(row, "locked", false))
+        dsh_buf_puts(&detail, " (locked)");
+    dsh_buf_printf(text, "%-22s %-20s %-*s%s\n", dsh_json_string(row, "id", ""),
+                   dsh_json_string(plugin, "id", dsh_json_string(row, "name", "")),
+                   detail.len ? 9 : 0, state, detail.ptr);
+}
+
+static void list_render(dsh_str result, dsh_buf *text)
+{
+    g_autoptr(cJSON) tree = dsh_json_tree(result);
+
+    dsh_buf_printf(text, "%-22s %-20s %-9s %s\n", "ROW", "PLUGIN", "STATE", "SERVICES, OR WHY NOT");
+    DSH_JSON_EACH(row, dsh_json_get(tree, "rows"))
+        list_row(row, text);
+    write_each(text, "error", dsh_json_get(tree, "problems"));
+}
+
+static const dsh_command_v1 commands[] = {
+    {
+        .name = "config check",
+        .summary = "Check the layers and settings, and start every row",
+        .run = describe,
+        .render = check_render,
+    },
+    {
+        .name = "config dump",
+        .summary = "Print the folded rows as one layer",
+        .run = describe,
+        .render = dump_render,
+    },
+    {
+        .name = "plugin list",
+        .summary = "List the rows with their state and services",
+        .run = list_run,
+        .render = list_render,
+    },
+};
+
+static int admin_start(dsh_ctx *ctx, dsh_error *err)
+{
+    void *host = (void *)ctx->service(ctx, DSH_HOST_V1);
+
+    return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), host, err);
+}
+
+DSH_PLUGIN(.id = "admin", .summary = "Shows and checks the layers and the rows that they make",
+           .needs = DSH_LIST(DSH_HOST_V1), .start = admin_start);

@@ -1,0 +1,121 @@
+/* Help, written from the commands' own registrations. */
+#include "commands.h"
+
+static bool is_positional(const dsh_command_v1 *command, const char *property)
+{
+    for (const char *const *entry = command->positional; entry && *entry; entry++) {
+        g_autofree char *name = args_positional_name(*entry);
+
+        if (dsh_same(name, property))
+            return true;
+    }
+    return false;
+}
+
+void help_usage(const dsh_command_v1 *command, dsh_buf *text)
+{
+    g_autoptr(cJSON) schema = command_schema(command);
+    const cJSON *properties = dsh_json_get(schema, "properties");
+    int options = cJSON_GetArraySize(properties);
+
+    dsh_buf_puts(text, command->name);
+    for (const char *const *entry = command->positional; entry && *entry; entry++, options--) {
+        g_autofree char *name = args_positional_name(*entry);
+        g_autofree char *shown = g_ascii_strup(name, -1);
+        bool required = dsh_json_has_string(dsh_json_get(schema, "required"), name);
+        bool many = dsh_same(dsh_json_string(dsh_json_get(properties, name), "type", ""), "array");
+
+        dsh_buf_printf(text, " %s%s%s%s", required ? "" : "[", shown, many ? "..." : "",
+                       required ? "" : "]");
+    }
+    if (options > 0)
+        dsh_buf_puts(text, " [OPTIONS]");
+}
+
+static void write_option(const dsh_command_v1 *command, const cJSON *property, dsh_buf *text)
+{
+    g_autofree char *upper = g_ascii_strup(property->string, -1);
+    g_autofree char *dashed = g_strdelimit(g_strdup(property->string), "_", '-');
+    DSH_BUF(left);
+    DSH_BUF(choices);
+
+    for (const char *const *alias = command->short_options; alias && *alias; alias++)
+        if (dsh_same(*alias + strlen("m="), property->string))
+            dsh_buf_printf(&left, "-%c, ", **alias);
+    if (is_positional(command, property->string))
+        dsh_buf_puts(&left, upper);
+    else if (dsh_same(dsh_json_string(property, "type", ""), "boolean"))
+        dsh_buf_printf(&left, "--%s", dashed);
+    else
+        dsh_buf_printf(&left, "--%s %s", dashed, upper);
+    DSH_JSON_EACH(choice, dsh_json_get(property, "enum"))
+        dsh_buf_printf(&choices, "%s%s", choices.len ? ", " : ": ", choice->valuestring ?: "");
+    dsh_buf_printf(text, "  %-24s %s%s\n", left.ptr, dsh_json_string(property, "description", ""),
+                   choices.ptr);
+}
+
+void help_command(const dsh_command_v1 *command, const char *prefix, dsh_buf *text)
+{
+    g_autoptr(cJSON) schema = command_schema(command);
+    bool in_shell = *prefix != '/';
+
+    dsh_buf_printf(text, "usage: %s", prefix);
+    help_usage(command, text);
+    dsh_buf_printf(text, "\n\n%s.\n\n", command->summary);
+    DSH_JSON_EACH(property, dsh_json_get(schema, "properties"))
+        write_option(command, property, text);
+    if (in_shell && command->flags & DSH_COMMAND_NEEDS_SESSION)
+        dsh_buf_printf(text, "  %-24s %s\n", "--session ID", "The session to act on");
+    if (in_shell)
+        dsh_buf_printf(text, "  %-24s %s\n", "--json", "Print JSON");
+}
+
+bool help_list(const dsh_hooks *all, const char *group, bool in_shell, dsh_buf *text)
+{
+    g_autofree char *start = g_strconcat(group ?: "", group ? " " : "", NULL);
+    size_t before = text->len;
+
+    DSH_EACH_HOOK(hook, all) {
+        const dsh_command_v1 *command = hook->table;
+
+        if (g_str_has_prefix(command->name, start) && !(command->flags & DSH_COMMAND_HIDDEN) &&
+            (in_shell || !(command->flags & DSH_COMMAND_SHELL_ONLY)))
+            dsh_buf_printf(text, "  %s%-22s %s\n", in_shell ? "" : "/", command->name,
+                           command->summary);
+    }
+    return text->len > before;
+}
+
+static int help_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    const struct commands *commands = data;
+    g_autoptr(dsh_hooks) all = commands->ctx->hooks(commands->ctx, DSH_COMMAND_V1, NULL);
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    g_auto(GStrv) topic = g_strsplit(dsh_json_string(args, "command", ""), " ", 2);
+    const char *const *words = (const char *const *)topic;
+    const char *prefix = call->in_shell ? "dshc " : "/";
+    const dsh_hook *hook = command_find(all, &words);
+    DSH_BUF(text);
+
+    if (!topic[0] && call->in_shell)
+        dsh_buf_puts(&text, "usage: dshc [--profile NAME] [--patch FILE]... [COMMAND]\n\n");
+    if (hook)
+        help_command(hook->table, prefix, &text);
+    if (!help_list(all, hook ? hook->key : topic[0], call->in_shell, &text) && !hook)
+        return command_unknown(all, words, prefix, err);
+    if (!topic[0])
+        dsh_buf_printf(&text, "\n`%shelp COMMAND` shows its options.\n", prefix);
+    dsh_jsonf(result, "{'message':%s,'commands':", text.ptr);
+    commands->table.list(&commands->table, result);
+    dsh_jsonf(result, "}");
+    return 0;
+}
+
+const dsh_command_v1 help_command_entry = {
+    .name = "help",
+    .summary = "List the commands, or explain one",
+    .args_schema =
+        DSH_JSON({"properties": {
+        "command": {"type": "string", "description": "A command, or a group of them"}}}),
+                 .positional = DSH_LIST("command..."), .run = help_run,
+};

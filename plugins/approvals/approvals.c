@@ -1,0 +1,245 @@
+/* The user's say over each call: their rules, then the preset, and a prompt where those ask. */
+#include "rules.h"
+#include <dsh/approvals.h>
+
+#define GRANT_EVENT "approval/granted"
+#define RULE_PREFIX "approvals:"
+
+struct approvals {
+    dsh_approvals_v1 table;
+    dsh_ctx *ctx;
+    const dsh_asks_v1 *asks;
+    const dsh_permissions_v1 *permissions;
+    dsh_settings *settings;
+};
+
+static const cJSON *note_of(const cJSON *report, const char *key)
+{
+    return dsh_json_get(dsh_json_get(report, "notes"), key);
+}
+
+static bool sandbox_is(const cJSON *report, const char *strength)
+{
+    return dsh_same(cJSON_GetStringValue(note_of(report, "sandbox")), strength);
+}
+
+/* Whether "edits and sandboxed commands for this session" covers the call. */
+static bool is_grantable(const dsh_call *call, const cJSON *report)
+{
+    if (!call->session || call->tool->flags & DSH_TOOL_EXTERNAL)
+        return false;
+    return call->tool->risk == DSH_RISK_WRITE || sandbox_is(report, "full");
+}
+
+static bool approvals_offers(void *data, G_GNUC_UNUSED dsh_session *session, const dsh_tool *tool)
+{
+    const struct approvals *approvals = data;
+    DSH_LOCK(&approvals->settings->lock);
+    const cJSON *config = dsh_settings_get(approvals->settings, NULL);
+
+    return config && rules_admit_tool(config, tool->name);
+}
+
+static struct ruling preset_ruling(const struct approvals *approvals, const dsh_call *call)
+{
+    const dsh_permissions_v1 *permissions = approvals->permissions;
+
+    if (call->tool->risk == DSH_RISK_READ ||
+        dsh_same(permissions->preset(permissions, call->session, call->root),
+                 DSH_PRESET_FULL_ACCESS))
+        return (struct ruling){DSH_ALLOW, "preset"};
+    return (struct ruling){DSH_ASK, "preset"};
+}
+
+static void approvals_decide(void *data, dsh_call *call)
+{
+    const struct approvals *approvals = data;
+    g_autoptr(cJSON) report = dsh_call_report(call);
+    struct ruling preset = preset_ruling(approvals, call);
+    bool granted =
+        is_grantable(call, report) && call->session->latest(call->session, GRANT_EVENT, NULL) >= 0;
+    DSH_LOCK(&approvals->settings->lock);
+    dsh_error err;
+    const cJSON *config = dsh_settings_get(approvals->settings, &err);
+
+    if (!config) {
+        dsh_call_decide(call, DSH_DENY, RULE_PREFIX "invalid",
+                        "every call is denied until this is fixed: %s", err.message);
+        return;
+    }
+    struct ruling ruling =
+        rules_judge(config, call->tool->name, note_of(report, "subjects"), preset);
+    bool by_pattern = strchr(ruling.rule, '(');
+
+    if (ruling.verdict == DSH_ASK && granted && !by_pattern)
+        ruling = (struct ruling){DSH_ALLOW, "session"};
+    g_autofree char *rule = g_strconcat(RULE_PREFIX, ruling.rule, NULL);
+
+    if (ruling.verdict == DSH_DENY)
+        dsh_call_decide(call, DSH_DENY, rule, "'%s' is denied by the user's approval rule '%s'",
+                        call->tool->name, ruling.rule);
+    else if (ruling.verdict == DSH_ALLOW && sandbox_is(report, "partial"))
+        call->decide(call, DSH_ASK, RULE_PREFIX "partial-sandbox",
+                     "this sandbox cannot protect .git, so every command is confirmed");
+    else if (ruling.verdict == DSH_ASK && ruling.rule != preset.rule)
+        dsh_call_decide(call, DSH_ASK, rule, "the approval rule '%s' asks", ruling.rule);
+    else
+        call->decide(call, ruling.verdict, rule, NULL);
+}
+
+/* Lasting answers are offered only where they would spare the next ask. */
+static void write_choices(const struct approvals *approvals, const dsh_call *call,
+                          const cJSON *report, GPtrArray *rules, dsh_buf *json)
+{
+    const char *rule = dsh_json_string(report, "rule", "");
+    bool ours = g_str_has_prefix(rule, RULE_PREFIX) && !sandbox_is(report, "partial");
+    DSH_LOCK(&approvals->settings->lock);
+    DSH_BUF(label);
+
+    if (ours && !approvals->ctx->locked)
+        rules_to_allow(dsh_settings_get(approvals->settings, NULL), call->tool->name,
+                       note_of(report, "subjects"), rules);
+    for (guint i = 0; i < rules->len; i++)
+        dsh_buf_printf(&label, "%s%s", i ? ", " : "Always allow ", (char *)rules->pdata[i]);
+    dsh_jsonf(json, "'choices':[{'id':'once','label':'Allow once'}");
+    if (ours && is_grantable(call, report) && !strchr(rule, '('))
+        dsh_jsonf(json,
+                  "{'id':'session','label':'Allow edits and sandboxed commands for this session'}");
+    if (label.len)
+        dsh_jsonf(json, "{'id':'always','label':%s}", label.ptr);
+    dsh_jsonf(json, "{'id':'deny','label':'Deny'}]");
+}
+
+static void write_request(const struct approvals *approvals, dsh_call *call, dsh_str preview,
+                          GPtrArray *rules, dsh_buf *json)
+{
+    g_autoptr(cJSON) report = dsh_call_report(call);
+    DSH_BUF(args);
+    DSH_BUF(about);
+
+    dsh_filter_arguments(approvals->ctx, call->args, &args);
+    dsh_jsonf(&about, "{'toolName':%s,'callId':%s,'reason':%s,'personOnly':%i", call->tool->name,
+              call->id, dsh_json_string(report, "reason", ""),
+              dsh_same(dsh_json_string(report, "verdict", NULL), "ask_person"));
+    write_choices(approvals, call, report, rules, &about);
+    dsh_jsonf(&about, "}");
+    /* The reason and the labels may quote the arguments. */
+    if (dsh_filter_json(approvals->ctx, DSH_TEXT_ARGUMENTS, &about, NULL) != 0)
+        g_ptr_array_set_size(rules, 0);
+    dsh_buf_add(json, (dsh_str){about.ptr, about.len - strlen("}")});
+    dsh_jsonf(json, "'arguments':%s", args.ptr);
+    if (preview.len)
+        dsh_jsonf(json, "'preview':%p", &preview);
+    dsh_jsonf(json, "}");
+}
+
+static int add_rules(void *data, dsh_str current, dsh_buf *edited, G_GNUC_UNUSED dsh_error *err)
+{
+    const GPtrArray *rules = data;
+    DSH_BUF(tools);
+
+    dsh_buf_add(&tools, dsh_json_member(current, "tools"));
+    for (guint i = 0; i < rules->len; i++) {
+        DSH_BUF(next);
+
+        dsh_json_with(&next, tools.str, rules->pdata[i], dsh_str_of("\"allow\""));
+        dsh_buf_set_len(&tools, 0);
+        dsh_buf_add(&tools, next.str);
+    }
+    dsh_json_with(edited, current, "tools", tools.str);
+    return 0;
+}
+
+static int log_decision(const dsh_call *call, const cJSON *answer, const dsh_error *failure,
+                        dsh_error *err)
+{
+    const char *choice = dsh_json_string(answer, "choice", NULL);
+    const char *outcome = dsh_same(choice, "deny") ? "rejected" : "allowed-once";
+
+    if (!choice)
+        outcome = dsh_error_is(failure, DSH_E_UNATTENDED) ? "unavailable" : "cancelled";
+    if (dsh_session_log(call->session, err, "approval/decided",
+                        "{'callId':%s,'outcome':%s,'choice':%s,'by':%s}", call->id, outcome, choice,
+                        dsh_json_string(answer, "by", NULL)) < 0)
+        return -1;
+    return dsh_same(choice, "session") ? dsh_session_log(call->session, err, GRANT_EVENT, "{}") : 0;
+}
+
+static int refuse(const dsh_call *call, const cJSON *request, const dsh_error *why, dsh_error *err)
+{
+    const char *reason = dsh_json_string(request, "reason", "");
+
+    if (!dsh_error_is(why, DSH_E_UNATTENDED))
+        return dsh_fail(err, why->code, "%s", why->message);
+    return dsh_fail(err, DSH_E_UNATTENDED,
+                    "'%s' did not run: it needs an approval%s%s%s, and nobody "
+                    "is there to give it. %s",
+                    call->tool->name, *reason ? " (" : "", reason, *reason ? ")" : "",
+                    dsh_json_bool(request, "personOnly", false)
+                        ? "Only a person, at a terminal or in a workbench, can allow this."
+                        : "The user can pass --yes, or allow it in approvals.json.");
+}
+
+static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_str preview,
+                             dsh_buf *approver, dsh_error *err)
+{
+    const struct approvals *approvals = (const struct approvals *)self;
+    dsh_session *session = call->session;
+    g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(g_free);
+    DSH_BUF(request_json);
+    DSH_BUF(answer_json);
+    DSH_BUF(logged);
+    dsh_error why = {0};
+
+    write_request(approvals, call, preview, rules, &request_json);
+    dsh_json_with(&logged, request_json.str, "arguments", dsh_str_of("")); /* tool/call has them */
+    if (session && session->append(session, "approval/asked", logged.str, err) < 0)
+        return -1;
+    approvals->asks->ask(approvals->asks, session, "approval", request_json.str, call->cancel,
+                         &answer_json, &why);
+    g_autoptr(cJSON) request = dsh_json_tree(logged.str);
+    g_autoptr(cJSON) answer = dsh_json_tree(answer_json.str);
+    const char *choice = dsh_json_string(answer, "choice", NULL);
+
+    if (session && log_decision(call, answer, &why, err) < 0)
+        return -1;
+    if (!choice)
+        return refuse(call, request, &why, err);
+    dsh_buf_puts(approver, dsh_json_string(answer, "by", "unknown"));
+    if (dsh_same(choice, "deny"))
+        return dsh_fail(err, DSH_E_DENIED, "the user denied this call; do not repeat it unasked");
+    if (dsh_same(choice, "always") &&
+        approvals->ctx->edit_settings(approvals->ctx, add_rules, rules, &why) < 0)
+        dsh_ctx_notice(approvals->ctx, "allowed only this once, as the rule was not saved: %s",
+                       why.message);
+    return 0;
+}
+
+static int approvals_start(dsh_ctx *ctx, dsh_error *err)
+{
+    static const dsh_tool_hooks hooks = {.offers = approvals_offers,
+                                         .pre_execute = approvals_decide};
+    struct approvals *approvals = dsh_ctx_alloc(ctx, sizeof *approvals);
+
+    *approvals = (struct approvals){
+        .table = {approvals_approve},
+        .ctx = ctx,
+        .asks = ctx->service(ctx, DSH_ASKS_V1),
+        .permissions = ctx->service(ctx, DSH_PERMISSIONS_V1),
+        .settings = dsh_settings_new(ctx),
+    };
+    ctx->provide(ctx, DSH_APPROVALS_V1, approvals);
+    return dsh_ctx_add_tool_hooks(ctx, &hooks, approvals, err);
+}
+
+static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
+    "default": {"enum": ["allow", "ask", "deny"],
+        "description": "For a tool without a rule; the preset decides if this is absent"},
+    "tools": {"type": "object", "additionalProperties": {"enum": ["allow", "ask", "deny"]},
+        "description": "Rules by tool name, or by command as in bash(git *)"}}});
+
+DSH_PLUGIN(.id = "approvals",
+           .summary = "Applies the user's approval rules, and asks where they say",
+           .provides = DSH_LIST(DSH_APPROVALS_V1),
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_ASKS_V1, DSH_PERMISSIONS_V1),
+           .config_schema = config_schema, .critical = true, .start = approvals_start);

@@ -1,0 +1,70 @@
+#ifndef TOOLS_TOOLS_H
+#define TOOLS_TOOLS_H
+
+#include <dshlib.h>
+
+/* This plugin's own points. Others reach them through the service, which checks what they add. */
+#define TOOL_POINT "tools.tool"
+#define HOOKS_POINT "tools.hooks"
+
+struct tools {
+    dsh_tools_v1 table;
+    dsh_ctx *ctx;
+    int64_t timeout_ms;
+    size_t max_result_bytes;
+    size_t max_parallel;
+};
+
+struct registered_tool {
+    const dsh_tool *tool;
+    cJSON *input_schema, *output_schema;
+};
+
+/* One call on its way through the pipeline. */
+struct call {
+    dsh_call table;
+    const struct tools *tools;
+    const dsh_tool_batch *batch;
+    dsh_tool_request *request; /* it has failed once the code of its error is set */
+    char made_id[DSH_UUID_SIZE];
+    dsh_tool unknown_tool;
+    dsh_hooks *found; /* holds the tool's row */
+    dsh_hooks *hooks;
+    const struct registered_tool *registered; /* NULL for an unknown tool */
+    void *tool_data;
+
+    dsh_verdict least_heard; /* a weaker verdict is ignored at this stage */
+    dsh_verdict verdict;
+    char *rule, *reason;
+    dsh_buf approver;
+    GPtrArray *resources;
+    dsh_buf notes;
+    int64_t duration_us;
+    bool ended;
+};
+
+/* Loops over what plugins have added to the pipeline, as `hook` and its `stages`. */
+#define EACH_STAGE(hook, stages, call) \
+    DSH_EACH_HOOK(hook, (call)->hooks) \
+        for (const dsh_tool_hooks *stages = hook->table; stages; stages = NULL)
+
+/* call.c */
+void call_init(struct call *call, const struct tools *tools, const dsh_tool_batch *batch,
+               dsh_tool_request *request);
+void call_clear(struct call *call);
+bool call_failed(const struct call *call);
+
+/* stages.c. Each does nothing more for a call that has failed. */
+void stage_judge(struct call *call);   /* validate, listeners, guards */
+void stage_approve(struct call *call); /* [blocks] */
+void stage_execute(struct call *call); /* [blocks] intent, run, output schema, filters */
+
+/* render.c: fills in the request's text. */
+void render_outcome(struct call *call);
+
+/* batch.c */
+int batch_run(const dsh_tools_v1 *self, const dsh_tool_batch *batch, dsh_error *err);
+int batch_explain(const dsh_tools_v1 *self, const dsh_tool_batch *batch, dsh_buf *json,
+                  dsh_error *err);
+
+#endif

@@ -1,1 +1,13 @@
 # Commands, sessions, the tool pipeline and the agent loop.
+- insert:
+    - {id: commands, name: commands}
+    - {id: sessions, name: sessions}
+    - {id: tools, name: tools}
+    - {id: asks, name: asks}
+    - {id: permissions, name: permissions, settings: permissions.json}
+    - {id: approvals, name: approvals, settings: approvals.json}
+    - {id: prompt, name: prompt}
+    - {id: persona, name: persona, settings: system-prompt.json}
+    - {id: agent, name: agent}
+    - {id: admin, name: admin, for: [config, plugin, web, terminal]}
+    - {id: ui-run, name: ui-run, for: [run, call]}

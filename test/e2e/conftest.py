@@ -2,6 +2,7 @@
 
 import pytest
 from harness import Dshc
+from model_server import model  # noqa: F401
 
 
 @pytest.fixture

@@ -1,0 +1,248 @@
+/* `dshc run`: one prompt, until the agent is idle. */
+#include "ui.h"
+#include <unistd.h>
+
+/* Each of these options is a command of some other plugin, run in the session first. */
+static const struct {
+    const char *option, *command;
+} settings[] = {
+    {"space", "space use"},
+    {"setup", "setup use"},
+    {"model", "model use"},
+    {"permission", "permission"},
+};
+
+static int read_prompt(const cJSON *args, dsh_cancel *cancel, dsh_buf *prompt, dsh_error *err)
+{
+    const char *typed = dsh_json_string(args, "prompt", "");
+    const char *second = dsh_json_string(args, "input", NULL);
+
+    if (second && !dsh_same(second, "-"))
+        return dsh_fail(err, DSH_E_USAGE, "the prompt is one argument; put quotes around it");
+    if (!dsh_same(typed, "-"))
+        dsh_buf_printf(prompt, "%s%s", typed, second ? "\n\n" : "");
+    if ((second || dsh_same(typed, "-")) && input_read_all(cancel, prompt, err) < 0)
+        return -1;
+    if (strspn(prompt->ptr, " \t\r\n") == prompt->len)
+        return dsh_fail(err, DSH_E_USAGE, "the prompt is empty");
+    return 0;
+}
+
+/* A script must never take the stand-in's reply for an answer. */
+static int check_model(const struct ui *ui, dsh_session *session, const cJSON *args, dsh_error *err)
+{
+    const dsh_llm_v1 *llm = ui->ctx->service(ui->ctx, DSH_LLM_V1);
+    dsh_model model;
+
+    if (llm->select(llm, session, dsh_json_string(args, "model", NULL), &model, err) < 0)
+        return dsh_fail(err, DSH_E_USAGE, "%s", err->message);
+    if (model.stand_in && !ui->streams && !dsh_json_bool(args, "stand_in", false))
+        return dsh_fail(err, DSH_E_USAGE,
+                        "there is no key for the model: run `dshc auth set`, or "
+                        "set DEEPSEEK_API_KEY; --model local runs the offline adapter");
+    return 0;
+}
+
+/* Runs another plugin's command, and shows what it says. Its result is the caller's to free. */
+static cJSON *delegate(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                       const char *command, dsh_str args, dsh_buf *text, dsh_error *err)
+{
+    dsh_invocation own = {.args = args,
+                          .session = session,
+                          .cwd = call->cwd,
+                          .cancel = call->cancel,
+                          .progress = call->progress,
+                          .progress_data = call->progress_data};
+    DSH_BUF(result);
+
+    if (ui->commands->run(ui->commands, command, &own, &result, text, err) < 0)
+        return NULL;
+    return dsh_json_tree(result.str) ?: cJSON_CreateNull();
+}
+
+static dsh_session *open_in_worktree(const struct ui *ui, const dsh_invocation *call,
+                                     dsh_error *err)
+{
+    g_autoptr(cJSON) made =
+        delegate(ui, call, NULL, "worktree create", dsh_str_of("{}"), NULL, err);
+
+    if (!made)
+        return NULL;
+    progress_print("2", "Working in %s", dsh_json_string(made, "managed_root", ""));
+    return ui->sessions->open(ui->sessions, dsh_json_string(made, "target_session_id", ""), true,
+                              err);
+}
+
+static dsh_session *open_earlier(const struct ui *ui, const cJSON *args, const char *cwd,
+                                 dsh_error *err)
+{
+    DSH_BUF(id);
+
+    dsh_buf_puts(&id, dsh_json_string(args, "session", ""));
+    if (!dsh_json_get(args, "session") && !ui->sessions->newest(ui->sessions, cwd, &id)) {
+        dsh_error_set(err, DSH_E_USAGE,
+                      "no session has worked in %s; leave out --continue to start "
+                      "one, or name one from `dshc session list` with --session",
+                      cwd);
+        return NULL;
+    }
+    g_autoptr(dsh_session) session = ui->sessions->open(ui->sessions, id.ptr, true, err);
+
+    if (session && !dsh_json_get(args, "space") &&
+        !g_file_test(session->root(session), G_FILE_TEST_IS_DIR)) {
+        dsh_error_set(err, "root_missing",
+                      "session %.8s worked in %s, which is gone; if the folder "
+                      "has moved, add --space NEW_FOLDER to go on there",
+                      session->id, session->root(session));
+        return NULL;
+    }
+    return session && check_model(ui, session, args, err) == 0 ? g_steal_pointer(&session) : NULL;
+}
+
+static dsh_session *open_session(const struct ui *ui, const dsh_invocation *call, const cJSON *args,
+                                 bool *is_new, dsh_error *err)
+{
+    bool worktree = dsh_json_bool(args, "worktree", false);
+    int resumes = dsh_json_bool(args, "continue", false) + !!dsh_json_get(args, "session");
+    DSH_BUF(options);
+
+    if (resumes + worktree > 1) {
+        dsh_error_set(err, DSH_E_USAGE, "give only one of --continue, --session and --worktree");
+        return NULL;
+    }
+    if (resumes)
+        return open_earlier(ui, args, call->cwd, err);
+    if (check_model(ui, NULL, args, err) < 0)
+        return NULL;
+    if (worktree)
+        return open_in_worktree(ui, call, err);
+    *is_new = true;
+    dsh_jsonf(&options, "{'cwd':%s}", call->cwd);
+    return ui->sessions->create(ui->sessions, options.str, err);
+}
+
+static int apply_settings(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                          const cJSON *args, dsh_error *err)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        const char *name = dsh_json_string(args, settings[i].option, NULL);
+        DSH_BUF(json);
+
+        dsh_jsonf(&json, "{'name':%s}", name);
+        g_autoptr(cJSON) result =
+            name ? delegate(ui, call, session, settings[i].command, json.str, NULL, err) : NULL;
+
+        if (name && !result) {
+            *strchrnul(err->message, '\n') = '\0'; /* the other command's usage would mislead */
+            return dsh_fail_prefix(err, "--%s: ", settings[i].option);
+        }
+    }
+    return 0;
+}
+
+static void print_answer(const struct ui *ui, dsh_str answer)
+{
+    if (ui->json || ui->streams || !answer.len)
+        return;
+    fwrite(answer.ptr, 1, answer.len, stdout);
+    if (answer.ptr[answer.len - 1] != '\n')
+        putchar('\n');
+}
+
+static int converse(struct ui *ui, dsh_session *session, dsh_str prompt, dsh_cancel *cancel,
+                    dsh_error *err)
+{
+    const dsh_agent_v1 *agent = ui->ctx->service(ui->ctx, DSH_AGENT_V1);
+    DSH_BUF(message);
+    DSH_BUF(answer);
+
+    dsh_jsonf(&message, "{'content':[{'type':'text','text':%.*s}]}", DSH_STR_ARG(prompt));
+    if (agent->send(agent, session, message.str, DSH_QUEUE, err) < 0)
+        return -1;
+    if (agent->wait(agent, session, cancel, &answer, err) == 0) {
+        print_answer(ui, answer.str);
+        return 0;
+    }
+    if (dsh_error_is(err, "max_tokens"))
+        print_answer(ui, answer.str);
+    if (dsh_error_is(err, "bad_request"))
+        return dsh_fail(err, err->code,
+                        "%s\nIf the cause is in the last turn, `dshc rewind --session "
+                        "%.8s` takes that turn back.",
+                        err->message, session->id);
+    return dsh_fail(err, err->code, "%s\nTo go on: dshc run --session %.8s PROMPT", err->message,
+                    session->id);
+}
+
+static void show_worktree(const struct ui *ui, const dsh_invocation *call, dsh_session *session)
+{
+    DSH_BUF(text);
+    g_autoptr(cJSON) status =
+        delegate(ui, call, session, "worktree status", dsh_str_of("{}"), &text, NULL);
+
+    if (text.len)
+        dsh_print_inert(stderr, "\n%s\n", g_strchomp(text.ptr));
+}
+
+static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result, dsh_error *err)
+{
+    struct ui *ui = data;
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    bool is_new = false;
+    DSH_BUF(prompt);
+
+    ui->json = call->wants_json;
+    ui->streams = !ui->json && isatty(STDOUT_FILENO);
+    prompt_begin(ui, dsh_json_bool(args, "yes", false),
+                 dsh_json_get(args, "input") || dsh_same(dsh_json_string(args, "prompt", ""), "-"));
+    if (read_prompt(args, call->cancel, &prompt, err) < 0)
+        return -1;
+    g_autoptr(dsh_session) session = open_session(ui, call, args, &is_new, err);
+
+    if (!session)
+        return -1;
+    if (apply_settings(ui, call, session, args, err) < 0) {
+        g_autofree char *id = g_strdup(session->id);
+
+        g_clear_pointer(&session, dsh_session_release);
+        if (is_new)
+            ui->sessions->remove(ui->sessions, id, NULL);
+        return -1;
+    }
+    if (ui->json)
+        printf("%.*s\n", DSH_STR_ARG(session->header));
+    ui->shown = session;
+    int outcome = converse(ui, session, prompt.str, call->cancel, err);
+
+    ui->shown = NULL;
+    if (dsh_json_bool(args, "worktree", false))
+        show_worktree(ui, call, session);
+    if (outcome == 0 && ui->went_unanswered)
+        return dsh_fail(err, DSH_E_UNATTENDED,
+                        "a call needed an approval that nobody could give, so "
+                        "the work may be unfinished; run it in a terminal, or with --yes");
+    return outcome;
+}
+
+const dsh_command_v1 run_command = {
+    .name = "run",
+    .summary = "Give the agent one task, and print its answer",
+    .args_schema = DSH_JSON({"required": ["prompt"], "properties": {
+        "prompt": {"type": "string", "description": "The task, or - to read it"},
+        "input": {"type": "string", "description": "- adds the standard input to the task"},
+        "yes": {"type": "boolean", "description": "Answer yes where an ordinary rule asks"},
+        "continue": {"type": "boolean", "description": "Go on with this folder's newest session"},
+        "session": {"type": "string", "description": "Go on with this session"},
+        "model": {"type": "string", "description": "ROW, ROW/MODEL, MODEL, or local"},
+        "setup": {"type": "string", "description": "The prompt, tools and step budget to use"},
+        "space": {"type": "string", "description": "Work in this space or folder"},
+        "permission": {"type": "string",
+            "description": "read-only, workspace-write or danger-full-access"},
+        "worktree": {"type": "boolean", "description": "Work in a new git worktree"},
+        "stand_in": {"type": "boolean",
+            "description": "With no key, use the local adapter even in a pipe"}}}),
+                                                    .positional = DSH_LIST("prompt", "input"),
+                                                    .short_options =
+                                                        DSH_LIST("y=yes", "c=continue"),
+                                                    .flags = DSH_COMMAND_SHELL_ONLY, .run = run_run,
+};

@@ -5,6 +5,7 @@
 
 enum {
     PAGE_LINES = 2000,
+    FOLDED_LINE_BYTES = 4000,
     LINE_OVERHEAD = 6, /* its number and a tab */
 };
 
@@ -58,6 +59,24 @@ static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSO
     return 0;
 }
 
+/* Spilled output is often one line of JSON, and all of it must be within reach of the pages. */
+static void fold_long_lines(dsh_buf *text)
+{
+    DSH_BUF(folded);
+
+    for (dsh_str rest = text->str, line; dsh_text_next_line(&rest, &line);) {
+        do {
+            dsh_str part = dsh_text_head(line, FOLDED_LINE_BYTES);
+
+            dsh_buf_add(&folded, part);
+            dsh_buf_putc(&folded, '\n');
+            line = (dsh_str){line.ptr + part.len, line.len - part.len};
+        } while (line.len);
+    }
+    dsh_buf_set_len(text, 0);
+    dsh_buf_add(text, folded.str);
+}
+
 static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
@@ -70,8 +89,11 @@ static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         return -1;
     /* The filters see the whole file, since a page could end in the middle of a secret. */
     dsh_buf_add(&text, file.bytes.str);
-    if (files_make_showable(data, &text, err) < 0 ||
-        write_page(value, files_shown_path(call, file.real.ptr), text.str, args, err) < 0)
+    if (files_make_showable(data, &text, err) < 0)
+        return -1;
+    if (!dsh_path_within(file.real.ptr, call->root))
+        fold_long_lines(&text);
+    if (write_page(value, files_shown_path(call, file.real.ptr), text.str, args, err) < 0)
         return -1;
     return observed_record(call, file.real.ptr, file.bytes.str, err);
 }

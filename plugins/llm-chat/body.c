@@ -1,13 +1,5 @@
 /* The parts of a request around its history. All that can change between two steps comes after
  * the messages, so a request starts with the bytes of the one before. */
-#include <dsh/llm.h>
-
-/* Above the helper library, which poisons this member's name. */
-static dsh_str prompt_of(const dsh_llm_request *request)
-{
-    return request->system;
-}
-
 #include "chat.h"
 
 static void write_tools(dsh_buf *out, dsh_str tools)
@@ -58,8 +50,8 @@ void body_init(struct body *body, const struct chat *chat, const dsh_llm_request
 
     *body = (struct body){0};
     dsh_jsonf(&body->head, "{'model':%s,'messages':[", request->model->id);
-    if (prompt_of(request).len)
-        dsh_jsonf(&body->head, "{'role':'system','content':%.*s}", DSH_STR_ARG(prompt_of(request)));
+    if (request->system.len)
+        dsh_jsonf(&body->head, "{'role':'system','content':%.*s}", DSH_STR_ARG(request->system));
     else if (history.len)
         history = (dsh_str){history.ptr + strlen(","), history.len - strlen(",")};
     write_tail(&body->tail, chat, request);

@@ -7,11 +7,12 @@ static int fail_unknown(struct llm *llm, const char *name, dsh_error *err)
 {
     g_autoptr(dsh_hooks) providers = llm->ctx->hooks(llm->ctx, DSH_LLM_PROVIDER_V1, NULL);
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_autofree char *row = g_strndup(name, strcspn(name, "/"));
     DSH_BUF(hint);
 
     DSH_EACH_HOOK(hook, providers)
         g_ptr_array_add(rows, (char *)hook->key);
-    dsh_text_suggest(&hint, name, (const char *const *)rows->pdata, rows->len);
+    dsh_text_suggest(&hint, row, (const char *const *)rows->pdata, rows->len);
     return dsh_fail(err, DSH_E_CONFIG,
                     "no running row provides the model '%s' (name one as ROW or ROW/MODEL, with "
                     "--model or `dshc model default`)%s",
@@ -99,6 +100,16 @@ static int parse_default(struct llm *llm, dsh_model *model, dsh_error *err)
     return parse_claimed(llm, config.model, model, err);
 }
 
+static bool has_rival(struct llm *llm, const char *row)
+{
+    g_autoptr(dsh_hooks) providers = llm->ctx->hooks(llm->ctx, DSH_LLM_PROVIDER_V1, NULL);
+
+    DSH_EACH_HOOK(hook, providers)
+        if (!dsh_same(hook->key, row) && !dsh_same(hook->key, STAND_IN_ROW))
+            return true;
+    return false;
+}
+
 int model_name_parse(struct llm *llm, const char *name, dsh_model *model, dsh_error *err)
 {
     dsh_error failure;
@@ -106,9 +117,10 @@ int model_name_parse(struct llm *llm, const char *name, dsh_model *model, dsh_er
 
     if (parse_claimed(llm, name, model, &failure) == 0)
         return 0;
-    /* A bare id that no row claims is for the default row. */
+    /* A bare id that no row claims is for the default row, unless it could be a slip for another.
+     */
     if (dsh_error_is(&failure, DSH_E_CONFIG) && *name && !strchr(name, '/') &&
-        parse_default(llm, &fallback, NULL) == 0)
+        parse_default(llm, &fallback, NULL) == 0 && !has_rival(llm, fallback.provider))
         return model_set(model, fallback.provider, name, err);
     return dsh_fail(err, failure.code, "%s", failure.message);
 }

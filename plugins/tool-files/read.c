@@ -109,10 +109,28 @@ static void write_line_number(dsh_buf *out, int64_t number)
     dsh_buf_add(out, (dsh_str){at, (size_t)(end - at)});
 }
 
+/* The content is kept out of the tree, because unquoting it alone is several times faster. */
+static cJSON *parse_page(dsh_str value, char **content)
+{
+    dsh_str quoted = dsh_json_member(value, "content");
+    DSH_BUF(others);
+
+    *content = dsh_json_unquote(quoted);
+    if (!*content)
+        return NULL;
+    const char *after = quoted.ptr + quoted.len;
+
+    dsh_buf_add(&others, (dsh_str){value.ptr, (size_t)(quoted.ptr - value.ptr)});
+    dsh_buf_puts(&others, "null");
+    dsh_buf_add(&others, (dsh_str){after, (size_t)(value.ptr + value.len - after)});
+    return dsh_json_tree(others.str);
+}
+
 static void read_render(dsh_str value, dsh_buf *out)
 {
-    g_autoptr(cJSON) page = dsh_json_tree(value);
-    dsh_str rest = dsh_str_of(dsh_json_string(page, "content", ""));
+    g_autofree char *content = NULL;
+    g_autoptr(cJSON) page = parse_page(value, &content);
+    dsh_str rest = dsh_str_of(content);
     int64_t number = dsh_json_int(page, "offset", 1), next = dsh_json_int(page, "next_offset", 0);
     int64_t cut = dsh_json_int(page, "cut_bytes", 0);
     bool crlf = false;

@@ -48,15 +48,35 @@ bool dsh_json_next(dsh_json_walk *walk)
     return true;
 }
 
-char *dsh_json_unquote(dsh_str value)
+static char *unquote_with_cjson(dsh_str value)
 {
-    if (value.len < 2 || *value.ptr != '"')
-        return NULL;
-    if (!memchr(value.ptr, '\\', value.len))
-        return g_strndup(value.ptr + 1, value.len - 2);
     g_autoptr(cJSON) string = dsh_json_tree(value);
 
     return string ? g_steal_pointer(&string->valuestring) : NULL;
+}
+
+/* cJSON goes byte by byte, so it gets only the rare string with an escape that source text lacks.
+ */
+char *dsh_json_unquote(dsh_str value)
+{
+    static const char usual[256] = {
+        ['n'] = '\n', ['t'] = '\t', ['r'] = '\r', ['"'] = '"', ['\\'] = '\\'};
+
+    if (value.len < 2 || *value.ptr != '"')
+        return NULL;
+    const char *at = value.ptr + 1, *end = value.ptr + value.len - 1;
+    g_autofree char *text = g_malloc(value.len);
+    char *to = text;
+
+    for (const char *escape; at < end && (escape = memchr(at, '\\', (size_t)(end - at)));
+         at = escape + 2) {
+        if (escape + 1 == end || !usual[(unsigned char)escape[1]])
+            return unquote_with_cjson(value);
+        to = mempcpy(to, at, (size_t)(escape - at));
+        *to++ = usual[(unsigned char)escape[1]];
+    }
+    *(char *)mempcpy(to, at, (size_t)(end - at)) = '\0';
+    return g_steal_pointer(&text);
 }
 
 static dsh_str quoted_key(const dsh_json_walk *walk)

@@ -227,7 +227,9 @@ DSH_TEST(any_bytes_are_written_as_valid_json_and_read_back)
                   number);
         g_autoptr(cJSON) tree = dsh_json_parse(json.str, NULL);
         g_autofree char *expected = g_utf8_make_valid(bytes.ptr, (gssize)bytes.len);
+        g_autofree char *unquoted = dsh_json_unquote(dsh_json_member(json.str, "text"));
 
+        ck_assert_pstr_eq(unquoted, expected);
         ck_assert_pstr_eq(dsh_json_string(tree, "text", NULL), expected);
         ck_assert(dsh_json_get(tree, "number")->valuedouble == number && !strchr(json.ptr, '\n'));
         dsh_json_pretty(&pretty, json.str);

@@ -45,7 +45,7 @@ static int config_build(const cJSON *schema, const GPtrArray *members, const cha
     return 0;
 }
 
-/* A blank file reads as {}. */
+/* A blank file is a fault: it may be half saved, and reading it as {} would drop its denials. */
 static int settings_read(const char *path, dsh_buf *text, dsh_error *err)
 {
     if (dsh_file_read_text(path, MAX_SETTINGS_BYTES, text, err) < 0)
@@ -53,7 +53,7 @@ static int settings_read(const char *path, dsh_buf *text, dsh_error *err)
     size_t blank = strspn(text->ptr, " \t\r\n");
 
     if (blank == text->len)
-        dsh_buf_puts(text, "{}");
+        return dsh_fail(err, DSH_E_CONFIG, "%s:1: the file is empty; delete it, or write {}", path);
     if (dsh_json_check(text->str, err) < 0)
         return dsh_fail_prefix(err, "%s:", path);
     if (text->ptr[blank] != '{')

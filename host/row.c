@@ -216,7 +216,9 @@ void row_start(struct row *row)
 void row_free(struct row *row)
 {
     row_undo(row);
-    if (row->library)
+    /* At the very end nothing is gained by closing, and the host's own effects may still need it.
+     */
+    if (row->library && !row->host->stopping->fired(row->host->stopping))
         dlclose(row->library);
     row->ctx.stopping->release(row->ctx.stopping);
     config_clear(&row->config);

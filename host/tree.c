@@ -187,7 +187,7 @@ static void adopt_fold(struct host *host, struct fold *fold, GPtrArray *rows)
     host->rows = g_ptr_array_ref(rows);
 }
 
-int tree_apply(struct host *host, dsh_buf *changed, dsh_error *err)
+static int swap_rows(struct host *host, dsh_buf *changed, dsh_error *err)
 {
     DSH_LOCK(&host->apply_lock);
     struct fold *fold = fold_layers(&host->options);
@@ -218,7 +218,14 @@ int tree_apply(struct host *host, dsh_buf *changed, dsh_error *err)
         install(host, host->rows, next);
         fold_free(fold);
     }
-    if (first || !host->stopping->fired(host->stopping))
+    return result;
+}
+
+int tree_apply(struct host *host, dsh_buf *changed, dsh_error *err)
+{
+    int result = swap_rows(host, changed, err);
+
+    if (!host->stopping->fired(host->stopping))
         reap(host, RELOAD_DRAIN_MS);
     return result;
 }

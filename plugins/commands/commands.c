@@ -27,24 +27,46 @@ const dsh_hook *command_find(const dsh_hooks *all, const char *const **words)
     return hook;
 }
 
-int command_unknown(const dsh_hooks *all, const char *const *words, const char *prefix,
-                    dsh_error *err)
+static void add_name(GPtrArray *names, const char *name)
 {
+    g_autofree char *first = g_strndup(name, strcspn(name, " "));
+
+    if (!g_ptr_array_find_with_equal_func(names, first, g_str_equal, NULL))
+        g_ptr_array_add(names, g_steal_pointer(&first));
+}
+
+/* A mistyped command mounts no row that is only for the right one. */
+static void add_unmounted(dsh_ctx *ctx, GPtrArray *names)
+{
+    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
+    DSH_BUF(json);
+
+    host->describe(host, &json);
+    g_autoptr(cJSON) tree = dsh_json_tree(json.str);
+
+    DSH_JSON_EACH(row, dsh_json_get(tree, "rows"))
+        DSH_JSON_EACH(command, dsh_json_get(row, "for"))
+            if (dsh_same(dsh_json_string(row, "state", NULL), "unmounted"))
+                add_name(names, command->valuestring);
+}
+
+int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, dsh_error *err)
+{
+    g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
     g_autofree char *group = g_strconcat(words[0] ?: "", " ", NULL);
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
     g_autoptr(GPtrArray) firsts = g_ptr_array_new_with_free_func(g_free);
     DSH_BUF(hint);
 
     DSH_EACH_HOOK(hook, all) {
-        g_autofree char *first = g_strndup(hook->key, strcspn(hook->key, " "));
-
         if (((const dsh_command_v1 *)hook->table)->flags & DSH_COMMAND_HIDDEN)
             continue;
         if (g_str_has_prefix(hook->key, group))
             g_ptr_array_add(verbs, (char *)hook->key + strlen(group));
-        if (!g_ptr_array_find_with_equal_func(firsts, first, g_str_equal, NULL))
-            g_ptr_array_add(firsts, g_steal_pointer(&first));
+        add_name(firsts, hook->key);
     }
+    if (*prefix != '/')
+        add_unmounted(ctx, firsts);
     const GPtrArray *names = verbs->len ? verbs : firsts;
     const char *wrong = (verbs->len ? words[1] : words[0]) ?: "";
 
@@ -139,7 +161,7 @@ static int parse_line(dsh_ctx *ctx, const char *line, dsh_buf *name, dsh_buf *ar
     const dsh_hook *hook = command_find(all, &words);
 
     if (!hook) {
-        command_unknown(all, start, "/", err);
+        command_unknown(ctx, start, "/", err);
         return dsh_fail(err, "unknown_command", "%s", err ? err->message : "");
     }
     g_auto(GStrv) rest = args_split_line(hook->table, after[words - start], err);
@@ -202,5 +224,5 @@ static int commands_start(dsh_ctx *ctx, dsh_error *err)
 
 DSH_PLUGIN(.id = "commands",
            .summary = "Turns each registered command into a subcommand and a slash command",
-           .provides = DSH_LIST(DSH_COMMANDS_V1, DSH_MAIN_V1), .uses = DSH_LIST(DSH_SESSIONS_V1),
-           .resident = true, .start = commands_start);
+           .provides = DSH_LIST(DSH_COMMANDS_V1, DSH_MAIN_V1), .needs = DSH_LIST(DSH_HOST_V1),
+           .uses = DSH_LIST(DSH_SESSIONS_V1), .resident = true, .start = commands_start);

@@ -23,8 +23,7 @@ const dsh_hook *command_find(const dsh_hooks *all, const char *const **words);
 int command_run(const dsh_hook *hook, dsh_invocation *call, dsh_buf *result, dsh_buf *text,
                 dsh_error *err);
 /* Fails with the nearest name. */
-int command_unknown(const dsh_hooks *all, const char *const *words, const char *prefix,
-                    dsh_error *err);
+int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, dsh_error *err);
 
 /* args.c: appends the words as a JSON object. With `common` at NULL they come from a typed line. */
 int args_from_words(const dsh_command_v1 *command, const char *const *words,

@@ -102,7 +102,7 @@ static int help_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     if (hook)
         help_command(hook->table, prefix, &text);
     if (!help_list(all, hook ? hook->key : topic[0], call->in_shell, &text) && !hook)
-        return command_unknown(all, words, prefix, err);
+        return command_unknown(commands->ctx, words, prefix, err);
     if (!topic[0])
         dsh_buf_printf(&text, "\n`%shelp COMMAND` shows its options.\n", prefix);
     dsh_jsonf(result, "{'message':%s,'commands':", text.ptr);

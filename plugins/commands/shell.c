@@ -90,7 +90,7 @@ static int run_words(dsh_ctx *ctx, const char *const *argv, dsh_invocation *call
     if (asks_for_help(*argv))
         return run_words(ctx, DSH_LIST("help"), call, err);
     if (!help_list(all, *argv, true, &verbs) || (argv[1] && !asks_for_help(argv[1])))
-        return command_unknown(all, argv, "dshc ", err);
+        return command_unknown(ctx, argv, "dshc ", err);
     dsh_print_inert(argv[1] ? stdout : stderr, "usage: dshc %s COMMAND\n\n%s", *argv, verbs.ptr);
     call->exit_code = argv[1] ? 0 : 2;
     return 0;

@@ -4,7 +4,7 @@
 struct runner {
     struct agent *agent;
     dsh_session *session;
-    dsh_cancel *cancel; /* of its first turn; the seat owns it */
+    dsh_cancel *cancel; /* of the current turn; the seat owns it */
 };
 
 static void announce(const struct agent *agent, dsh_session *session, bool running,
@@ -25,26 +25,25 @@ static dsh_cancel *token_new(const struct agent *agent)
     return agent->ctx->stopping->child(agent->ctx->stopping, NULL, 0);
 }
 
-/* Records a turn's end, and returns the next turn's token, or NULL once the seat is idle. After a
- * turn that did not complete, only a message sent since then starts another. */
-static dsh_cancel *next_turn(const struct runner *runner, struct seat *seat, dsh_str answer,
-                             const dsh_error *failure, dsh_cancel **idle)
+/* Records a turn's end. Returns NULL if another turn follows, else the token to fire for those
+ * who wait. After a turn that did not complete, only a message sent since then starts another. */
+static dsh_cancel *end_turn(struct runner *runner, dsh_str answer, const dsh_error *failure)
 {
-    dsh_cancel *stopping = runner->agent->ctx->stopping;
-    bool has_work = inbox_has(runner->agent, runner->session, DSH_QUEUE) ||
-                    inbox_has(runner->agent, runner->session, DSH_STEER);
+    const struct agent *agent = runner->agent;
+    DSH_PROJECT(struct seat, seat, agent->seats, runner->session, NULL);
+    bool wanted = seat->woken || (!*failure->code && !seat->cancel->fired(seat->cancel));
+    bool has_work = inbox_has(agent, runner->session, DSH_QUEUE) ||
+                    inbox_has(agent, runner->session, DSH_STEER);
 
     dsh_buf_set_len(&seat->answer, 0);
     dsh_buf_add(&seat->answer, answer);
     seat->failure = *failure;
-    has_work &= seat->woken || (!*failure->code && !seat->cancel->fired(seat->cancel));
-    g_clear_pointer(&seat->cancel, dsh_cancel_release);
     seat->woken = false;
-    if (has_work && !stopping->fired(stopping))
-        seat->cancel = token_new(runner->agent);
-    else
-        *idle = g_steal_pointer(&seat->idle);
-    return seat->cancel;
+    g_clear_pointer(&seat->cancel, dsh_cancel_release);
+    if (!wanted || !has_work || dsh_cancel_check(agent->ctx->stopping, NULL) < 0)
+        return g_steal_pointer(&seat->idle);
+    runner->cancel = seat->cancel = token_new(agent);
+    return NULL;
 }
 
 static void thread_ends(struct agent *agent)
@@ -67,15 +66,13 @@ static void run_turns(struct runner *runner)
     dsh_error failure;
 
     announce(agent, session, true, NULL);
-    for (dsh_cancel *cancel = runner->cancel; cancel;) {
+    while (!idle) {
         DSH_BUF(answer);
 
         failure = (dsh_error){.code = "failed", .message = "a plugin gave no reason"};
-        if (turn_run(agent, session, cancel, &answer, &failure) == 0)
+        if (turn_run(agent, session, runner->cancel, &answer, &failure) == 0)
             *failure.code = '\0';
-        DSH_PROJECT(struct seat, seat, agent->seats, session, NULL);
-
-        cancel = next_turn(runner, seat, answer.str, &failure, &idle);
+        idle = end_turn(runner, answer.str, &failure);
     }
     announce(agent, session, false, *failure.code ? &failure : NULL);
     idle->fire(idle);

@@ -79,7 +79,7 @@ static const char *diagnose(const struct chat *chat, int64_t status, const char 
         return "bad_endpoint";
     }
     dsh_buf_puts(advice, "Check the model's name and settings. If an earlier message is the cause, "
-                         "rewind by forking the session before it, or start a new one.");
+                         "rewind the turn, or start a new session.");
     return "bad_request";
 }
 

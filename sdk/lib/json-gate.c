@@ -146,10 +146,8 @@ static bool keys_add(struct keys *keys, dsh_str key)
 
 static bool check_object(struct gate *gate, int depth)
 {
-    DSH_CLEANUP(keys_clear) struct keys keys;
+    DSH_CLEANUP(keys_clear) struct keys keys = {0};
 
-    keys.count = 0;
-    keys.decoded = NULL;
     if (take_token(gate, '}'))
         return true;
     do {

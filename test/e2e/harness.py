@@ -38,7 +38,8 @@ class Dshc:
             "HOME": str(self.user_home),
             "LANG": "C.UTF-8",
             "G_SLICE": "always-malloc",
-            "ASAN_OPTIONS": "verify_asan_link_order=0",
+            "ASAN_OPTIONS": "verify_asan_link_order=0:intercept_tls_get_addr=0",
+            "TSAN_OPTIONS": "atexit_sleep_ms=0",
             # A name that cannot resolve, so that no test can reach the public default.
             "DEEPSEEK_BASE_URL": "http://model.invalid",
         }

@@ -5,3 +5,5 @@
       settings: spaces.json
     - id: tool-files
       name: tool-files
+    - id: process
+      name: process

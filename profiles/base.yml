@@ -2,3 +2,5 @@
 - include: base/core
 - include: base/models
 - include: base/workspace
+- include: base/sessions
+- include: base/worktree

@@ -6,14 +6,39 @@ enum {
     EXIT_CONFIG = 2
 };
 
+/* A plugin checks what its schema cannot in a hidden command with this prefix, which fails. */
+#define CHECK_PREFIX "config-check "
+
+static void add_own_checks(dsh_ctx *ctx, const dsh_invocation *call, cJSON *problems)
+{
+    g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
+
+    DSH_EACH_HOOK(hook, all) {
+        dsh_invocation own = {.args = dsh_str_of("{}"), .cwd = call->cwd, .cancel = call->cancel};
+        DSH_BUF(ignored);
+        dsh_error err;
+
+        if (g_str_has_prefix(hook->key, CHECK_PREFIX) &&
+            ((const dsh_command_v1 *)hook->table)->run(hook->data, &own, &ignored, &err) < 0 &&
+            !dsh_json_has_string(problems, err.message))
+            cJSON_AddItemToArray(problems, cJSON_CreateString(err.message));
+    }
+}
+
 static int describe(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UNUSED dsh_error *err)
 {
-    const dsh_host_v1 *host = data;
+    dsh_ctx *ctx = data;
+    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
+    DSH_BUF(tree);
+    DSH_BUF(listed);
 
-    host->describe(host, result);
-    dsh_json_walk problems = {.rest = dsh_json_member(result->str, "problems")};
+    host->describe(host, &tree);
+    g_autoptr(cJSON) problems = dsh_json_tree(dsh_json_member(tree.str, "problems"));
 
-    call->exit_code = dsh_json_next(&problems) ? EXIT_CONFIG : 0;
+    add_own_checks(ctx, call, problems);
+    dsh_json_print(&listed, problems);
+    dsh_json_with(result, tree.str, "problems", listed.str);
+    call->exit_code = cJSON_GetArraySize(problems) ? EXIT_CONFIG : 0;
     return 0;
 }
 
@@ -106,9 +131,7 @@ static const dsh_command_v1 commands[] = {
 
 static int admin_start(dsh_ctx *ctx, dsh_error *err)
 {
-    void *host = (void *)ctx->service(ctx, DSH_HOST_V1);
-
-    return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), host, err);
+    return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), ctx, err);
 }
 
 DSH_PLUGIN(.id = "admin", .summary = "Shows and checks the layers and the rows that they make",

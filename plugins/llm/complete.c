@@ -121,7 +121,7 @@ int llm_complete(const dsh_llm_v1 *self, const dsh_llm_request *request, dsh_buf
 
     if (trial < 0)
         return -1;
-    if (trial)
+    if (trial || request->once)
         exchange.config.retries = 0;
     dsh_cancel *stopping = held->items->stopping;
     g_autoptr(dsh_cancel) cancel = stopping->child(stopping, request->cancel, 0);

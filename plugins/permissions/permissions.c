@@ -111,16 +111,6 @@ static void write_state(const struct permissions *permissions, dsh_session *sess
     dsh_jsonf(result, "]}");
 }
 
-static int set_default(void *name, dsh_str current_settings, dsh_buf *edited,
-                       G_GNUC_UNUSED dsh_error *err)
-{
-    DSH_BUF(value);
-
-    dsh_jsonf(&value, "%s", (char *)name);
-    dsh_json_with(edited, current_settings, "default", value.str);
-    return 0;
-}
-
 static int permission_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     const struct permissions *permissions = data;
@@ -137,7 +127,7 @@ static int permission_run(void *data, dsh_invocation *call, dsh_buf *result, dsh
     if (name && check_allowed(permissions, name, err) < 0)
         return -1;
     if (name &&
-        (as_default ? ctx->edit_settings(ctx, set_default, (void *)name, err)
+        (as_default ? dsh_ctx_save_setting(ctx, err, "default", "%s", name)
                     : dsh_session_log(call->session, err, PRESET_EVENT, "{'preset':%s}", name)) < 0)
         return -1;
     write_state(permissions, as_default ? NULL : call->session, result);

@@ -1,5 +1,6 @@
 /* The opening of the system prompt: who the agent is, and how it is to work. */
 #include <dsh/prompt.h>
+#include <dsh/setups.h>
 #include <dshlib.h>
 
 static const char identity[] =
@@ -14,9 +15,26 @@ static const char usual_persona[] =
     "If a call is denied, do not look for a way around the denial: say what you needed. End with "
     "a short account of what you did, what you checked and what is left.";
 
-static void write_opening(void *data, G_GNUC_UNUSED dsh_session *session, dsh_buf *text)
+/* The prompt of the session's setup, to be freed; NULL if it has none of its own. */
+static char *prompt_of_setup(dsh_ctx *ctx, dsh_session *session)
+{
+    DSH_ACQUIRE(dsh_setups_v1, setups, ctx, DSH_SETUPS_V1);
+    DSH_BUF(setup);
+
+    if (setups)
+        setups->current(setups, session, &setup);
+    return dsh_json_unquote(dsh_json_member(setup.str, "system_prompt"));
+}
+
+static void write_opening(void *data, dsh_session *session, dsh_buf *text)
 {
     dsh_settings *settings = data;
+    g_autofree char *own = prompt_of_setup(settings->ctx, session);
+
+    if (own) {
+        dsh_buf_puts(text, own);
+        return;
+    }
     DSH_LOCK(&settings->lock);
     const cJSON *config = dsh_settings_get(settings, NULL);
     const char *persona = dsh_json_string(config, "persona", usual_persona);
@@ -41,4 +59,4 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
         "description": "How the agent is to work, in place of the built-in text"}}});
 
 DSH_PLUGIN(.id = "persona", .summary = "Opens the system prompt with the agent's role",
-           .config_schema = config_schema, .start = persona_start);
+           .uses = DSH_LIST(DSH_SETUPS_V1), .config_schema = config_schema, .start = persona_start);

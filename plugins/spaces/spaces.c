@@ -4,7 +4,9 @@
  * stays beneath the space. Whatever changes in between, what is opened is what was judged.
  */
 #include "judge.h"
+#include "named.h"
 #include "path.h"
+#include <dsh/agent.h>
 #include <dsh/host.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -129,7 +131,7 @@ static int spaces_protected_paths(const dsh_spaces_v1 *self, dsh_session *sessio
     return 0;
 }
 
-static int spaces_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
+static int spaces_start(dsh_ctx *ctx, dsh_error *err)
 {
     struct spaces *spaces = dsh_ctx_alloc(ctx, sizeof *spaces);
 
@@ -137,7 +139,7 @@ static int spaces_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
         (dsh_spaces_v1){spaces_resolve, spaces_open, spaces_check, spaces_protected_paths};
     list_source_init(&spaces->source, ctx);
     ctx->provide(ctx, DSH_SPACES_V1, &spaces->service);
-    return 0;
+    return named_spaces_start(ctx, err);
 }
 
 static const char config_schema[] = DSH_JSON({
@@ -157,4 +159,5 @@ static const char config_schema[] = DSH_JSON({
 
 DSH_PLUGIN(.id = "spaces", .summary = "Confines tools to a space, and protects paths",
            .provides = DSH_LIST(DSH_SPACES_V1), .needs = DSH_LIST(DSH_HOST_V1),
-           .config_schema = config_schema, .critical = true, .start = spaces_start);
+           .uses = DSH_LIST(DSH_AGENT_V1), .config_schema = config_schema, .critical = true,
+           .start = spaces_start);

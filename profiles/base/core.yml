@@ -9,5 +9,5 @@
     - {id: prompt, name: prompt}
     - {id: persona, name: persona, settings: system-prompt.json}
     - {id: agent, name: agent}
-    - {id: admin, name: admin, for: [config, plugin, web, terminal]}
+    - {id: admin, name: admin, for: [config, plugin, doctor, web, terminal]}
     - {id: ui-run, name: ui-run, for: [run, call]}

@@ -68,6 +68,30 @@ const cJSON *dsh_ctx_config(dsh_ctx *ctx)
     return settings->tree;
 }
 
+struct setting {
+    const char *key;
+    dsh_str value;
+};
+
+static int set_key(void *data, dsh_str current, dsh_buf *edited, G_GNUC_UNUSED dsh_error *err)
+{
+    const struct setting *setting = data;
+
+    dsh_json_with(edited, current, setting->key, setting->value);
+    return 0;
+}
+
+int dsh_ctx_save_setting(dsh_ctx *ctx, dsh_error *err, const char *key, const char *format, ...)
+{
+    DSH_BUF(value);
+    va_list args;
+
+    va_start(args, format);
+    dsh_jsonv(&value, format, args);
+    va_end(args);
+    return ctx->edit_settings(ctx, set_key, &(struct setting){key, value.str}, err);
+}
+
 void dsh_ctx_listen(dsh_ctx *ctx, const char *point, const void *table, void *data)
 {
     ctx->add_hook(ctx, point, NULL, table, data, NULL);

@@ -109,7 +109,8 @@ def test_an_empty_layer_changes_nothing(dshc, layer):
 
 
 def test_a_layer_saved_on_windows_reads_the_same(dshc):
-    layer = f"\n{PROVIDER}      config:\n        word: |\n          a\n          b\n        fail: False\n"
+    word = "        word: |\n          a\n          b\n"
+    layer = f"\n{PROVIDER}      config:\n{word}        fail: False\n"
     dshc.write("~/patch.yml", "\ufeff" + layer.replace("\n", "\r\n"))
     assert rows(dshc)["p"]["config"] == {"word": "a\nb\n", "fail": False}
 

@@ -30,6 +30,7 @@ typedef struct dsh_llm_request {
     dsh_session *session;
     int64_t turn, step;
     dsh_cancel *cancel;
+    bool once; /* make no second attempt */
 } dsh_llm_request;
 
 #define DSH_LLM_V1 "dsh.llm/1"

@@ -29,6 +29,10 @@ dsh_settings *dsh_settings_new(dsh_ctx *ctx);
 /* Hold `lock` while you call this and use its result. NULL while the file has never been valid. */
 const cJSON *dsh_settings_get(dsh_settings *settings, dsh_error *err);
 
+/* Saves one key of the row's settings file. Its value is a dsh_jsonf template. */
+int dsh_ctx_save_setting(dsh_ctx *ctx, dsh_error *err, const char *key, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
 static inline void dsh_hooks_release(dsh_hooks *hooks)
 {
     hooks->release(hooks);
@@ -45,6 +49,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(dsh_hooks, dsh_hooks_release)
 
 /* Registers a table at a point without keys. */
 void dsh_ctx_listen(dsh_ctx *ctx, const char *point, const void *table, void *data);
+/* An object's schema from shared pieces: DSH_ARGS(("id"), ID_PROPERTY "," NAME_PROPERTY). */
+#define DSH_ARGS(required, properties)                                                           \
+    "{\"type\": \"object\", \"required\": [" DSH_JSON required "], \"properties\": {" properties \
+    "}}"
 /* Registers commands, which must outlive the row. */
 int dsh_ctx_add_commands(dsh_ctx *ctx, const dsh_command_v1 *commands, size_t count, void *data,
                          dsh_error *err);

@@ -1,0 +1,166 @@
+/* Tells the model what AGENTS.md and CLAUDE.md say: the home's, then those from the git root down
+ * to the session's root. */
+#include <dsh/prompt.h>
+#include <dsh/spaces.h>
+#include <dshlib.h>
+#include <fcntl.h>
+
+/* The filters see this much, so that a secret which the limit cuts in two is still found. */
+enum {
+    MAX_READ_BYTES = 2 << 20
+};
+
+static const char *const file_names[] = {"AGENTS.md", "Agents.md", "agents.md",
+                                         "CLAUDE.md", "Claude.md", "claude.md"};
+
+struct instructions {
+    dsh_ctx *ctx;
+    const dsh_spaces_v1 *spaces;
+    size_t max_bytes;
+    dsh_projection *cached;
+};
+
+/* The files are read once a turn. */
+struct cached {
+    int64_t turn_seq; /* offset, so that it is never 0 */
+    dsh_buf text;
+};
+
+struct gathering {
+    const struct instructions *instructions;
+    dsh_session *session;
+    GPtrArray *bodies;
+    GSList *sections; /* outermost first */
+    size_t room;
+};
+
+/* A repository's file may be a link, which must not lead out of it or to a protected path. */
+static int read_file(const struct gathering *gathering, const char *confine, const char *path,
+                     dsh_buf *body, dsh_error *err)
+{
+    const dsh_spaces_v1 *spaces = gathering->instructions->spaces;
+    DSH_BUF(real);
+    DSH_FD(fd) = confine ? spaces->open(spaces, gathering->session, confine, path,
+                                        O_RDONLY | O_NONBLOCK, DSH_ACCESS_READ, &real, err)
+                         : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+    if (fd < 0)
+        return confine ? -1 : dsh_fail_errno(err, "cannot open it");
+    if (dsh_fd_read(fd, MAX_READ_BYTES, body) < 0 && body->len < MAX_READ_BYTES)
+        return dsh_fail_errno(err, "cannot read it");
+    if (memchr(body->ptr, 0, body->len))
+        return dsh_fail(err, "invalid_text", "it is not UTF-8 text; save it as UTF-8");
+    return dsh_filter_text(gathering->instructions->ctx, DSH_TEXT_MESSAGE, body, err);
+}
+
+static void gather_file(struct gathering *gathering, const char *confine, const char *path)
+{
+    DSH_BUF(body);
+    dsh_error err;
+
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return;
+    if (read_file(gathering, confine, path, &body, &err) < 0) {
+        dsh_ctx_notice(gathering->instructions->ctx, "%s is left out: %s", path, err.message);
+        return;
+    }
+    g_autoptr(GString) clean =
+        g_string_new(body.ptr + (g_str_has_prefix(body.ptr, "\uFEFF") ? 3 : 0));
+
+    g_string_replace(clean, "\r\n", "\n", 0);
+    const char *text = g_strstrip(clean->str);
+
+    /* CLAUDE.md is often a link to AGENTS.md, or a copy of it. */
+    if (!*text || g_ptr_array_find_with_equal_func(gathering->bodies, text, g_str_equal, NULL))
+        return;
+    dsh_str kept = dsh_text_head(dsh_str_of(text), gathering->room);
+
+    g_ptr_array_add(gathering->bodies, g_strdup(text));
+    gathering->room -= kept.len;
+    gathering->sections =
+        g_slist_prepend(gathering->sections,
+                        g_strdup_printf("From %s:\n%.*s%s", path, DSH_STR_ARG(kept),
+                                        text[kept.len] ? "\n[cut here; the file has more]" : ""));
+}
+
+static void gather_folder(struct gathering *gathering, const char *confine, const char *folder)
+{
+    for (size_t i = G_N_ELEMENTS(file_names); i-- > 0;) {
+        g_autofree char *path = g_build_filename(folder, file_names[i], NULL);
+
+        gather_file(gathering, confine, path);
+    }
+}
+
+/* NULL outside a repository. */
+static char *find_git_root(const char *folder)
+{
+    g_autofree char *entry = g_build_filename(folder, ".git", NULL);
+    g_autofree char *parent = g_path_get_dirname(folder);
+
+    if (g_file_test(entry, G_FILE_TEST_EXISTS))
+        return g_strdup(folder);
+    return dsh_same(parent, folder) ? NULL : find_git_root(parent);
+}
+
+/* From the inside out, so that the limit cuts the most general file first. */
+static void gather(const struct instructions *instructions, dsh_session *session, dsh_buf *text)
+{
+    g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free);
+    struct gathering gathering = {instructions, session, bodies, NULL, instructions->max_bytes};
+    g_autofree char *folder = g_strdup(session->root(session));
+    g_autofree char *top = find_git_root(folder) ?: g_strdup(folder);
+
+    for (gather_folder(&gathering, top, folder); !dsh_same(folder, top);) {
+        g_autofree char *below = folder;
+
+        folder = g_path_get_dirname(below);
+        gather_folder(&gathering, top, folder);
+    }
+    gather_folder(&gathering, NULL, instructions->ctx->home);
+    if (gathering.sections)
+        dsh_buf_puts(text, "Follow these instructions. Where they differ, the later one holds.");
+    for (GSList *section = gathering.sections; section; section = section->next)
+        dsh_buf_printf(text, "\n\n%s", (char *)section->data);
+    g_slist_free_full(gathering.sections, g_free);
+}
+
+static void write_instructions(void *data, dsh_session *session, dsh_buf *text)
+{
+    const struct instructions *instructions = data;
+    int64_t turn_seq = session->latest(session, "turn/start", NULL) + 2;
+    DSH_PROJECT(struct cached, cached, instructions->cached, session, NULL);
+
+    if (cached->turn_seq != turn_seq) {
+        cached->turn_seq = turn_seq;
+        dsh_buf_set_len(&cached->text, 0);
+        gather(instructions, session, &cached->text);
+    }
+    dsh_buf_add(text, cached->text.str);
+}
+
+static void cached_clear(void *state)
+{
+    dsh_buf_free(&((struct cached *)state)->text);
+}
+
+static int instructions_start(dsh_ctx *ctx, dsh_error *err)
+{
+    static const dsh_projection_type cached = {.size = sizeof(struct cached),
+                                               .clear = cached_clear};
+    static const dsh_prompt_part_v1 context = {write_instructions};
+    struct instructions *instructions = dsh_ctx_alloc(ctx, sizeof *instructions);
+
+    *instructions = (struct instructions){ctx, ctx->service(ctx, DSH_SPACES_V1),
+                                          (size_t)dsh_json_int(dsh_ctx_config(ctx), "max_bytes", 0),
+                                          dsh_projection_new(ctx, &cached)};
+    return ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "instructions", &context, instructions, err);
+}
+
+static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
+    "max_bytes": {"type": "integer", "minimum": 1, "maximum": 1048576, "default": 65536,
+        "description": "How much of all the files together the model gets"}}});
+
+DSH_PLUGIN(.id = "instructions", .summary = "Gives the model AGENTS.md and CLAUDE.md",
+           .needs = DSH_LIST(DSH_SPACES_V1), .config_schema = config_schema,
+           .start = instructions_start);

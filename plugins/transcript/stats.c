@@ -1,0 +1,93 @@
+/* Tokens and timings, folded from the log. */
+#include "transcript.h"
+
+struct stats {
+    int64_t turns, steps, tool_calls;
+    int64_t input, output, cache_read, reasoning;
+    int64_t context_tokens, context_window;
+    int64_t llm_ms, tool_ms, ttft_ms, ttft_steps, decode_ms, decode_tokens;
+    int64_t step_started, first_chunk; /* times in the current step; 0 if not yet */
+};
+
+static int64_t number_in(dsh_str object, const char *key)
+{
+    dsh_str value = dsh_json_member(object, key);
+
+    /* A digit is always followed by more of its line, which ends the number. */
+    return value.len ? CLAMP(g_ascii_strtoll(value.ptr, NULL, 10), 0, INT64_C(1) << 40) : 0;
+}
+
+static void count_reply(struct stats *stats, const dsh_event *event)
+{
+    dsh_str usage = dsh_json_member(event->data, "usage");
+    int64_t input = number_in(usage, "inputTokens"), output = number_in(usage, "outputTokens");
+    int64_t cache_read = number_in(usage, "cacheReadTokens");
+
+    stats->input += input;
+    stats->output += output;
+    stats->cache_read += cache_read;
+    stats->reasoning += number_in(usage, "reasoningTokens");
+    if (usage.len)
+        stats->context_tokens = input + cache_read + output;
+    if (stats->step_started)
+        stats->llm_ms += MAX(event->time - stats->step_started, 0);
+    if (stats->step_started && stats->first_chunk) {
+        stats->ttft_ms += MAX(stats->first_chunk - stats->step_started, 0);
+        stats->ttft_steps++;
+        stats->decode_ms += MAX(event->time - stats->first_chunk, 0);
+        stats->decode_tokens += output;
+    }
+}
+
+static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_error *err)
+{
+    struct stats *stats = state;
+
+    if (dsh_same(event->type, "assistant/chunk")) {
+        stats->first_chunk = stats->first_chunk ?: event->time;
+    } else if (dsh_same(event->type, "step/start")) {
+        stats->steps++;
+        stats->turns = number_in(event->data, "turn");
+        stats->step_started = event->time;
+        stats->first_chunk = 0;
+    } else if (dsh_same(event->type, "assistant/message")) {
+        count_reply(stats, event);
+    } else if (dsh_same(event->type, "request/context")) {
+        stats->context_window = number_in(event->data, "contextWindow");
+    } else if (*dsh_json_member(event->line, "surfaceOp").ptr != '{') {
+        stats->tool_calls++;
+        stats->tool_ms += number_in(dsh_json_member(event->data, "meta"), "durationMs");
+    }
+    return 0;
+}
+
+const dsh_projection_type stats_type = {
+    .size = sizeof(struct stats),
+    .events = DSH_LIST("assistant/chunk", "step/start", "assistant/message", "tool/result",
+                       "request/context"),
+    .apply = stats_apply,
+};
+
+int stats_write(const dsh_transcript_v1 *self, dsh_session *session, dsh_buf *json, dsh_error *err)
+{
+    DSH_PROJECT(struct stats, stats, ((const struct transcript *)self)->stats, session, err);
+
+    if (!stats)
+        return -1;
+    int64_t sent = stats->input + stats->cache_read;
+
+    dsh_jsonf(json, "{'turns':%ld,'steps':%ld,'toolCalls':%ld", stats->turns, stats->steps,
+              stats->tool_calls);
+    dsh_jsonf(json,
+              "'inputTokens':%ld,'outputTokens':%ld,'cacheReadTokens':%ld,'reasoningTokens':%ld,"
+              "'cacheHitRate':%g,'contextTokens':%ld,'contextWindow':%ld",
+              stats->input, stats->output, stats->cache_read, stats->reasoning,
+              sent ? (double)stats->cache_read / (double)sent : 0.0, stats->context_tokens,
+              stats->context_window);
+    dsh_jsonf(json,
+              "'llmMs':%ld,'toolMs':%ld,'ttftMs':%ld,'ttftSteps':%ld,'decodeMs':%ld,"
+              "'decodeTokens':%ld}",
+              stats->llm_ms, stats->tool_ms, stats->ttft_ms, stats->ttft_steps, stats->decode_ms,
+              stats->decode_tokens);
+    return 0;
+}

@@ -1,0 +1,1 @@
+# Isolated work in git worktrees.

@@ -130,8 +130,8 @@ static int credentials_remove(const dsh_credentials_v1 *self, const char *name, 
 }
 
 /* While the store cannot be read its keys are unknown, so no text may pass. */
-static int credentials_filter(void *data, dsh_text_source source, dsh_str text, dsh_buf *redacted,
-                              dsh_error *err)
+static int credentials_filter(void *data, dsh_text_source source, G_GNUC_UNUSED dsh_str key,
+                              dsh_str text, dsh_buf *redacted, dsh_error *err)
 {
     struct credentials *credentials = data;
     DSH_LOCK(&credentials->lock);

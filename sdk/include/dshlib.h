@@ -11,5 +11,6 @@
 #include <dshlib/session.h>
 #include <dshlib/text.h>
 #include <dshlib/wait.h>
+#include <dshlib/web.h>
 
 #endif

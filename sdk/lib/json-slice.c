@@ -144,3 +144,39 @@ void dsh_json_with(dsh_buf *out, dsh_str object, const char *key, dsh_str value)
         dsh_jsonf(out, "%s:%p", key, &value);
     dsh_jsonf(out, "}");
 }
+
+int dsh_json_map_strings(dsh_str json, dsh_json_string_visit *visit, void *data, dsh_buf *rewritten,
+                         dsh_error *err)
+{
+    const char *end = json.ptr + json.len, *copied = json.ptr, *value_start = NULL;
+    g_autofree char *decoded_key = NULL;
+    dsh_str key = {"", 0};
+
+    for (const char *at = json.ptr; (at = memchr(at, '"', (size_t)(end - at)));) {
+        const char *after = skip_string(at, end), *next = skip_space(after, end);
+        dsh_str literal = {at, (size_t)(after - at)};
+        g_autofree char *decoded = memchr(at, '\\', literal.len) ? dsh_json_unquote(literal) : NULL;
+        dsh_str text = decoded ? dsh_str_of(decoded) : (dsh_str){at + 1, literal.len - 2};
+        DSH_BUF(changed);
+        int result = visit(data, at == value_start ? key : dsh_str_of(""), text, &changed, err);
+
+        if (result < 0)
+            return -1;
+        if (result > 0) {
+            dsh_buf_add(rewritten, (dsh_str){copied, (size_t)(at - copied)});
+            dsh_json_quote(rewritten, changed.str);
+            copied = after;
+        }
+        if (next < end && *next == ':') {
+            g_free(decoded_key);
+            decoded_key = g_steal_pointer(&decoded);
+            key = text;
+            value_start = skip_space(next + 1, end);
+        }
+        at = after;
+    }
+    if (copied == json.ptr)
+        return 0;
+    dsh_buf_add(rewritten, (dsh_str){copied, (size_t)(end - copied)});
+    return 1;
+}

@@ -13,7 +13,7 @@ BINARY = BUILD / "bin/dshc"
 FIXTURES = BUILD / "test/fixtures"
 SANITIZED = bool(re.search(r"DSHC_SANITIZE:STRING=\w", (BUILD / "CMakeCache.txt").read_text()))
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
-TIMEOUT = 120
+TIMEOUT = 120 if SANITIZED else 60
 
 
 def wait_for(condition, what="the condition"):

@@ -17,8 +17,8 @@ typedef enum dsh_text_source {
 #define DSH_TEXT_FILTER_V1 "dsh.text-filter/1"
 typedef struct dsh_text_filter_v1 {
     /* Returns 0 to pass `text` as it is, or 1 after appending a redacted copy to `redacted`.
-     * Failing blocks the text. */
-    int (*filter)(void *data, dsh_text_source source, dsh_str text, dsh_buf *redacted,
+     * Failing blocks the text. `key` names the JSON member whose value it is, or is empty. */
+    int (*filter)(void *data, dsh_text_source source, dsh_str key, dsh_str text, dsh_buf *redacted,
                   dsh_error *err);
 } dsh_text_filter_v1;
 

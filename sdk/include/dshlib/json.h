@@ -54,6 +54,14 @@ bool dsh_json_next(dsh_json_walk *walk);
 dsh_str dsh_json_member(dsh_str object, const char *key);
 /* The value of a string's text, to be freed with g_free; NULL if it is not a string. */
 char *dsh_json_unquote(dsh_str value);
+/* Gets a decoded string, and the key of the member whose value it is, or nothing. Returns 1 after
+ * appending a replacement to `changed`, else 0, or fails. */
+typedef int dsh_json_string_visit(void *data, dsh_str key, dsh_str text, dsh_buf *changed,
+                                  dsh_error *err);
+/* Visits each key and string in checked text. If any is replaced, it returns 1 and appends the new
+ * text to `rewritten`; all other bytes stay as they are. */
+int dsh_json_map_strings(dsh_str json, dsh_json_string_visit *visit, void *data, dsh_buf *rewritten,
+                         dsh_error *err);
 /* The line, in checked text, of the value at a JSON pointer, or of its nearest parent. */
 int dsh_json_line_of(dsh_str text, const char *pointer);
 

@@ -35,8 +35,9 @@ static bool leave_to_others(G_GNUC_UNUSED void *data, G_GNUC_UNUSED dsh_str ask,
 }
 
 /* Redacts what stands between << and >>, which may be many lines apart. */
-static int redact(G_GNUC_UNUSED void *data, G_GNUC_UNUSED dsh_text_source source, dsh_str input,
-                  dsh_buf *out, G_GNUC_UNUSED dsh_error *err)
+static int redact(G_GNUC_UNUSED void *data, G_GNUC_UNUSED dsh_text_source source,
+                  G_GNUC_UNUSED dsh_str key, dsh_str input, dsh_buf *out,
+                  G_GNUC_UNUSED dsh_error *err)
 {
     const char *start = memmem(input.ptr, input.len, "<<", 2), *end = input.ptr + input.len;
     const char *stop = start ? memmem(start, (size_t)(end - start), ">>", 2) : NULL;

@@ -185,8 +185,9 @@ DSH_TEST(a_refused_claim_denies_whatever_the_tool_returns)
                      "Error: jira:project:HR is out of scope");
 }
 
-static int hide_word(G_GNUC_UNUSED void *data, G_GNUC_UNUSED dsh_text_source source, dsh_str text,
-                     dsh_buf *redacted, G_GNUC_UNUSED dsh_error *err)
+static int hide_word(G_GNUC_UNUSED void *data, G_GNUC_UNUSED dsh_text_source source,
+                     G_GNUC_UNUSED dsh_str key, dsh_str text, dsh_buf *redacted,
+                     G_GNUC_UNUSED dsh_error *err)
 {
     g_autoptr(GString) copy = g_string_new_len(text.ptr, (gssize)text.len);
     int found = g_string_replace(copy, "hunter2", "[REDACTED:test]", 0) > 0;

@@ -1,0 +1,37 @@
+/* Shorthands for plugins that talk to a web service. */
+#ifndef DSHLIB_WEB_H
+#define DSHLIB_WEB_H
+
+#include <dsh/credentials.h>
+#include <dsh/http.h>
+#include <dsh/plugin.h>
+#include <dshlib/json.h>
+
+/* Declares an empty response that is freed at the end of its scope. */
+#define DSH_RESPONSE(name)               \
+    DSH_CLEANUP(dsh_http_response_clear) \
+    dsh_http_response name = {.headers.str = {"", 0}, .body.str = {"", 0}}
+void dsh_http_response_clear(dsh_http_response *response);
+
+/* Appends "Authorization: Bearer " and the credential's value. Declare `header` DSH_SECRET. */
+int dsh_http_bearer(const dsh_credentials_v1 *credentials, const char *name, dsh_buf *header,
+                    dsh_error *err);
+
+/* A JSON service behind a bearer token. It needs DSH_HTTP_V1 and DSH_CREDENTIALS_V1. */
+typedef struct dsh_api {
+    const dsh_http_v1 *http;
+    const dsh_credentials_v1 *credentials;
+    const char *base_url; /* without a last slash */
+    const char *token_ref;
+} dsh_api;
+
+/* [start] From the row's config keys base_url and token_ref. The URL must be HTTPS, or loopback. */
+int dsh_api_init(dsh_api *api, dsh_ctx *ctx, dsh_error *err);
+
+/* [blocks] Makes one request, and appends the checked JSON of a 2xx answer. `path` lists its
+ * segments, each of which is escaped, so that none can reach another place. `body` is JSON or
+ * empty. No error quotes the answer. Codes include not_found, unauthorized and bad_response. */
+int dsh_api_request(const dsh_api *api, const char *method, const char *const *path, dsh_str body,
+                    dsh_cancel *cancel, dsh_buf *json, dsh_error *err);
+
+#endif

@@ -1,0 +1,2 @@
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8)
+dshc_plugin(policy LIBRARIES PkgConfig::PCRE2)

@@ -1,0 +1,38 @@
+/* What the files of the policy plugin share. Nothing in it changes after the start. */
+#ifndef POLICY_POLICY_H
+#define POLICY_POLICY_H
+
+#include "scan.h"
+
+struct policy {
+    dsh_ctx *ctx;
+    const cJSON *config;
+    const char *hash;
+    bool enforcing;
+    GHashTable *patterns; /* the config node of an argument's pattern -> its code */
+    struct scanner *scanner;
+};
+
+/* plugin.c: gives a verdict with its rule and the policy's hash, or in audit mode only notes it. */
+void policy_decide(const struct policy *policy, dsh_call *call, dsh_verdict verdict,
+                   const char *rule, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* rules.c */
+int rules_compile(struct policy *policy, dsh_error *err);
+void rules_apply(const struct policy *policy, dsh_call *call);
+bool rules_offer(void *policy, dsh_session *session, const dsh_tool *tool);
+
+/* scope.c */
+int scope_check(void *policy, dsh_call *call, const char *resource, bool claimed, dsh_error *err);
+bool scope_list(void *policy, dsh_call *call, const char *kind, dsh_buf *json);
+
+/* dlp.c */
+void dlp_judge_arguments(const struct policy *policy, dsh_call *call);
+int dlp_note_result(void *policy, dsh_call *call, dsh_str value, dsh_buf *redacted, dsh_error *err);
+int dlp_filter(void *policy, dsh_text_source source, dsh_str key, dsh_str text, dsh_buf *redacted,
+               dsh_error *err);
+
+/* commands.c */
+int policy_add_commands(struct policy *policy, dsh_error *err);
+
+#endif

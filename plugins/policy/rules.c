@@ -1,0 +1,132 @@
+/* The administrator's ordered rules on tool, risk and arguments. The first that matches decides. */
+#include "policy.h"
+#include <fnmatch.h>
+
+enum {
+    MAX_MATCH_BYTES = 4096
+};
+
+int rules_compile(struct policy *policy, dsh_error *err)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+
+    DSH_JSON_EACH(rule, dsh_json_get(policy->config, "rules")) {
+        const char *id = dsh_json_string(rule, "id", "");
+
+        if (!g_hash_table_add(ids, (void *)id))
+            return dsh_fail(err, DSH_E_CONFIG, "rules: the id '%s' is used twice", id);
+        DSH_JSON_EACH(argument, dsh_json_get(rule, "arguments")) {
+            pattern *code = pattern_compile(argument->valuestring, false, err);
+
+            if (!code)
+                return dsh_fail_prefix(err, "rules: '%s': argument '%s': ", id, argument->string);
+            g_hash_table_insert(policy->patterns, (void *)argument, code);
+        }
+    }
+    return 0;
+}
+
+static bool fits_tool(const cJSON *rule, const dsh_tool *tool)
+{
+    const char *risk = dsh_risk_name(tool->risk);
+    bool external = tool->flags & DSH_TOOL_EXTERNAL;
+
+    return fnmatch(dsh_json_string(rule, "tool", "*"), tool->name, FNM_CASEFOLD) == 0 &&
+           dsh_same(dsh_json_string(rule, "risk", risk), risk) &&
+           dsh_json_bool(rule, "external", external) == external;
+}
+
+/* A list reads as its items with spaces between, as a command line does. */
+static void write_as_text(const cJSON *value, dsh_buf *text)
+{
+    DSH_BUF(json);
+
+    if (cJSON_IsArray(value)) {
+        DSH_JSON_EACH(item, value) {
+            dsh_buf_puts(text, item == value->child ? "" : " ");
+            write_as_text(item, text);
+        }
+        return;
+    }
+    if (!cJSON_IsString(value))
+        dsh_json_print(&json, value);
+    dsh_buf_puts(text, json.len ? json.ptr : value->valuestring);
+}
+
+static int fits_arguments(const struct policy *policy, const cJSON *rule, const cJSON *args,
+                          dsh_error *err)
+{
+    DSH_JSON_EACH(wanted, dsh_json_get(rule, "arguments")) {
+        const cJSON *value = dsh_json_get(args, wanted->string);
+        DSH_CLEANUP(matcher_clear) struct matcher matcher = {0};
+        struct span ignored;
+        DSH_BUF(text);
+
+        if (!value)
+            return 0;
+        write_as_text(value, &text);
+        /* A window as long as the text: padding must not carry an argument past a rule. */
+        int found = pattern_find(g_hash_table_lookup(policy->patterns, wanted), &matcher, text.str,
+                                 0, MAX(text.len, MAX_MATCH_BYTES), &ignored, err);
+
+        if (found <= 0)
+            return found;
+    }
+    return 1;
+}
+
+static dsh_verdict verdict_of(const char *effect)
+{
+    if (dsh_same(effect, "allow"))
+        return DSH_ALLOW;
+    return dsh_same(effect, "ask") ? DSH_ASK_PERSON : DSH_DENY;
+}
+
+static dsh_verdict external_verdict(const struct policy *policy, const dsh_tool *tool)
+{
+    dsh_verdict verdict = verdict_of(dsh_json_string(policy->config, "external_writes", NULL));
+    bool writes_elsewhere = tool->flags & DSH_TOOL_EXTERNAL && tool->risk != DSH_RISK_READ;
+
+    return writes_elsewhere && verdict != DSH_ALLOW ? verdict : DSH_ABSTAIN;
+}
+
+void rules_apply(const struct policy *policy, dsh_call *call)
+{
+    const cJSON *rules = dsh_json_get(policy->config, "rules");
+    g_autoptr(cJSON) args = cJSON_GetArraySize(rules) ? dsh_json_tree(call->args) : NULL;
+    dsh_error err;
+
+    DSH_JSON_EACH(rule, rules) {
+        const char *id = dsh_json_string(rule, "id", "");
+        int fits = fits_tool(rule, call->tool) ? fits_arguments(policy, rule, args, &err) : 0;
+
+        if (fits < 0)
+            policy_decide(policy, call, DSH_DENY, id, "%s", err.message);
+        else if (fits)
+            policy_decide(policy, call, verdict_of(dsh_json_string(rule, "effect", NULL)), id, "%s",
+                          dsh_json_string(rule, "reason", "the organisation's policy says so"));
+        if (fits)
+            return;
+    }
+    dsh_verdict verdict = external_verdict(policy, call->tool);
+
+    if (verdict != DSH_ABSTAIN)
+        policy_decide(policy, call, verdict, "external-write", "'%s' changes another system",
+                      call->tool->name);
+}
+
+/* A tool is withheld only if every call of it would be denied. */
+bool rules_offer(void *data, G_GNUC_UNUSED dsh_session *session, const dsh_tool *tool)
+{
+    const struct policy *policy = data;
+
+    if (!policy->enforcing)
+        return true;
+    DSH_JSON_EACH(rule, dsh_json_get(policy->config, "rules")) {
+        bool denies = verdict_of(dsh_json_string(rule, "effect", NULL)) == DSH_DENY;
+
+        if (fits_tool(rule, tool) && (!denies || !dsh_json_get(rule, "arguments")))
+            return !denies;
+    }
+    return external_verdict(policy, tool) != DSH_DENY;
+}

@@ -1,0 +1,84 @@
+/* Which resources are in scope. A resource is KIND:NAME, as in jira:project:ENG. */
+#include "policy.h"
+#include <fnmatch.h>
+
+/* The kinds with a key of their own, for which an empty list means none. */
+static const struct {
+    const char *kind, *key;
+} listed_kinds[] = {
+    {"jira:project:", "allowed_jira_projects"},
+    {"confluence:space:", "allowed_confluence_spaces"},
+};
+
+static bool allows_all(const cJSON *names)
+{
+    return cJSON_IsString(names) || dsh_json_has_string(names, "*");
+}
+
+/* Jira and Confluence ignore the case of keys. */
+static bool has_name(const cJSON *names, const char *wanted)
+{
+    DSH_JSON_EACH(name, names)
+        if (g_ascii_strcasecmp(name->valuestring, wanted) == 0)
+            return true;
+    return allows_all(names);
+}
+
+/* A path can hold colons, so "file:" is a whole kind. */
+static size_t kind_length(const char *resource)
+{
+    const char *first = strchrnul(resource, ':');
+    const char *second = *first ? strchr(first + 1, ':') : NULL;
+
+    return (size_t)((second && first[1] != '/' ? second : first) - resource) + 1;
+}
+
+/* Returns the config key that puts the resource out of scope, or NULL. */
+static const char *excluding_key(const cJSON *config, const char *resource)
+{
+    bool limited = false;
+
+    DSH_JSON_EACH(denied, dsh_json_get(config, "denied_resources"))
+        if (fnmatch(denied->valuestring, resource, FNM_CASEFOLD) == 0)
+            return "denied_resources";
+    for (size_t i = 0; i < G_N_ELEMENTS(listed_kinds); i++)
+        if (g_str_has_prefix(resource, listed_kinds[i].kind) &&
+            !has_name(dsh_json_get(config, listed_kinds[i].key),
+                      resource + strlen(listed_kinds[i].kind)))
+            return listed_kinds[i].key;
+    DSH_JSON_EACH(allowed, dsh_json_get(config, "allowed_resources")) {
+        if (fnmatch(allowed->valuestring, resource, 0) == 0)
+            return NULL;
+        limited |= strncmp(allowed->valuestring, resource, kind_length(resource)) == 0;
+    }
+    return limited ? "allowed_resources" : NULL;
+}
+
+int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, dsh_error *err)
+{
+    const struct policy *policy = data;
+    const char *key = excluding_key(policy->config, resource);
+
+    if (key && (claimed || !policy->enforcing))
+        policy_decide(policy, call, DSH_DENY, key, "%s is out of scope", resource);
+    if (!key || !policy->enforcing)
+        return 0;
+    return dsh_fail(err, key, "%s is out of scope (rule %s, policy %s)", resource, key,
+                    policy->hash);
+}
+
+bool scope_list(void *data, G_GNUC_UNUSED dsh_call *call, const char *kind, dsh_buf *json)
+{
+    const struct policy *policy = data;
+    g_autofree char *prefix = g_strconcat(kind, ":", NULL);
+
+    for (size_t i = 0; policy->enforcing && i < G_N_ELEMENTS(listed_kinds); i++) {
+        const cJSON *names = dsh_json_get(policy->config, listed_kinds[i].key);
+
+        if (dsh_same(prefix, listed_kinds[i].kind) && !allows_all(names)) {
+            dsh_json_print(json, names);
+            return true;
+        }
+    }
+    return false;
+}

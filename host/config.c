@@ -193,10 +193,10 @@ int config_edit_settings(dsh_ctx *ctx, dsh_settings_edit *edit, void *data, dsh_
     DSH_BUF(checked);
 
     if (!path)
-        return dsh_fail(err, DSH_E_CONFIG,
-                        "the config of row '%s' comes from a layer, not from a "
-                        "settings file; `dshc config dump` shows which",
-                        ctx->row);
+        return dsh_fail(err, DSH_E_CONFIG, "the config of row '%s' comes from %s", ctx->row,
+                        ctx->locked
+                            ? "the managed layer; only an administrator can change it"
+                            : "a layer, not from a settings file; `dshc config dump` shows which");
     DSH_FD(lock) = dsh_file_lock(path, err);
 
     if (lock < 0)

@@ -1,6 +1,9 @@
 /* Which layers there are, and in what order. */
-#include "fold.h"
+#include "managed.h"
 #include "yaml.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/stat.h>
 
 enum {
     MAX_LAYER_BYTES = 1 << 20
@@ -13,6 +16,12 @@ void fold_problem(struct fold *fold, const char *format, ...)
     va_start(args, format);
     g_ptr_array_add(fold->problems, g_strdup_vprintf(format, args));
     va_end(args);
+}
+
+void fold_discard(struct fold *fold, const char *where, const char *verb, const struct spec *spec)
+{
+    g_ptr_array_add(fold->discards, g_strdup_printf("%s is ignored, as %s %s row '%s'", where,
+                                                    fold->options->managed, verb, spec->id));
 }
 
 /* False if the file is missing, which is the caller's to judge. */
@@ -33,7 +42,12 @@ static bool fold_file(struct fold *fold, const char *given)
         fold_problem(fold, "%s", err.message);
         return true;
     }
-    struct layer layer = {path, dir, json.str, dsh_path_within(path, fold->shipped_dir)};
+    if (fold->in_managed && managed_check_owner(path, &err) < 0) {
+        fold_problem(fold, "%s cannot be part of the managed layer: %s", path, err.message);
+        return true;
+    }
+    struct layer layer = {path, dir, json.str, dsh_path_within(path, fold->shipped_dir),
+                          fold->in_managed && dsh_same(path, fold->options->managed)};
     size_t blank = strspn(json.ptr, "\n");
 
     if (json.len && json.ptr[blank] != '[') {
@@ -60,9 +74,32 @@ static void list_names(const char *dir, GPtrArray *names)
             g_ptr_array_add(names, g_strndup(file, strlen(file) - strlen(".yml")));
 }
 
+/* Where a name is looked for before the shipped layers. The managed layer takes none of the user's.
+ */
+static char *own_layers_dir(const struct fold *fold)
+{
+    if (fold->in_managed)
+        return g_canonicalize_filename("../profiles", fold->options->managed);
+    return g_build_filename(fold->options->home, "profiles", NULL);
+}
+
+/* The base is folded before the managed layer, whether or not that includes it. */
+static void mark_included(struct fold *fold, const char *name)
+{
+    g_autofree char *file = g_strdup_printf("%s/%s.yml", fold->shipped_dir, name);
+    g_autofree char *parts = g_strdup_printf("%s/%s", fold->shipped_dir, name);
+
+    for (guint i = 0; i < fold->specs->len; i++) {
+        struct spec *spec = fold->specs->pdata[i];
+        const char *inserted_by = spec->layers->pdata[0];
+
+        spec->included |= dsh_same(inserted_by, file) || dsh_path_within(inserted_by, parts);
+    }
+}
+
 static void unknown_layer(struct fold *fold, const char *name, const char *where)
 {
-    g_autofree char *own_dir = g_build_filename(fold->options->home, "profiles", NULL);
+    g_autofree char *own_dir = own_layers_dir(fold);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     DSH_BUF(hint);
 
@@ -73,9 +110,18 @@ static void unknown_layer(struct fold *fold, const char *name, const char *where
                  name, hint.ptr);
 }
 
+static bool was_site_layer(const struct fold *fold, const char *name)
+{
+    g_autofree char *dir = g_path_get_dirname(fold->options->managed);
+    g_autofree char *path = g_strdup_printf("%s/profiles/%s.yml", dir, name);
+
+    return was_tried(fold, path) && g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 void fold_named(struct fold *fold, const char *name, const char *where)
 {
-    g_autofree char *own = g_strdup_printf("%s/profiles/%s.yml", fold->options->home, name);
+    g_autofree char *own_dir = own_layers_dir(fold);
+    g_autofree char *own = g_strdup_printf("%s/%s.yml", own_dir, name);
     g_autofree char *shipped = g_strdup_printf("%s/%s.yml", fold->shipped_dir, name);
 
     if (*name == '/' || strstr(name, "..")) {
@@ -83,6 +129,11 @@ void fold_named(struct fold *fold, const char *name, const char *where)
                      where, name);
         return;
     }
+    if (fold->in_managed)
+        mark_included(fold, name);
+    /* The user's layers can name one of the administrator's, which is then already folded. */
+    if (!fold->in_managed && fold->is_managed && was_site_layer(fold, name))
+        return;
     /* A layer in the home that includes its own name gets the shipped one that it hides. */
     if (was_tried(fold, own) ? g_str_has_prefix(where, own) : !fold_file(fold, own))
         if (!was_tried(fold, shipped) && !fold_file(fold, shipped))
@@ -104,6 +155,32 @@ static void fold_installed(struct fold *fold)
     g_slist_free_full(paths, g_free);
 }
 
+/* What it locks takes no later patch, so folding it first is the same as letting it win. */
+static void fold_managed(struct fold *fold)
+{
+    const char *path = fold->options->managed;
+    struct stat info;
+
+    if (!path)
+        return;
+    if (lstat(path, &info) < 0 && errno == ENOENT) {
+        g_ptr_array_add(fold->files, g_strdup(path));
+        return;
+    }
+    fold->is_managed = fold->in_managed = true;
+    fold_named(fold, "base", path);
+    for (guint i = 0; i < fold->specs->len; i++)
+        ((struct spec *)fold->specs->pdata[i])->included = false;
+    fold_file(fold, path);
+    fold->in_managed = false;
+    managed_lock_rows(fold);
+}
+
+static void close_library(void *library)
+{
+    dlclose(library);
+}
+
 struct fold *fold_layers(const struct host_options *options)
 {
     struct fold *fold = g_new(struct fold, 1);
@@ -116,8 +193,11 @@ struct fold *fold_layers(const struct host_options *options)
         .files = g_ptr_array_new_with_free_func(g_free),
         .problems = g_ptr_array_new_with_free_func(g_free),
         .notes = g_ptr_array_new_with_free_func(g_free),
+        .discards = g_ptr_array_new_with_free_func(g_free),
         .patch_schema = patch_schema_new(),
+        .open_libraries = g_ptr_array_new_with_free_func(close_library),
     };
+    fold_managed(fold);
     fold_named(fold, options->profile, "the profile");
     /* The commands that mend a broken profile need rows to run on. */
     if (options->mending && !fold->specs->len) {
@@ -142,6 +222,9 @@ void fold_free(struct fold *fold)
     g_ptr_array_unref(fold->files);
     g_ptr_array_unref(fold->problems);
     g_ptr_array_unref(fold->notes);
+    g_ptr_array_unref(fold->discards);
+    g_ptr_array_unref(fold->open_libraries);
     cJSON_Delete(fold->patch_schema);
+    cJSON_Delete(fold->library_rules);
     g_free(fold);
 }

@@ -12,7 +12,13 @@ struct fold {
     GPtrArray *files;    /* every layer that was read, or would be if it existed */
     GPtrArray *problems; /* text; the fold goes on past each, and skips what it could not use */
     GPtrArray *notes;    /* text; what `config check` should point out */
+    GPtrArray *discards; /* text; what the managed layer overruled */
     cJSON *patch_schema;
+
+    bool is_managed;      /* there is a managed layer */
+    bool in_managed;      /* it, or a layer that it includes, is being folded */
+    cJSON *library_rules; /* its `libraries` */
+    GPtrArray *open_libraries;
 };
 
 /* A layer, as JSON that keeps its lines. */
@@ -21,12 +27,15 @@ struct layer {
     const char *dir;
     dsh_str json;
     bool shipped;
+    bool managed; /* the managed layer itself */
 };
 
 struct fold *fold_layers(const struct host_options *options);
 void fold_free(struct fold *fold);
 
 void fold_problem(struct fold *fold, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Notes that what `where` says of a row is ignored, since the managed layer does `verb` to it. */
+void fold_discard(struct fold *fold, const char *where, const char *verb, const struct spec *spec);
 /* Folds a named layer, unless that has been done. `where` names what asked for it. */
 void fold_named(struct fold *fold, const char *name, const char *where);
 

@@ -11,6 +11,7 @@ struct host_options {
     const char *profile;
     const char *const *patches; /* ends in NULL; may be NULL */
     const char *command;        /* picks the rows that have `for`; NULL mounts them all */
+    const char *managed;        /* the administrator's layer, which need not exist; may be NULL */
     /* Keeps whatever can run, and records the rest as problems. */
     bool mending;
     /* Optional. Called with a row's id before its code runs, and with NULL afterwards. A reason

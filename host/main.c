@@ -144,8 +144,12 @@ int main(int argc, char **argv)
     g_autofree char *prefix = find_prefix();
     g_autofree char *home = find_home();
     g_autofree const char **patches = g_new0(const char *, argc + 1);
-    struct host_options options = {prefix, home, env_or("DSHC_PROFILE", "base"), patches,
-                                   .command = "terminal"};
+    struct host_options options = {prefix,
+                                   home,
+                                   env_or("DSHC_PROFILE", "base"),
+                                   patches,
+                                   .command = "terminal",
+                                   .managed = "/etc/dshc/managed.yml"};
     size_t patch_count = 0;
     dsh_error err;
 

@@ -11,6 +11,13 @@
              "config": {"type": ["object", "null"]},                                \
              "set": {"type": ["object", "null"]})
 
+#define LIBRARIES_KEY \
+    DSH_JSON("libraries": {"type": "object", "properties": {                             \
+        "allow_dirs": {"type": "array", "items": {"type": "string", "pattern": "^/"}},    \
+        "allow_sha256": {"type": "array",                                                 \
+                         "items": {"type": "string", "pattern": "^[0-9a-fA-F]{64}$"}},    \
+        "managed_only": {"type": "array", "items": {"type": "string"}}}})
+
 /* A row's part of a patch: the whole patch, or one item of its `insert`. */
 struct entry {
     const struct layer *layer;
@@ -21,10 +28,11 @@ struct entry {
 
 cJSON *patch_schema_new(void)
 {
-    return dsh_json_tree(dsh_str_of(
-        "{\"type\": \"object\", \"properties\": {" ROW_KEYS ", \"include\": {\"type\": \"string\"},"
-        "\"insert\": {\"type\": [\"array\", \"null\"], \"items\": {\"type\": \"object\","
-        "\"required\": [\"id\", \"name\"], \"properties\": {" ROW_KEYS "}}}}}"));
+    return dsh_json_tree(
+        dsh_str_of("{\"type\": \"object\", \"properties\": {" ROW_KEYS "," LIBRARIES_KEY ","
+                   "\"include\": {\"type\": \"string\"},"
+                   "\"insert\": {\"type\": [\"array\", \"null\"], \"items\": {\"type\": \"object\","
+                   "\"required\": [\"id\", \"name\"], \"properties\": {" ROW_KEYS "}}}}}"));
 }
 
 static int line_of(const struct layer *layer, dsh_str slice)
@@ -97,6 +105,15 @@ static void apply_keys(struct fold *fold, struct spec *spec, const struct entry 
     const cJSON *commands = dsh_json_get(entry->tree, "for");
     bool configures = dsh_json_get(entry->tree, "config") || dsh_json_get(entry->tree, "set");
 
+    if (name && spec->name && fold->is_managed && !fold->in_managed) {
+        if (!dsh_same(name, spec->name)) {
+            fold_discard(fold, entry->where, "fixes the plugin of", spec);
+            return;
+        }
+        name = NULL;
+    }
+    spec->locked |= layer->managed;
+    spec->settings_granted |= layer->managed && settings;
     if (settings && (strchr(settings, '/') || *settings == '.')) {
         fold_problem(fold, "%s: 'settings' is the name of a file in the home, not a path",
                      entry->where);
@@ -129,6 +146,10 @@ static void insert_row(struct fold *fold, const struct entry *entry)
     const char *id = dsh_json_string(entry->tree, "id", "");
     struct spec *spec = find_spec(fold, id);
 
+    if (spec && spec->from_managed) {
+        fold_discard(fold, entry->where, "already has", spec);
+        return;
+    }
     if (spec) {
         fold_problem(fold,
                      "%s: row '%s' was already inserted by %s; give this one another id, or "
@@ -143,6 +164,7 @@ static void insert_row(struct fold *fold, const struct entry *entry)
     }
     spec = spec_new(id);
     spec->shipped_mount = true;
+    spec->included = fold->in_managed;
     spec->optional = dsh_json_bool(entry->tree, "optional", false);
     apply_keys(fold, spec, entry);
     g_ptr_array_add(fold->specs, spec);
@@ -168,7 +190,9 @@ static void change_row(struct fold *fold, const struct entry *patch, const char 
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     DSH_BUF(hint);
 
-    if (spec) {
+    if (spec && spec->locked && !fold->in_managed) {
+        fold_discard(fold, patch->where, "locks", spec);
+    } else if (spec) {
         bool alone = cJSON_GetArraySize(patch->tree) == 2;
         bool optional = dsh_json_bool(patch->tree, "optional", spec->optional);
 
@@ -183,6 +207,16 @@ static void change_row(struct fold *fold, const struct entry *patch, const char 
     fold_problem(fold, "%s: no row has the id '%s'%s", patch->where, id, hint.ptr);
 }
 
+static void set_library_rules(struct fold *fold, const struct entry *patch)
+{
+    if (!patch->layer->managed)
+        fold_problem(fold, "%s: only the managed layer can have 'libraries'", patch->where);
+    else if (fold->library_rules)
+        fold_problem(fold, "%s: 'libraries' is given twice; join the two", patch->where);
+    else
+        fold->library_rules = cJSON_Duplicate(dsh_json_get(patch->tree, "libraries"), true);
+}
+
 void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)
 {
     g_autoptr(cJSON) tree = dsh_json_tree(patch);
@@ -192,13 +226,14 @@ void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)
     const char *id = dsh_json_string(tree, "id", NULL);
     const char *include = dsh_json_string(tree, "include", NULL);
     bool inserts = dsh_json_get(tree, "insert") != NULL;
+    bool rules_libraries = dsh_json_get(tree, "libraries") != NULL;
     DSH_BUF(pointer);
     dsh_error err;
 
     if (dsh_schema_check(fold->patch_schema, tree, DSH_SCHEMA_CLOSED, &pointer, &err) < 0)
         fold_problem(fold, "%s:%d: %s", layer->path,
                      line + dsh_json_line_of(patch, pointer.ptr) - 1, err.message);
-    else if (include || inserts ? cJSON_GetArraySize(tree) > 1 : !id)
+    else if (include || inserts || rules_libraries ? cJSON_GetArraySize(tree) > 1 : !id)
         fold_problem(fold,
                      "%s: a patch is 'include', 'insert', or 'id' with the keys to change; "
                      "start each with '- '",
@@ -207,6 +242,8 @@ void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)
         fold_named(fold, include, where);
     else if (inserts)
         insert_rows(fold, &entry);
+    else if (rules_libraries)
+        set_library_rules(fold, &entry);
     else
         change_row(fold, &entry, id);
 }

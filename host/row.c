@@ -1,4 +1,5 @@
 /* One row: its library, the context that it is handed, and its effects. */
+#include "managed.h"
 #include "tree.h"
 #include <dlfcn.h>
 
@@ -148,7 +149,7 @@ static void open_library(struct row *row)
         row->plugin = plugin;
 }
 
-void row_load(struct row *row)
+void row_load(struct row *row, const struct fold *fold)
 {
     const struct spec *spec = row->spec;
     const char *command = row->host->options.command;
@@ -161,7 +162,9 @@ void row_load(struct row *row)
      */
     if (spec->disabled || (!mounted && spec->shipped_mount))
         return;
-    if (row_enter(row))
+    if (managed_check_library(fold, spec->library, &err) < 0 && !dsh_error_is(&err, "not_found"))
+        row_fail(row, "%s", err.message);
+    else if (row_enter(row))
         open_library(row);
     row_leave(row);
     if (!row->plugin)
@@ -170,7 +173,8 @@ void row_load(struct row *row)
     if (row->plugin->critical && (spec->optional || spec->commands))
         row_fail(row, "%s: the plugin '%s' is critical, so its row cannot have '%s'", spec->origin,
                  row->plugin->id, spec->optional ? "optional" : "for");
-    else if (mounted && config_init(row, &err) < 0)
+    else if (managed_check_plugin(fold, spec, row->plugin->id, &err) < 0 ||
+             (mounted && config_init(row, &err) < 0))
         row_fail(row, "%s", err.message);
     else if (mounted)
         row->state = ROW_LOADED;

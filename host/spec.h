@@ -19,6 +19,9 @@ struct spec {
     char *library; /* the path that the name stands for */
     char *origin;  /* FILE:LINE of the insert, or of the last patch to its name, for or optional */
     bool disabled, optional, locked;
+    bool from_managed;     /* it was there before any of the user's layers */
+    bool included;         /* the managed layer asked for the layer that inserts it */
+    bool settings_granted; /* the managed layer itself names the settings file */
     GStrv commands;        /* `for`; NULL for every command */
     bool shipped_mount;    /* `name` and `for` both come from layers of the product */
     char *settings;        /* a file in the home */

@@ -149,6 +149,14 @@ static void report_failures(struct host *host, GPtrArray *rows, struct fold *fol
     }
 }
 
+static void report_discards(struct host *host, const struct fold *fold)
+{
+    for (guint i = 0; i < fold->discards->len; i++)
+        if (!host->fold || !g_ptr_array_find_with_equal_func(
+                               host->fold->discards, fold->discards->pdata[i], g_str_equal, NULL))
+            dsh_ctx_notice(&host->own_row->ctx, "%s", (char *)fold->discards->pdata[i]);
+}
+
 static int fail_with_problems(const struct fold *fold, dsh_error *err)
 {
     DSH_BUF(text);
@@ -201,7 +209,7 @@ static int swap_rows(struct host *host, dsh_buf *changed, dsh_error *err)
     if (tolerant || !fold->problems->len) {
         for (guint i = 0; i < next->len; i++)
             if (!holds(host->rows, next->pdata[i]))
-                row_load(next->pdata[i]);
+                row_load(next->pdata[i], fold);
         rows_activate(next, host->own_row, first);
         report_failures(host, next, fold, false);
         /* Rows that only fell with another would bury the cause. */
@@ -209,6 +217,7 @@ static int swap_rows(struct host *host, dsh_buf *changed, dsh_error *err)
             report_failures(host, next, fold, true);
     }
     if (tolerant || !fold->problems->len) {
+        report_discards(host, fold);
         if (changed)
             list_changes(host->rows, next, changed);
         install(host, next, host->rows);

@@ -89,7 +89,7 @@ char *config_fault(struct row *row);
 /* row.c */
 struct row *row_new(struct host *host, struct spec *spec);
 /* Opens the library and checks the row against its descriptor, if the row is to run. */
-void row_load(struct row *row);
+void row_load(struct row *row, const struct fold *fold);
 /* Runs `start`. A failure is undone. */
 void row_start(struct row *row);
 void row_fail(struct row *row, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -82,8 +82,13 @@ static const char * override(dsh_ctx *ctx, const char *variable)
 {
     g_autofree char *value = g_strdup(g_getenv(variable));
 
-    if (ctx->locked || !dsh_same(ctx->row, SHIPPED_ROW) || !value || !*g_strstrip(value))
+    if (!dsh_same(ctx->row, SHIPPED_ROW) || !value || !*g_strstrip(value))
         return NULL;
+    if (ctx->locked) {
+        dsh_ctx_notice(ctx, "%s is ignored, as the managed layer locks row '%s'", variable,
+                       ctx->row);
+        return NULL;
+    }
     return dsh_ctx_printf(ctx, "%s", value);
 }
 

@@ -1,0 +1,143 @@
+"""The managed layer. Each run gets an /etc of its own, in a mount namespace."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from harness import BINARY, FIXTURES, SOURCE, TIMEOUT
+from model_server import KEY
+
+pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can make root-owned files")
+NOBODY = 65534
+WRITE = ("call", "write_file", '{"path": "a.txt", "content": "x"}')
+
+
+class Machine:
+    def __init__(self, dshc):
+        self.dshc = dshc
+        self.etc = dshc.root / "etc"
+        (self.etc / "dshc").mkdir(parents=True)
+
+    def manage(self, text, name="managed.yml"):
+        return self.dshc.write(self.etc / "dshc" / name, text)
+
+    def __call__(self, *args, code=0):
+        shell = 'mount --bind /etc/passwd "$0/passwd" && mount --rbind "$0" /etc && exec "$@"'
+        (self.etc / "passwd").touch()
+        (self.etc / "ld.so.cache").write_bytes(open("/etc/ld.so.cache", "rb").read())
+        done = subprocess.run(
+            ["unshare", "--mount", "sh", "-c", shell, self.etc, BINARY, *map(str, args)],
+            env=self.dshc.env,
+            cwd=self.dshc.space,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def rows(self, *options):
+        listed = json.loads(self(*options, "plugin", "list", "--json").stdout)
+        return {row["id"]: row for row in listed["rows"]}
+
+
+@pytest.fixture
+def machine(dshc):
+    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+        pytest.skip("this kernel gives no mount namespace")
+    return Machine(dshc)
+
+
+def test_its_rows_mount_under_every_profile_and_cannot_be_switched_off(machine, dshc):
+    machine.manage("- include: enterprise\n")
+    dshc.write("~/profiles/enterprise.yml", "[]")
+    dshc.write("~/profiles/bare.yml", "- insert: [{id: enterprise-policy, name: persona}]")
+    dshc.patch(
+        {"id": "enterprise-policy", "set": {"mode": "audit"}},
+        {"id": "enterprise-audit", "disabled": True},
+        {"id": "instructions", "disabled": True},
+    )
+    for profile in "base", "bare", "enterprise":
+        rows = machine.rows("--profile", profile)
+        assert rows["enterprise-audit"]["state"] == "running" and rows["enterprise-audit"]["locked"]
+        assert "mode" not in rows["enterprise-policy"]["config"]
+        assert rows["instructions"]["state"] == "disabled"
+    told = machine("call", "echo", '{"text": "x"}').stderr
+    assert "patch.yml:2 is ignored, as /etc/dshc/managed.yml locks row 'enterprise-audit'" in told
+    assert (dshc.home / "audit/audit.jsonl").exists()
+
+
+def test_a_locked_row_ignores_its_settings_file_unless_the_layer_names_it(machine, dshc):
+    dshc.write("~/approvals.json", {"default": "allow"})
+    machine.manage("- {id: llm, set: {retries: 1}}\n")
+    machine(*WRITE)
+    machine.manage("- include: base\n")
+    assert "approvals.json is ignored" in machine(*WRITE, code=3).stderr
+    machine.manage("- include: base\n- {id: approvals, settings: approvals.json}\n")
+    machine(*WRITE)
+
+
+def test_a_locked_row_ignores_the_environment(machine, dshc, model):
+    machine.manage(f"- {{id: deepseek, set: {{base_url: '{model.url}'}}}}\n")
+    dshc.env.update(DEEPSEEK_BASE_URL="http://model.invalid", DEEPSEEK_API_KEY=KEY)
+    model.play("Hello.")
+    done = machine("run", "hi")
+    assert done.stdout == "Hello.\n" and "DEEPSEEK_BASE_URL is ignored" in done.stderr
+
+
+def test_it_can_limit_the_presets(machine, dshc):
+    machine.manage("- {id: permissions, set: {allowed: [workspace-write]}}\n")
+    dshc.write("~/permissions.json", {"allowed": ["danger-full-access"]})
+    done = machine("run", "--model", "local", "--permission", "danger-full-access", "hi", code=3)
+    assert "not among those" in done.stderr
+
+
+def test_no_lower_layer_replaces_a_plugin(machine, dshc):
+    machine.manage("")
+    dshc.patch({"id": "tool-files", "name": "persona"})
+    assert "fixes the plugin of row 'tool-files'" in machine("call", "echo", '{"text": ""}').stderr
+
+
+def test_only_allowed_libraries_load(machine, dshc):
+    library = dshc.write("lib/provider.so", (FIXTURES / "provider.so").read_bytes())
+    os.chown(library, NOBODY, NOBODY)
+    dshc.patch({"insert": [{"id": "p", "name": str(library)}]})
+    machine.manage("")
+    assert "does not allow the library" in machine(*WRITE, code=2).stderr
+    assert not (dshc.space / "journal").exists()
+    digest = hashlib.sha256(library.read_bytes()).hexdigest()
+    for rules in {"allow_sha256": [digest]}, {"allow_dirs": [str(library.parent)]}:
+        machine.manage([{"libraries": rules}])
+        assert machine.rows()["p"]["state"] == "running"
+    machine.manage([{"libraries": {"allow_sha256": [digest], "managed_only": ["provider"]}}])
+    assert "may add rows of the plugin 'provider'" in machine.rows()["p"]["reason"]
+
+
+def test_a_user_cannot_grant_libraries(dshc):
+    dshc.patch({"libraries": {"allow_dirs": ["/"]}})
+    assert "only the managed layer" in dshc(*WRITE, code=2).stderr
+
+
+@pytest.mark.parametrize("fault", ["yaml", "unknown row", "owner", "mode", "folder", "included"])
+def test_nothing_starts_when_it_is_invalid_or_not_roots(machine, fault):
+    texts = {"yaml": "- [", "unknown row": "- {id: enterprise-policy, disabled: true}"}
+    layer = machine.manage(texts.get(fault, "- include: site\n"))
+    site = machine.manage("[]", "profiles/site.yml")
+    changed = {"owner": layer, "folder": layer.parent, "included": site}.get(fault)
+    if changed:
+        os.chown(changed, NOBODY, NOBODY)
+    layer.chmod(0o666 if fault == "mode" else 0o644)
+    assert "/etc/dshc/" in machine("call", "echo", '{"text": "x"}', code=2).stderr
+    assert "/etc/dshc/" in machine("config", "check", code=2).stdout
+
+
+def test_the_example_locks_a_machine_down(machine):
+    shutil.copy(SOURCE / "examples/enterprise/managed.yml", machine.etc / "dshc")
+    machine("config", "check")
+    rows = machine.rows()
+    for row in "deepseek", "permissions", "enterprise-policy", "enterprise-audit":
+        assert rows[row]["locked"]

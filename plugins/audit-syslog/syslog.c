@@ -153,7 +153,8 @@ static int syslog_start(dsh_ctx *ctx, dsh_error *err)
     return audit->forward(audit, ctx, syslog_send, syslog, err);
 }
 
-static const char config_schema[] = DSH_JSON({"type": "object", "required": ["host"], "properties": {
+static const char config_schema[] = DSH_JSON({"type": "object", "required": ["host"],
+    "properties": {
     "host": {"type": "string", "minLength": 1, "description": "The collector's name or address"},
     "port": {"type": "integer", "minimum": 1, "maximum": 65535, "default": 6514,
         "description": "Its port"},

@@ -2,12 +2,18 @@
 #include "http.h"
 
 static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
-    "proxy": {"type": "string", "description": "A proxy URL, in place of HTTPS_PROXY, HTTP_PROXY and ALL_PROXY. Empty for none."},
-    "no_proxy": {"type": "string", "description": "Hosts to reach directly, separated by commas, in place of NO_PROXY."},
-    "ca_file": {"type": "string", "minLength": 1, "description": "A PEM file of authorities to trust beside the system's."},
-    "connect_timeout_ms": {"type": "integer", "minimum": 1, "maximum": 3600000, "default": 15000, "description": "The limit on making a connection."},
-    "timeout_ms": {"type": "integer", "minimum": 1, "default": 60000, "description": "The limit on an exchange whose caller sets none."},
-    "max_bytes": {"type": "integer", "minimum": 1, "default": 16777216, "description": "The limit on a response whose caller sets none."}
+    "proxy": {"type": "string",
+        "description": "A proxy URL, in place of HTTPS_PROXY and its like. Empty for none."},
+    "no_proxy": {"type": "string",
+        "description": "Hosts to reach directly, separated by commas, in place of NO_PROXY."},
+    "ca_file": {"type": "string", "minLength": 1,
+        "description": "A PEM file of authorities to trust beside the system's."},
+    "connect_timeout_ms": {"type": "integer", "minimum": 1, "maximum": 3600000, "default": 15000,
+        "description": "The limit on making a connection."},
+    "timeout_ms": {"type": "integer", "minimum": 1, "default": 60000,
+        "description": "The limit on an exchange whose caller sets none."},
+    "max_bytes": {"type": "integer", "minimum": 1, "default": 16777216,
+        "description": "The limit on a response whose caller sets none."}
 }});
 
 static void client_free(struct client *client)

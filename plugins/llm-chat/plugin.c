@@ -4,22 +4,39 @@
 /* Only this row obeys the DEEPSEEK_ variables. */
 #define SHIPPED_ROW "deepseek"
 
-static const char config_schema[] = DSH_JSON({"type": "object", "required": ["base_url", "model"], "properties": {
-    "base_url": {"type": "string", "minLength": 1, "description": "The URL that /chat/completions is added to."},
-    "model": {"type": "string", "minLength": 1, "maxLength": 159, "description": "The model to use when only the row is named."},
-    "models": {"type": "array", "items": {"type": "string"}, "description": "Further models to list. Any other id can be used too."},
-    "key_ref": {"type": "string", "pattern": "^[A-Z_][A-Z0-9_]*$", "description": "The name of the key, never the key itself. Without it, none is sent."},
-    "allow_http": {"type": "boolean", "default": false, "description": "Allows plain http to another machine."},
-    "context_window": {"type": "integer", "minimum": 1, "default": 128000, "description": "The model's limit in tokens, output included."},
-    "max_tokens": {"type": "integer", "minimum": 1, "default": 8192, "description": "The limit on one reply."},
-    "max_tokens_field": {"enum": ["max_tokens", "max_completion_tokens"], "default": "max_tokens", "description": "What the server calls that limit."},
-    "thinking": {"enum": ["deepseek", "effort", "none"], "default": "none", "description": "How an effort is sent: in DeepSeek's fields, as reasoning_effort alone, or not at all."},
-    "effort": {"type": "string", "minLength": 1, "maxLength": 15, "description": "The effort of a session that has chosen none."},
-    "send_reasoning": {"type": "boolean", "default": true, "description": "Sends earlier reasoning back as reasoning_content."},
-    "images": {"anyOf": [{"type": "boolean"}, {"type": "array", "items": {"type": "string"}}], "default": false, "description": "Whether the models take images, or a list of those that do."},
-    "extra_body": {"type": "object", "description": "Further members of each request, such as temperature."},
-    "first_token_timeout_ms": {"type": "integer", "minimum": 1, "default": 600000, "description": "How long a reply may take to begin."},
-    "idle_timeout_ms": {"type": "integer", "minimum": 1, "default": 300000, "description": "How long a reply may then be silent. Keep-alive lines count as silence."}
+static const char config_schema[] = DSH_JSON({"type": "object", "required": ["base_url", "model"],
+    "properties": {
+    "base_url": {"type": "string", "minLength": 1,
+        "description": "The URL that /chat/completions is added to."},
+    "model": {"type": "string", "minLength": 1, "maxLength": 159,
+        "description": "The model to use when only the row is named."},
+    "models": {"type": "array", "items": {"type": "string"},
+        "description": "Further models to list. Any other id can be used too."},
+    "key_ref": {"type": "string", "pattern": "^[A-Z_][A-Z0-9_]*$",
+        "description": "The name of the key, never the key itself. Without it, none is sent."},
+    "allow_http": {"type": "boolean", "default": false,
+        "description": "Allows plain http to another machine."},
+    "context_window": {"type": "integer", "minimum": 1, "default": 128000,
+        "description": "The model's limit in tokens, output included."},
+    "max_tokens": {"type": "integer", "minimum": 1, "default": 8192,
+        "description": "The limit on one reply."},
+    "max_tokens_field": {"enum": ["max_tokens", "max_completion_tokens"], "default": "max_tokens",
+        "description": "What the server calls that limit."},
+    "thinking": {"enum": ["deepseek", "effort", "none"], "default": "none",
+        "description": "How an effort is sent: as DeepSeek takes it, as reasoning_effort, or not."},
+    "effort": {"type": "string", "minLength": 1, "maxLength": 15,
+        "description": "The effort of a session that has chosen none."},
+    "send_reasoning": {"type": "boolean", "default": true,
+        "description": "Sends earlier reasoning back as reasoning_content."},
+    "images": {"anyOf": [{"type": "boolean"}, {"type": "array", "items": {"type": "string"}}],
+        "default": false,
+        "description": "Whether the models take images, or a list of those that do."},
+    "extra_body": {"type": "object",
+        "description": "Further members of each request, such as temperature."},
+    "first_token_timeout_ms": {"type": "integer", "minimum": 1, "default": 600000,
+        "description": "How long a reply may take to begin."},
+    "idle_timeout_ms": {"type": "integer", "minimum": 1, "default": 300000,
+        "description": "How long a reply may then be silent. Keep-alive lines count as silence."}
 }});
 
 bool chat_takes_images(const struct chat *chat, const dsh_model *model)

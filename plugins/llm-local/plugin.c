@@ -8,14 +8,19 @@ enum {
 };
 
 static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
-    "script": {"type": "array", "description": "The replies to play, one for each request of a session.", "items": {"type": "object", "properties": {
+    "script": {"type": "array",
+        "description": "The replies to play, one for each request of a session.",
+        "items": {"type": "object", "properties": {
         "text": {"type": "string", "description": "What the reply says."},
         "reasoning": {"type": "string", "description": "The reasoning that comes first."},
-        "tool_calls": {"type": "array", "description": "The calls that it makes.", "items": {"type": "object", "required": ["name"], "properties": {
+        "tool_calls": {"type": "array",
+            "description": "The calls that it makes.", "items": {"type": "object",
+            "required": ["name"], "properties": {
             "name": {"type": "string", "description": "The tool."},
             "arguments": {"description": "An object, or a string that is passed on as it is."}
         }}},
-        "delay_ms": {"type": "integer", "minimum": 0, "description": "A pause between its text and its end."}
+        "delay_ms": {"type": "integer", "minimum": 0,
+            "description": "A pause between its text and its end."}
     }}}
 }});
 

@@ -143,10 +143,12 @@ static int default_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
 
 static const char use_schema[] = DSH_JSON({"type": "object", "required": ["name"], "properties": {
     "name": {"type": "string", "minLength": 1, "description": "ROW, ROW/MODEL or MODEL."},
-    "effort": {"type": "string", "minLength": 1, "maxLength": 15, "description": "How hard the model reasons, such as off, low, high or max."}
+    "effort": {"type": "string", "minLength": 1, "maxLength": 15,
+        "description": "How hard the model reasons, such as off, low, high or max."}
 }});
 
-static const char default_schema[] = DSH_JSON({"type": "object", "required": ["name"], "properties": {
+static const char default_schema[] = DSH_JSON({"type": "object", "required": ["name"],
+    "properties": {
     "name": {"type": "string", "minLength": 1, "description": "ROW, ROW/MODEL or MODEL."}
 }});
 

@@ -2,14 +2,22 @@
 #include "llm.h"
 
 static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
-    "model": {"type": "string", "minLength": 1, "maxLength": 240, "default": "deepseek", "description": "The default model: ROW, ROW/MODEL or MODEL."},
-    "retries": {"type": "integer", "minimum": 0, "maximum": 30, "default": 5, "description": "Further attempts after a failure that may pass."},
-    "retry_delay_ms": {"type": "integer", "minimum": 0, "maximum": 600000, "default": 500, "description": "The first wait. It doubles with each attempt."},
-    "retry_max_delay_ms": {"type": "integer", "minimum": 0, "maximum": 600000, "default": 10000, "description": "The longest wait, unless the provider asks for more."},
-    "retry_after_limit_ms": {"type": "integer", "minimum": 0, "default": 300000, "description": "A request fails if the provider asks for a longer wait."},
-    "circuit_failures": {"type": "integer", "minimum": 1, "default": 3, "description": "Requests in a row that must run out of retries to pause a provider."},
-    "circuit_cooldown_ms": {"type": "integer", "minimum": 0, "default": 30000, "description": "How long a provider stays paused."},
-    "max_reply_bytes": {"type": "integer", "minimum": 1, "maximum": 268435456, "default": 16777216, "description": "The limit on the text, reasoning and calls of one reply."}
+    "model": {"type": "string", "minLength": 1, "maxLength": 240, "default": "deepseek",
+        "description": "The default model: ROW, ROW/MODEL or MODEL."},
+    "retries": {"type": "integer", "minimum": 0, "maximum": 30, "default": 5,
+        "description": "Further attempts after a failure that may pass."},
+    "retry_delay_ms": {"type": "integer", "minimum": 0, "maximum": 600000, "default": 500,
+        "description": "The first wait. It doubles with each attempt."},
+    "retry_max_delay_ms": {"type": "integer", "minimum": 0, "maximum": 600000, "default": 10000,
+        "description": "The longest wait, unless the provider asks for more."},
+    "retry_after_limit_ms": {"type": "integer", "minimum": 0, "default": 300000,
+        "description": "A request fails if the provider asks for a longer wait."},
+    "circuit_failures": {"type": "integer", "minimum": 1, "default": 3,
+        "description": "Requests in a row that must run out of retries to pause a provider."},
+    "circuit_cooldown_ms": {"type": "integer", "minimum": 0, "default": 30000,
+        "description": "How long a provider stays paused."},
+    "max_reply_bytes": {"type": "integer", "minimum": 1, "maximum": 268435456, "default": 16777216,
+        "description": "The limit on the text, reasoning and calls of one reply."}
 }});
 
 int llm_config_read(struct llm *llm, struct llm_config *config, dsh_error *err)

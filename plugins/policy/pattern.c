@@ -16,7 +16,9 @@ void matcher_clear(struct matcher *matcher)
 
 pattern *pattern_compile(const char *text, bool anchored, dsh_error *err)
 {
-    uint32_t options = anchored ? PCRE2_ANCHORED : PCRE2_USE_OFFSET_LIMIT | PCRE2_MULTILINE;
+    /* PCRE2 would otherwise look far ahead for a needed character, at every trigger. */
+    uint32_t options = anchored ? PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE
+                                : PCRE2_USE_OFFSET_LIMIT | PCRE2_MULTILINE;
     PCRE2_SIZE offset;
     int fault;
     pattern *code =

@@ -165,21 +165,28 @@ static int delete_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
 
     if (care->sessions->remove(care->sessions, id, err) < 0)
         return -1;
-    index_query(care, &(struct query){.limit = 1}, call, &ignored, NULL); /* drops its text */
+    index_query(care, &(struct query){.limit = 1, .purge = true}, call, &ignored, NULL);
     dsh_jsonf(result, "{'message':'Deleted.'}");
     return 0;
 }
 
 #define ID \
-    DSH_JSON("id": {"type": "string", "description": "The session's id or its start; . is this one"})
+    DSH_JSON("id": {"type": "string", \
+             "description": "The session's id or its start; . is this one"})
 #define LIMIT \
-    DSH_JSON("limit": {"type": "integer", "minimum": 0, "description": "How many to show; 0 for all"})
+    DSH_JSON("limit": {"type": "integer", "minimum": 0, \
+             "description": "How many to show; 0 for all"})
 #define BEFORE \
-    DSH_JSON("before": {"type": "integer", "minimum": 0, "description": "Only what precedes this seq"})
-#define FILTERS \
-    LIMIT "," DSH_JSON("here": {"type": "boolean", "description": "Only those that work in this folder"}) "," DSH_JSON("archived": {"type": "boolean", "description": "Only the archived ones"}) "," DSH_JSON("all": {"type": "boolean", "description": "Archived ones and subagents too"})
+    DSH_JSON("before": {"type": "integer", "minimum": 0, \
+             "description": "Only what precedes this seq"})
+#define HERE \
+    DSH_JSON("here": {"type": "boolean", "description": "Only those that work in this folder"})
+#define ARCHIVED DSH_JSON("archived": {"type": "boolean", "description": "Only the archived ones"})
+#define ALL DSH_JSON("all": {"type": "boolean", "description": "Archived ones and subagents too"})
+#define FILTERS LIMIT "," HERE "," ARCHIVED "," ALL
 #define TEXT \
-    DSH_JSON("text": {"type": "string", "minLength": 1, "maxLength": 1000, "description": "The words to find"})
+    DSH_JSON("text": {"type": "string", "minLength": 1, "maxLength": 1000, \
+             "description": "The words to find"})
 #define TITLE \
     DSH_JSON("title": {"type": "string", "maxLength": 200, "description": "The new title"})
 #define TURN \

@@ -16,6 +16,7 @@ struct query {
     const char *root; /* NULL for any */
     bool archived;    /* those that are, in place of those that are not */
     bool all;         /* archived or not, and subagents too */
+    bool purge;       /* merge the index, in which the words of deleted sessions linger */
     int64_t limit;    /* 0 for none */
 };
 

@@ -304,6 +304,8 @@ static int query_at(const struct care *care, const char *path, const struct quer
     sqlite3_busy_timeout(db, BUSY_MS);
     index.status = index.status ?: sqlite3_exec(db, schema, NULL, NULL, NULL);
     update(&index, query->text != NULL, call);
+    if (query->purge)
+        execute(&index, prepare(&index, "INSERT INTO pieces(pieces) VALUES ('optimize')", ""));
     execute(&index, prepare(&index, "COMMIT", ""));
     dsh_buf_set_len(json, 0);
     select_sessions(&index, query, json);

@@ -96,7 +96,8 @@ static const char list_output[] = DSH_JSON({
     "properties": {
         "path": {"type": "string"},
         "total": {"type": "integer"},
-        "entries": {"type": "array", "items": {"type": "object", "required": ["name", "type"], "properties": {
+        "entries": {"type": "array", "items": {"type": "object", "required": ["name", "type"],
+            "properties": {
             "name": {"type": "string"},
             "type": {"enum": ["file", "directory", "symlink", "other"]}}}}
     }

@@ -134,7 +134,8 @@ static const char edit_input[] = DSH_JSON({
     "required": ["path", "old_text", "new_text"],
     "properties": {
         "path": {"type": "string", "minLength": 1, "description": "Relative or absolute."},
-        "old_text": {"type": "string", "minLength": 1, "description": "Exact text, without line numbers."},
+        "old_text": {"type": "string", "minLength": 1,
+            "description": "Exact text, without line numbers."},
         "new_text": {"type": "string", "description": "Its replacement."},
         "replace_all": {"type": "boolean", "description": "Replace every match."}
     }

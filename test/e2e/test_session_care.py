@@ -113,3 +113,10 @@ def test_doctor_asks_the_model_once(dshc, model):
 
     assert status()["status"] == "ok"
     assert "Service is busy" in status()["message"]
+
+
+def test_a_deleted_session_leaves_no_word_in_the_home(dshc):
+    dshc("run", "--model", "local", "zebracorn")
+    assert dshc.json("session", "search", "zebracorn")["sessions"]
+    dshc("session", "delete", dshc.logs()[0].stem)
+    assert not [p for p in dshc.home.rglob("*") if p.is_file() and b"bracorn" in p.read_bytes()]

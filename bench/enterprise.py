@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Times the DLP scanner and `audit verify`, and counts DLP findings on real source.
+
+usage: enterprise.py SOURCE_TREE... [--secretlint PATH]
+"""
+
+import argparse
+import collections
+import json
+import subprocess
+from pathlib import Path
+
+from common import DSHC, Bench, median_ms, medians_ms, print_table, temporary_bench, time_ms
+
+SUFFIXES = {".c", ".h", ".cc", ".py", ".js", ".ts", ".rs", ".pm", ".java", ".json", ".md", ".txt"}
+HOSTILE = [
+    "eyJ-",
+    "eyJaaaaaaaaaaa.",
+    "password=",
+    "token=aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa(",
+    "a://a:",
+    "sk-",
+    "1234 ",
+    "DE12 ",
+    "-----BEGIN PRIVATE KEY-----\n",
+    "Bearer a",
+    "token_",
+]
+RECORDS = 1_000_000
+
+
+def gather_source(trees: list[Path], target: Path) -> int:
+    """Joins the text files into a few large ones, so that the scan is timed and not the disk."""
+    target.mkdir()
+    total = 0
+    for path in (p for tree in trees for p in sorted(tree.rglob("*"))):
+        if path.suffix in SUFFIXES and path.is_file():
+            with open(target / f"{total >> 20}.txt", "ab") as joined:
+                total += joined.write(path.read_bytes() + b"\n")
+    return total
+
+
+def scan(bench: Bench, path: Path) -> list[str]:
+    """The rule of each finding."""
+    argv: list[str | Path] = [DSHC, "policy", "scan", path, "--json"]
+    done = subprocess.run(argv, env=bench.env, capture_output=True)
+    return [finding["rule"] for finding in json.loads(done.stdout)["findings"]]
+
+
+def time_scanner(bench: Bench, trees: list[Path], secretlint: Path | None) -> None:
+    source = bench.space / "source"
+    megabytes = gather_source(trees, source) / 1e6
+    rows = [
+        ("real source", megabytes, megabytes * 1000 / median_ms(lambda: scan(bench, source), 3))
+    ]
+    if secretlint:
+        rules = {"rules": [{"id": "@secretlint/secretlint-rule-preset-recommend"}]}
+        sample = sorted(source.iterdir())[::10]
+        size = sum(path.stat().st_size for path in sample) / 1e6
+        argv: list[str | Path] = [secretlint, "--secretlintrcJSON", json.dumps(rules), *sample]
+        took = time_ms(lambda: subprocess.run(argv, cwd=source, capture_output=True))
+        rows.append(("secretlint, on a tenth of it", size, size * 1000 / took))
+    hostile = bench.space / "hostile.txt"
+    for piece in HOSTILE:
+        size = hostile.write_text(piece * (8_000_000 // len(piece))) / 1e6
+        rows.append((repr(piece), size, size * 1000 / median_ms(lambda: scan(bench, hostile), 1)))
+    print_table(["Text", "MB", "MB/s"], rows)
+    for tree in trees:
+        size = gather_source([tree], bench.space / f"tree-{trees.index(tree)}") / 1e6
+        found = collections.Counter(scan(bench, bench.space / f"tree-{trees.index(tree)}"))
+        print(f"{tree}: {size:.0f} MB, {found.total()} findings {dict(found)}")
+
+
+def time_start(bench: Bench) -> None:
+    off = bench.root / "off.yml"
+    off.write_text("- {id: enterprise-policy, disabled: true}")
+    call = ("call", "echo", '{"text": "a token and a password: none"}')
+    on_ms, off_ms = medians_ms(
+        lambda: bench.dshc(*call), lambda: bench.dshc("--patch", str(off), *call), runs=200
+    )
+    print(f"The policy row adds {on_ms - off_ms:.2f} ms to one `dshc call`.")
+
+
+def time_verify(bench: Bench) -> None:
+    """The product writes the chain: a scripted model makes 1,000 calls in each step."""
+    calls = [{"name": "echo", "arguments": {"text": "x"}}] * 1000
+    script = [{"tool_calls": calls}] * 10 + [{"text": "Done."}]
+    bench.settings("script.yml", [{"id": "llm-local", "config": {"script": script}}])
+    rows = []
+    for wanted in RECORDS // 10, RECORDS:
+        while json.loads(bench.dshc("audit", "verify", "--json"))["records"] < wanted:
+            for _ in range(10):
+                bench.dshc("--patch", str(bench.home / "script.yml"), "run", "--model", "local", "go")
+        records = json.loads(bench.dshc("audit", "verify", "--json"))["records"]
+        took = median_ms(lambda: bench.dshc("audit", "verify"), 3)
+        rows.append((records, took, bench.peak_mb("audit", "verify")))
+    print_table(["audit verify: records", "ms", "Peak MB"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trees", nargs="+", type=Path)
+    parser.add_argument("--secretlint", type=Path, help="the program, with its preset installed")
+    args = parser.parse_args()
+    with temporary_bench() as bench:
+        bench.env["DSHC_PROFILE"] = "enterprise"
+        time_scanner(bench, args.trees, args.secretlint)
+        time_start(bench)
+        time_verify(bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""What the benchmarks share: a throwaway home and space, timing, peak memory and the report."""
+
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[1]
+DSHC = Path(os.environ.get("DSHC", SOURCE / "build/bin/dshc"))
+
+
+class Bench:
+    """Runs dshc with a home, a space and an environment of its own."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.home = root / "user/.dshc"
+        self.space = root / "space"
+        self.home.mkdir(mode=0o700, parents=True)
+        self.space.mkdir()
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home.parent),
+            "LANG": "C.UTF-8",
+            # A name that cannot resolve, so that no benchmark can reach the public default.
+            "DEEPSEEK_BASE_URL": "http://model.invalid",
+        }
+
+    def settings(self, name: str, content: object) -> None:
+        """Writes a file in the home as JSON, which also serves for a layer."""
+        (self.home / name).write_text(json.dumps(content))
+
+    def run(self, *argv: str | Path) -> str:
+        """Runs any program in the space, and returns its output. It must exit 0."""
+        done = subprocess.run(
+            argv, cwd=self.space, env=self.env, stdin=subprocess.DEVNULL, capture_output=True
+        )
+        if done.returncode:
+            said = (done.stdout + done.stderr).decode(errors="replace")
+            raise RuntimeError(f"{argv} exited {done.returncode}: {said[-2000:]}")
+        return done.stdout.decode(errors="replace")
+
+    def dshc(self, *args: str) -> str:
+        return self.run(DSHC, *args)
+
+    def call(self, tool: str, arguments: Mapping[str, object]) -> str:
+        """One `dshc call`, with its asks answered yes."""
+        return self.dshc("call", tool, json.dumps(arguments), "--yes")
+
+    def peak_mb(self, *args: str) -> float:
+        """The peak resident memory of one run of dshc.
+
+        GNU time measures it, since a child of this script would start with Python's own peak.
+        """
+        figure = self.root / "peak"
+        self.run("time", "-f", "%M", "-o", figure, DSHC, *args)
+        return int(figure.read_text()) / 1024
+
+
+@contextlib.contextmanager
+def temporary_bench() -> Iterator[Bench]:
+    with tempfile.TemporaryDirectory(prefix="dshc-bench-") as folder:
+        yield Bench(Path(folder).resolve())
+
+
+def time_ms(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+def medians_ms(*actions: Callable[[], object], runs: int = 15) -> list[float]:
+    """Each action's median after a warm-up. They take turns, so that load hits them alike."""
+    rounds = [[time_ms(action) for action in actions] for _ in range(runs + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:])]
+
+
+def median_ms(action: Callable[[], object], runs: int = 15) -> float:
+    return medians_ms(action, runs=runs)[0]
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Prints a Markdown table, with floats to one decimal place."""
+    cells = [[f"{c:.1f}" if isinstance(c, float) else str(c) for c in r] for r in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")

@@ -1,32 +1,9 @@
 /* A server's error, as a code, its own words, and what the user can do. */
 #include "chat.h"
-#include <time.h>
 
 enum {
-    MAX_QUOTED_BYTES = 1000,
-    LONGEST_RETRY_AFTER_S = 365 * 24 * 3600,
+    MAX_QUOTED_BYTES = 1000
 };
-
-/* Seconds or a date; 0 if the server does not say. */
-static int64_t retry_after_ms(dsh_str headers)
-{
-    static const char name[] = "retry-after: ";
-
-    for (dsh_str line; dsh_text_next_line(&headers, &line);) {
-        g_autofree char *header = g_strndup(line.ptr, line.len);
-        struct tm date = {0};
-
-        if (!g_str_has_prefix(header, name))
-            continue;
-        const char *value = header + strlen(name);
-        double seconds = strptime(value, "%a, %d %b %Y %H:%M:%S", &date)
-                             ? difftime(timegm(&date), time(NULL))
-                             : g_ascii_strtod(value, NULL);
-
-        return seconds > 0 ? (int64_t)(MIN(seconds, LONGEST_RETRY_AFTER_S) * 1000) : 0;
-    }
-    return 0;
-}
 
 static bool mentions(const char *text, const char *const *phrases)
 {
@@ -105,7 +82,7 @@ int refusal_report(const struct chat *chat, const struct refusal *refusal, dsh_l
     const char *code = diagnose(chat, status, body, &advice);
 
     if (dsh_same(code, "rate_limit") || dsh_same(code, "server_error"))
-        stream->retry(stream, retry_after_ms(refusal->headers));
+        stream->retry(stream, dsh_http_retry_after_ms(refusal->headers));
     if (status)
         dsh_buf_printf(&label, " (HTTP %ld)", status);
     return dsh_fail(err, code, "'%s' answered%s: %.*s\n%s", chat->ctx->row, label.ptr,

@@ -47,6 +47,16 @@ int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...)
     return call->claim(call, resource, err);
 }
 
+bool dsh_call_in_scope(dsh_call *call, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *resource = g_strdup_vprintf(format, args);
+    va_end(args);
+    return call->in_scope(call, resource);
+}
+
 cJSON *dsh_call_report(dsh_call *call)
 {
     DSH_BUF(json);

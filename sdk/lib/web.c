@@ -21,19 +21,31 @@ int dsh_http_bearer(const dsh_credentials_v1 *credentials, const char *name, dsh
     return 0;
 }
 
+char *dsh_http_secure_base(const dsh_http_v1 *http, const char *url, dsh_error *err)
+{
+    size_t length = strlen(url);
+
+    if (http->check_url(http, url, true, err) < 0)
+        return NULL;
+    if (http->check_url(http, url, false, err) < 0) {
+        dsh_error_set(err, DSH_E_CONFIG, "plain http would expose the token; use https");
+        return NULL;
+    }
+    while (url[length - 1] == '/')
+        length--;
+    return g_strndup(url, length);
+}
+
 int dsh_api_init(dsh_api *api, dsh_ctx *ctx, dsh_error *err)
 {
     const cJSON *config = dsh_ctx_config(ctx);
-    const char *url = dsh_json_string(config, "base_url", "");
-    int len = (int)strlen(url);
+    const dsh_http_v1 *http = ctx->service(ctx, DSH_HTTP_V1);
+    g_autofree char *url = dsh_http_secure_base(http, dsh_json_string(config, "base_url", ""), err);
 
-    while (len && url[len - 1] == '/')
-        len--;
-    *api =
-        (dsh_api){ctx->service(ctx, DSH_HTTP_V1), ctx->service(ctx, DSH_CREDENTIALS_V1),
-                  dsh_ctx_printf(ctx, "%.*s", len, url), dsh_json_string(config, "token_ref", "")};
-    if (api->http->check_url(api->http, url, false, err) < 0)
+    if (!url)
         return dsh_fail_prefix(err, "base_url: ");
+    *api = (dsh_api){http, ctx->service(ctx, DSH_CREDENTIALS_V1), dsh_ctx_printf(ctx, "%s", url),
+                     dsh_json_string(config, "token_ref", "")};
     return 0;
 }
 

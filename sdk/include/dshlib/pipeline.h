@@ -17,6 +17,7 @@ const char *dsh_risk_name(dsh_risk risk);
 void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool dsh_call_in_scope(dsh_call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 cJSON *dsh_call_report(dsh_call *call);
 void dsh_tool_request_clear(dsh_tool_request *request);
 

@@ -17,6 +17,24 @@ void dsh_http_response_clear(dsh_http_response *response);
 int dsh_http_bearer(const dsh_credentials_v1 *credentials, const char *name, dsh_buf *header,
                     dsh_error *err);
 
+/* The value of a response's header, to be freed with g_free, or NULL. `name` is in lower case. */
+char *dsh_http_header(dsh_str headers, const char *name);
+/* Retry-After, whether it is seconds or a date; 0 if the server does not say. */
+int64_t dsh_http_retry_after_ms(dsh_str headers);
+
+/* [blocks] Sends a request, and again up to `retries` times after 429. One that only reads is also
+ * sent again after 502, 503, 504 or a lost connection. It waits as long as the server asks, or else
+ * backs off, but gives up rather than wait more than a minute. `response` is the last one. */
+int dsh_http_send_retrying(const dsh_http_v1 *http, const dsh_http_request *request, bool reads,
+                           int retries, dsh_http_response *response, dsh_error *err);
+
+/* Checks a base URL that a key will be sent to: HTTPS, or loopback. Returns it without its last
+ * slashes, to be freed with g_free. Code: DSH_E_CONFIG. */
+char *dsh_http_secure_base(const dsh_http_v1 *http, const char *url, dsh_error *err);
+
+/* Appends a search engine's snippet as one line of text, without tags or XML's entities. */
+void dsh_snippet_text(dsh_buf *out, const char *snippet);
+
 /* A JSON service behind a bearer token. It needs DSH_HTTP_V1 and DSH_CREDENTIALS_V1. */
 typedef struct dsh_api {
     const dsh_http_v1 *http;

@@ -2,7 +2,8 @@
 #include "path.h"
 
 static const char home_reason[] = "dshc's home is closed to tools";
-static const char git_reason[] = "git's own files are read-only, since a change there can run code";
+static const char git_reason[] =
+    "git's own files, hooks and config are read-only, since a change there can run code";
 
 /* Whether the file in question is at or below one protected path. */
 typedef bool covers_file(const char *protected, const void *file);

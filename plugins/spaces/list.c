@@ -1,11 +1,11 @@
 #include "list.h"
+#include "git.h"
 #include "path.h"
 #include <dsh/host.h>
 
 enum {
     /* Finding where the credentials really are costs more than the rest of a read. */
     CREDENTIALS_KEPT_MS = 1000,
-    MAX_POINTER_BYTES = 8192,
 };
 
 static const char *const credential_paths[] = {
@@ -14,36 +14,13 @@ static const char *const credential_paths[] = {
     "~/.config/doctl",  "~/.config/gh", "~/.netrc", "~/.git-credentials",
 };
 
-/* Returns the path that it added. A loop of links leads to nothing that needs protecting. */
-static const char *add_real(GPtrArray *paths, const char *base, const char *path)
-{
-    char *real = path_resolve(base, path);
-
-    if (real)
-        g_ptr_array_add(paths, real);
-    return real;
-}
-
-/* A dotfile manager keeps such files in a repository, and leaves links to them in the folder. */
-static void add_linked_files(GPtrArray *paths, const char *folder)
-{
-    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
-
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-
-        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            add_real(paths, "/", path);
-    }
-}
-
 static GPtrArray *find_credentials(const char *home)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 
     for (size_t i = 0; i < G_N_ELEMENTS(credential_paths); i++)
-        add_linked_files(paths, add_real(paths, "/", credential_paths[i]));
-    add_linked_files(paths, home);
+        paths_add_linked(paths, paths_add(paths, "/", credential_paths[i]));
+    paths_add_linked(paths, home);
     return paths;
 }
 
@@ -64,37 +41,8 @@ static int add_unreadable(struct list *list, struct list_source *source, const c
     list->credentials = g_ptr_array_ref(source->credentials);
     list->denied = g_ptr_array_new_with_free_func(g_free);
     DSH_JSON_EACH(path, dsh_json_get(config, "deny_read"))
-        add_real(list->denied, root, path->valuestring);
+        paths_add(list->denied, root, path->valuestring);
     return 0;
-}
-
-/* Adds the folder that one of git's one-line files points to, and returns it. */
-static const char *add_pointed(GPtrArray *paths, const char *folder, const char *name,
-                               const char *prefix)
-{
-    g_autofree char *file = g_build_filename(folder, name, NULL);
-    DSH_BUF(text);
-
-    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
-        dsh_file_read_text(file, MAX_POINTER_BYTES, &text, NULL) < 0 ||
-        !g_str_has_prefix(text.ptr, prefix))
-        return NULL;
-    return add_real(paths, folder, g_strchomp(text.ptr + strlen(prefix)));
-}
-
-/* Adds the git directories of every repository that holds `folder`. */
-static void add_git(GPtrArray *paths, const char *folder)
-{
-    g_autofree char *entry = g_build_filename(folder, ".git", NULL);
-    g_autofree char *parent = g_path_get_dirname(folder);
-
-    if (g_file_test(entry, G_FILE_TEST_EXISTS)) {
-        add_real(paths, "/", entry);
-        add_pointed(paths, add_pointed(paths, folder, ".git", "gitdir: ") ?: entry, "commondir",
-                    "");
-    }
-    if (!dsh_same(parent, folder))
-        add_git(paths, parent);
 }
 
 static void add_program(GPtrArray *paths, dsh_ctx *ctx)
@@ -105,13 +53,13 @@ static void add_program(GPtrArray *paths, dsh_ctx *ctx)
     host->files(host, &json);
     g_autoptr(cJSON) files = dsh_json_tree(json.str);
 
-    add_real(paths, "/", "/proc/self/exe");
-    add_real(paths, "/", ctx->lib_dir);
-    add_real(paths, "/", ctx->data_dir);
+    paths_add(paths, "/", "/proc/self/exe");
+    paths_add(paths, "/", ctx->lib_dir);
+    paths_add(paths, "/", ctx->data_dir);
     DSH_JSON_EACH(kind, files)
         DSH_JSON_EACH(file, kind)
             if (cJSON_IsString(file))
-                add_real(paths, "/", file->valuestring);
+                paths_add(paths, "/", file->valuestring);
 }
 
 static bool is_workspace(const char *root, const char *home)
@@ -132,7 +80,7 @@ int list_build(struct list *list, struct list_source *source, dsh_session *sessi
     if (access == DSH_ACCESS_WRITE) {
         list->git = g_ptr_array_new_with_free_func(g_free);
         list->program = g_ptr_array_new_with_free_func(g_free);
-        add_git(list->git, root);
+        git_add_paths(list->git, root);
         add_program(list->program, source->ctx);
     }
     return add_unreadable(list, source, root, err);
@@ -172,6 +120,9 @@ void list_write(const struct list *list, dsh_buf *json)
     dsh_jsonf(json, "],'readable':[");
     if (list->workspace)
         dsh_jsonf(json, "%s", list->workspace);
+    for (guint i = 0; i < list->git->len; i++)
+        if (is_workspace(list->git->pdata[i], list->home) && path_names_git(list->git->pdata[i]))
+            dsh_jsonf(json, "%s", (const char *)list->git->pdata[i]);
     if (list->spill)
         dsh_jsonf(json, "%s", list->spill);
     dsh_jsonf(json, "]}");

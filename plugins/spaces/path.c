@@ -107,3 +107,24 @@ bool path_names_git(const char *path)
     }
     return false;
 }
+
+const char *paths_add(GPtrArray *paths, const char *base, const char *path)
+{
+    char *real = path_resolve(base, path);
+
+    if (real)
+        g_ptr_array_add(paths, real);
+    return real;
+}
+
+void paths_add_linked(GPtrArray *paths, const char *folder)
+{
+    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            paths_add(paths, "/", path);
+    }
+}

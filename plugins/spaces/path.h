@@ -17,4 +17,10 @@ bool path_covered(const char *real, const char *folder);
 /* Whether one of its names is .git, in any letter case. */
 bool path_names_git(const char *path);
 
+/* Adds a real path to a list, and returns it. A loop of links leads to nothing, and gives NULL. */
+const char *paths_add(GPtrArray *paths, const char *base, const char *path);
+/* Adds the files that the links in `folder` (or NULL) point to. A dotfile manager, or a hook
+ * installer, keeps such files in a repository. */
+void paths_add_linked(GPtrArray *paths, const char *folder);
+
 #endif

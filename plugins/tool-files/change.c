@@ -42,7 +42,7 @@ static int check_no_stand_in(const struct change *change, const char *text, dsh_
 static int show_after(struct change *change, const struct files *files, dsh_error *err)
 {
     dsh_buf_add(&change->shown_after, change->after.str);
-    return files_make_showable(files, &change->shown_after, err) < 0 ? -1 : 0;
+    return dsh_make_showable(files->ctx, &change->shown_after, err) < 0 ? -1 : 0;
 }
 
 static int plan_write(struct change *change, const struct files *files, const cJSON *args,
@@ -61,7 +61,7 @@ static int check_still_hidden(const struct change *change, const struct files *f
 {
     if (dsh_str_equal(expected->str, change->shown_after.str))
         return 0;
-    if (files_make_showable(files, expected, err) < 0)
+    if (dsh_make_showable(files->ctx, expected, err) < 0)
         return -1;
     return dsh_str_equal(expected->str, change->shown_after.str) ? 0 : fail_redacted(err);
 }
@@ -94,7 +94,7 @@ static int load(struct change *change, const struct files *files, dsh_call *call
                 bool must_exist, dsh_error *err)
 {
     struct text_file *file = &change->file;
-    const char *shown = files_shown_path(call, real);
+    const char *shown = dsh_call_shown_path(call, real);
     g_autofree char *path = g_strconcat(*shown == '~' ? "./" : "", shown, NULL);
 
     if (text_file_load(file, files, call, path, DSH_ACCESS_WRITE, err) < 0) {
@@ -121,7 +121,7 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
     if (load(change, files, call, real, editing, err) < 0)
         return -1;
     dsh_buf_add(&change->shown_before, change->file.bytes.str);
-    int redacted = files_make_showable(files, &change->shown_before, err);
+    int redacted = dsh_make_showable(files->ctx, &change->shown_before, err);
 
     change->has_secrets = redacted > 0;
     if (redacted < 0 ||
@@ -134,7 +134,7 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
 dsh_diff_counts change_diff(const struct change *change, const dsh_call *call, size_t max_bytes,
                             dsh_buf *diff)
 {
-    const char *name = files_shown_path(call, change->file.real.ptr);
+    const char *name = dsh_call_shown_path(call, change->file.real.ptr);
 
     return dsh_diff_unified(diff, change->file.exists ? name : NULL, name, change->shown_before.str,
                             change->shown_after.str, max_bytes);

@@ -47,17 +47,6 @@ int text_file_load(struct text_file *file, const struct files *files, dsh_call *
     return 0;
 }
 
-int files_make_showable(const struct files *files, dsh_buf *text, dsh_error *err)
-{
-    if (!g_utf8_validate_len(text->ptr, text->len, NULL)) {
-        g_autofree char *valid = g_utf8_make_valid(text->ptr, (gssize)text->len);
-
-        dsh_buf_set_len(text, 0);
-        dsh_buf_puts(text, valid);
-    }
-    return dsh_filter_text(files->ctx, DSH_TEXT_RESULT, text, err);
-}
-
 char *files_path_argument(const dsh_call *call)
 {
     return dsh_json_unquote(dsh_json_member(call->args, "path"));
@@ -66,16 +55,8 @@ char *files_path_argument(const dsh_call *call)
 int files_claim(const struct files *files, dsh_call *call, dsh_access access, dsh_error *err)
 {
     g_autofree char *path = files_path_argument(call);
-    DSH_BUF(resource);
 
-    dsh_buf_puts(&resource, "file:");
-    if (files->spaces->resolve(files->spaces, call->session, call->root, path, access, &resource,
-                               err) == 0)
-        return call->claim(call, resource.ptr, err);
-    /* A refusal goes on record as a denial, not as a tool's mishap. */
-    if (dsh_error_is(err, "outside_space") || dsh_error_is(err, "protected_path"))
-        call->decide(call, DSH_DENY, err->code, err->message);
-    return -1;
+    return dsh_call_claim_path(call, files->spaces, path, access, err);
 }
 
 int files_prepare_read(void *data, dsh_call *call, dsh_error *err)
@@ -88,13 +69,4 @@ int files_check_scope(dsh_call *call, const char *real, dsh_error *err)
     g_autofree char *resource = g_strconcat("file:", real, NULL);
 
     return call->in_scope(call, resource) ? 0 : call->claim(call, resource, err);
-}
-
-const char *files_shown_path(const dsh_call *call, const char *real)
-{
-    if (!dsh_path_within(real, call->root))
-        return real;
-    const char *below = real + strlen(call->root);
-
-    return *below ? below + (*below == '/') : ".";
 }

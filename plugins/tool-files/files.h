@@ -2,8 +2,8 @@
 #ifndef TOOL_FILES_H
 #define TOOL_FILES_H
 
-#include <dsh/spaces.h>
 #include <dshlib.h>
+#include <dshlib/space.h>
 #include <sys/stat.h>
 
 enum {
@@ -32,10 +32,6 @@ void text_file_clear(struct text_file *file);
 int text_file_load(struct text_file *file, const struct files *files, dsh_call *call,
                    const char *path, dsh_access access, dsh_error *err);
 
-/* Turns bytes into what may leave the tool: valid UTF-8 that has passed the filters. Returns 1 if
- * they redacted something. */
-int files_make_showable(const struct files *files, dsh_buf *text, dsh_error *err);
-
 /* The call's `path` argument, to be freed with g_free. */
 char *files_path_argument(const dsh_call *call);
 /* Claims the real path of that argument. */
@@ -43,8 +39,6 @@ int files_claim(const struct files *files, dsh_call *call, dsh_access access, ds
 int files_prepare_read(void *data, dsh_call *call, dsh_error *err);
 /* For the path that a read has opened: a link may lead elsewhere than when it was claimed. */
 int files_check_scope(dsh_call *call, const char *real, dsh_error *err);
-/* A real path as results show it: relative, if it lies in the space. */
-const char *files_shown_path(const dsh_call *call, const char *real);
 
 extern const dsh_tool read_file_tool, list_dir_tool, write_file_tool, edit_file_tool;
 

@@ -46,7 +46,8 @@ static int list_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 
     if (count < 0)
         return dsh_fail_errno(err, "cannot list '%s'", path);
-    dsh_jsonf(value, "{'path':%s,'total':%d,'entries':[", files_shown_path(call, real.ptr), count);
+    dsh_jsonf(value, "{'path':%s,'total':%d,'entries':[", dsh_call_shown_path(call, real.ptr),
+              count);
     for (int i = 0; i < count; i++) {
         g_autofree struct dirent *entry = entries[i];
 

@@ -71,7 +71,7 @@ int observed_check(const struct files *files, dsh_call *call, const struct text_
         return -1;
     g_autofree char *logged_path = g_utf8_make_valid(file->real.ptr, -1);
     const char *seen = observed->hashes ? g_hash_table_lookup(observed->hashes, logged_path) : NULL;
-    const char *shown = files_shown_path(call, file->real.ptr);
+    const char *shown = dsh_call_shown_path(call, file->real.ptr);
     struct hash now = hash_of(file->bytes.str);
 
     if (!seen)

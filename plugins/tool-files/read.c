@@ -79,6 +79,7 @@ static void fold_long_lines(dsh_buf *text)
 
 static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
+    const struct files *files = data;
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
     TEXT_FILE(file);
     DSH_BUF(text);
@@ -89,11 +90,11 @@ static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         return -1;
     /* The filters see the whole file, since a page could end in the middle of a secret. */
     dsh_buf_add(&text, file.bytes.str);
-    if (files_make_showable(data, &text, err) < 0)
+    if (dsh_make_showable(files->ctx, &text, err) < 0)
         return -1;
     if (!dsh_path_within(file.real.ptr, call->root))
         fold_long_lines(&text);
-    if (write_page(value, files_shown_path(call, file.real.ptr), text.str, args, err) < 0)
+    if (write_page(value, dsh_call_shown_path(call, file.real.ptr), text.str, args, err) < 0)
         return -1;
     return observed_record(call, file.real.ptr, file.bytes.str, err);
 }

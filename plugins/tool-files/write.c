@@ -49,7 +49,7 @@ static int write_preview(void *data, dsh_call *call, dsh_buf *json, dsh_error *e
     const char *kind = text.len ? "diff" : "text";
 
     if (!text.len)
-        dsh_buf_printf(&text, "%s: %s", files_shown_path(call, real.ptr),
+        dsh_buf_printf(&text, "%s: %s", dsh_call_shown_path(call, real.ptr),
                        !change.file.exists  ? "a new, empty file"
                        : change.has_secrets ? "no change outside its redacted text"
                                             : "no change");
@@ -76,7 +76,7 @@ static void write_value(const struct change *change, const dsh_call *call, dsh_b
     dsh_diff_counts counts = change_diff(change, call, VALUE_DIFF_BYTES, &diff);
 
     dsh_jsonf(value, "{'path':%s,'created':%i,'bytes':%zu,'added':%zu,'removed':%zu",
-              files_shown_path(call, change->file.real.ptr), !change->file.exists,
+              dsh_call_shown_path(call, change->file.real.ptr), !change->file.exists,
               change->after.len, counts.added, counts.removed);
     if (change->replacements)
         dsh_jsonf(value, "'replacements':%ld", change->replacements);

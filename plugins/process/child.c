@@ -193,7 +193,7 @@ struct child *child_new(const dsh_process_spec *spec)
 
     *child = (struct child){
         .table = {-1, -1, -1, -1, child_write, child_read, child_finish, child_release},
-        .supervised = !(spec->flags & DSH_PROCESS_LIGHT),
+        .supervised = spec->wrapper || !(spec->flags & DSH_PROCESS_LIGHT),
         .timeout_ms = spec->timeout_ms,
     };
     return child;

@@ -94,6 +94,8 @@ static int launch(const struct process *process, const dsh_process_spec *spec, c
         return errno;
     if (child->supervised) {
         snprintf(socket_number, sizeof socket_number, "%d", slots.count - 1);
+        for (const char *const *word = spec->wrapper; word && *word; word++)
+            g_ptr_array_add(argv, (char *)*word);
         g_ptr_array_add(argv, (char *)process->supervisor);
         g_ptr_array_add(argv, socket_number);
         g_ptr_array_add(argv, (char *)path);
@@ -108,7 +110,7 @@ static int launch(const struct process *process, const dsh_process_spec *spec, c
         posix_spawn_file_actions_adddup2(&actions, slots.fds[i], i);
     posix_spawn_file_actions_addclosefrom_np(&actions, slots.count);
     posix_spawn_file_actions_addchdir_np(&actions, spec->cwd ?: "/");
-    int failure = posix_spawn(&child->pid, child->supervised ? process->supervisor : path, &actions,
+    int failure = posix_spawn(&child->pid, child->supervised ? argv->pdata[0] : path, &actions,
                               &attributes, (char **)argv->pdata, env);
 
     posix_spawn_file_actions_destroy(&actions);
@@ -125,6 +127,16 @@ static int confirm(struct child *child)
         return child_receive(child, &failure) ? failure : ECHILD;
     child->table.ended = pidfd_open(child->pid, 0);
     return child->table.ended < 0 ? errno : 0;
+}
+
+/* The supervisor never spoke, so all that the pipes hold is the wrapper's. */
+static void explain_wrapper(const dsh_child *child, const char *wrapper, dsh_error *err)
+{
+    char said[512] = "";
+    ssize_t count = read(child->err >= 0 ? child->err : child->out, said, sizeof said - 1);
+
+    dsh_error_set(err, "wrapper_failed", "%s failed: %s", wrapper,
+                  count > 0 ? g_strchomp(said) : "it gave no reason");
 }
 
 dsh_child *process_spawn(const dsh_process_v1 *self, const dsh_process_spec *spec, dsh_error *err)
@@ -146,8 +158,11 @@ dsh_child *process_spawn(const dsh_process_v1 *self, const dsh_process_spec *spe
 
     if (!failure)
         return &child->table;
+    if (failure == ECHILD && spec->wrapper)
+        explain_wrapper(&child->table, spec->wrapper[0], err);
+    else
+        dsh_error_set(err, failure == ENOENT ? "program_not_found" : "io", "cannot run '%s': %s",
+                      program, g_strerror(failure));
     dsh_child_release(&child->table);
-    dsh_error_set(err, failure == ENOENT ? "program_not_found" : "io", "cannot run '%s': %s",
-                  program, g_strerror(failure));
     return NULL;
 }

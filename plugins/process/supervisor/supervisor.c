@@ -104,8 +104,9 @@ static int prepare(struct tree *tree)
     sigaddset(&handled, SIGHUP);
     sigprocmask(SIG_BLOCK, &handled, NULL);
     tree->signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+    /* Not dumpable, so that a confined program cannot trace us and act through us. */
     if (tree->signals < 0 || fcntl(tree->socket, F_SETFD, FD_CLOEXEC) < 0 ||
-        prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+        prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)
         return errno;
     return 0;
 }

@@ -1,5 +1,7 @@
 #include "rules.h"
 
+#define WILDCARDS "*?["
+
 static struct ruling ruling_of(const cJSON *rule)
 {
     static const char *const words[] = {[DSH_ALLOW] = "allow", [DSH_ASK] = "ask"};
@@ -22,10 +24,17 @@ static char *pattern_of(const char *name, const char *tool)
 {
     size_t length = strlen(tool);
 
-    if (g_ascii_strncasecmp(name, tool, length) != 0 || name[length] != '(' ||
-        !g_str_has_suffix(name, ")"))
+    if (g_ascii_strncasecmp(name, tool, length) != 0)
         return NULL;
-    return g_strstrip(g_strndup(name + length + 1, strlen(name) - length - 2));
+    const char *rest = name + length + strspn(name + length, " ");
+
+    if (*rest++ != '(')
+        return NULL;
+    char *pattern = g_strstrip(g_strdup(rest));
+
+    if (g_str_has_suffix(pattern, ")"))
+        pattern[strlen(pattern) - 1] = '\0';
+    return g_strchomp(pattern);
 }
 
 /* Only '*' is special. A pattern that ends in " *" also matches without anything there. */
@@ -38,7 +47,7 @@ static bool matches(const char *pattern, const char *text)
             after_star = ++pattern;
             resume = text;
         } else if (*pattern == *text) {
-            pattern++;
+            pattern += *text == ' ' && text[1] != ' ' ? strspn(pattern, " ") : 1;
             text++;
         } else if (after_star) {
             pattern = after_star;
@@ -64,6 +73,16 @@ static struct ruling judge_patterns(const cJSON *config, const char *tool, const
     return ruling;
 }
 
+/* A pattern holds a program back by whatever path it is named, but allows only what it says. */
+static struct ruling judge_subject(const cJSON *config, const char *tool, const char *subject)
+{
+    const char *slash = memrchr(subject, '/', strcspn(subject, " "));
+    struct ruling own = judge_patterns(config, tool, subject);
+    struct ruling by_name = slash ? judge_patterns(config, tool, slash + 1) : own;
+
+    return by_name.verdict > DSH_ALLOW ? stronger(own, by_name) : own;
+}
+
 /* A denial typed in another letter case must not be lost, so names match in any. */
 static struct ruling judge_name(const cJSON *config, const char *tool, struct ruling fallback)
 {
@@ -82,20 +101,24 @@ struct ruling rules_judge(const cJSON *config, const char *tool, const cJSON *su
 {
     struct ruling general = judge_name(config, tool, fallback);
     struct ruling ruling = {DSH_ABSTAIN, NULL};
+    bool certain = cJSON_GetArraySize(subjects) > 0;
 
     DSH_JSON_EACH(subject, subjects) {
-        struct ruling own = judge_patterns(config, tool, subject->valuestring ?: "");
+        const char *text = subject->valuestring ?: "*";
+        struct ruling own = judge_subject(config, tool, text);
 
         ruling = stronger(ruling, own.verdict ? own : general);
+        certain &= !strpbrk(text, WILDCARDS);
     }
-    if (ruling.verdict)
-        return ruling;
-    /* What was not understood could be anything that a pattern holds back. */
+    if (!ruling.verdict)
+        ruling = general;
+    /* What was not understood, or what a wildcard expands to, could be anything that a pattern
+     * holds back. */
     struct ruling strictest = judge_patterns(config, tool, NULL);
 
-    if (strictest.verdict > DSH_ALLOW)
-        return stronger(general, (struct ruling){DSH_ASK, strictest.rule});
-    return general;
+    if (!certain && strictest.verdict > DSH_ALLOW)
+        return stronger(ruling, (struct ruling){DSH_ASK, strictest.rule});
+    return ruling;
 }
 
 bool rules_admit_tool(const cJSON *config, const char *tool)
@@ -115,10 +138,10 @@ void rules_to_allow(const cJSON *config, const char *tool, const cJSON *subjects
         g_ptr_array_add(names, g_strdup(tool));
     DSH_JSON_EACH(subject, subjects) {
         const char *text = subject->valuestring ?: "*";
-        dsh_verdict verdict = judge_patterns(config, tool, text).verdict;
+        dsh_verdict verdict = judge_subject(config, tool, text).verdict;
 
         /* A '*' would be saved as a wildcard, and an 'ask' pattern would outrank the new rule. */
-        if (strchr(text, '*') || verdict > DSH_ALLOW) {
+        if (strpbrk(text, WILDCARDS) || verdict > DSH_ALLOW) {
             g_ptr_array_set_size(names, 0);
             return;
         }

@@ -1,0 +1,175 @@
+/* Two passes. The first only names the files that match. Those are then opened as read_file opens
+ * them, and filtered whole, and the second pass searches that text. So no match can show, or even
+ * confirm, a part of a secret or of a protected file. */
+#include "search.h"
+#include <fcntl.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_MATCHES = 200,
+    MAX_FILE_BYTES = 64 << 20,
+    BATCH_BYTES = 1 << 20,
+};
+
+struct grep {
+    const struct search *search;
+    dsh_call *call;
+    const char *pattern;
+    dsh_buf text;  /* the files of one batch, end to end */
+    GArray *files; /* of struct file */
+    int64_t lines; /* in `text` */
+    dsh_buf matches;
+    int count;
+    bool truncated;
+};
+
+struct file {
+    const char *path;
+    int64_t lines_before;
+};
+
+static void grep_clear(struct grep *grep)
+{
+    dsh_buf_free(&grep->text);
+    dsh_buf_free(&grep->matches);
+    g_array_unref(grep->files);
+}
+
+/* A file that may not be read, or is not text, is left out without a trace. */
+static void add_file(struct grep *grep, const char *path)
+{
+    const dsh_spaces_v1 *spaces = grep->search->spaces;
+    dsh_call *call = grep->call;
+    struct file file = {dsh_call_shown_path(call, path), grep->lines};
+    struct stat info;
+    DSH_BUF(real);
+    DSH_BUF(bytes);
+    DSH_FD(fd) = spaces->open(spaces, call->session, call->root, path,
+                              O_RDONLY | O_NONBLOCK | O_NOCTTY, DSH_ACCESS_READ, &real, NULL);
+
+    if (fd < 0 || !search_in_scope(call, real.ptr) || fstat(fd, &info) < 0 ||
+        !S_ISREG(info.st_mode) || dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0 ||
+        memchr(bytes.ptr, '\0', bytes.len) ||
+        dsh_make_showable(grep->search->ctx, &bytes, NULL) < 0)
+        return;
+    const char *text = bytes.ptr + (g_str_has_prefix(bytes.ptr, "\xEF\xBB\xBF") ? 3 : 0);
+
+    if (*text && !g_str_has_suffix(text, "\n")) {
+        dsh_buf_printf(&grep->text, "%s\n", text);
+        grep->lines++;
+    } else {
+        dsh_buf_puts(&grep->text, text);
+    }
+    for (const char *at = text; (at = strchr(at, '\n')); at++)
+        grep->lines++;
+    g_array_append_val(grep->files, file);
+}
+
+/* `line` is NUMBER:TEXT. */
+static void add_match(struct grep *grep, dsh_str line)
+{
+    char *colon;
+    int64_t number = g_ascii_strtoll(line.ptr, &colon, 10);
+    const struct file *file = &g_array_index(grep->files, struct file, grep->files->len - 1);
+    dsh_str text = {colon + 1, (size_t)(line.ptr + line.len - colon - 1)};
+
+    grep->truncated = grep->count == MAX_MATCHES || grep->matches.len > RESULT_BYTES;
+    if (grep->truncated || *colon != ':' || number < 1)
+        return;
+    while (file->lines_before >= number)
+        file--;
+    text.len -= text.len && text.ptr[text.len - 1] == '\r';
+    dsh_jsonf(&grep->matches, "{'path':%s,'line':%ld,'text':%.*s}", file->path,
+              number - file->lines_before, DSH_STR_ARG(text));
+    grep->count++;
+}
+
+static int search_batch(struct grep *grep, dsh_error *err)
+{
+    g_autofree char *limit = g_strdup_printf("--max-count=%d", MAX_MATCHES + 1);
+    DSH_OUTPUT(output, MAX_RIPGREP_BYTES);
+    dsh_str line;
+
+    if (grep->text.len &&
+        search_ripgrep(grep->search, grep->call,
+                       DSH_LIST("--line-number", limit, "--max-columns=400",
+                                "--max-columns-preview", "--regexp", grep->pattern, "-"),
+                       grep->text.str, &output, err) < 0)
+        return -1;
+    for (dsh_str rest = output.out.str; dsh_text_next_line(&rest, &line);)
+        add_match(grep, line);
+    dsh_buf_set_len(&grep->text, 0);
+    g_array_set_size(grep->files, 0);
+    grep->lines = 0;
+    return 0;
+}
+
+static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
+{
+    g_autofree char *pattern = dsh_json_unquote(dsh_json_member(call->args, "pattern"));
+    g_autofree char *limit = g_strdup_printf("--max-filesize=%d", MAX_FILE_BYTES);
+    DSH_CLEANUP(grep_clear)
+    struct grep grep = {data, call, pattern, .files = g_array_new(0, 0, sizeof(struct file))};
+    DSH_OUTPUT(listed, MAX_RIPGREP_BYTES);
+    DSH_BUF(target);
+    struct stat info;
+
+    if (search_target(data, call, &target, err) < 0)
+        return -1;
+    if (stat(target.ptr, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > MAX_FILE_BYTES)
+        return dsh_fail(err, "too_large", "the file is over grep's limit of 64 MiB; use a command");
+    g_autoptr(GPtrArray) paths =
+        search_files(data, call, target.ptr,
+                     DSH_LIST("--files-with-matches", limit, "--regexp", pattern), &listed, err);
+
+    if (!paths)
+        return -1;
+    for (guint i = 0; i < paths->len && !grep.truncated; i++) {
+        add_file(&grep, paths->pdata[i]);
+        bool full = grep.text.len > BATCH_BYTES || grep.files->len > MAX_MATCHES;
+
+        if (dsh_cancel_check(call->cancel, err) < 0 ||
+            ((full || i + 1 == paths->len) && search_batch(&grep, err) < 0))
+            return -1;
+    }
+    dsh_jsonf(value, "{'matches':[");
+    dsh_buf_add(value, grep.matches.str);
+    dsh_jsonf(value, "],'truncated':%i}", grep.truncated || listed.exit.truncated);
+    return 0;
+}
+
+static void grep_render(dsh_str value, dsh_buf *text)
+{
+    g_autoptr(cJSON) tree = dsh_json_tree(value);
+
+    DSH_JSON_EACH(match, dsh_json_get(tree, "matches")) {
+        search_show_path(text, dsh_json_string(match, "path", ""));
+        dsh_buf_printf(text, ":%ld:%s\n", dsh_json_int(match, "line", 0),
+                       dsh_json_string(match, "text", ""));
+    }
+    if (!text->len)
+        dsh_buf_puts(text, "[No line matches.]\n");
+    if (dsh_json_bool(tree, "truncated", false))
+        dsh_buf_puts(text, "[More lines match. Narrow the pattern or the path.]\n");
+}
+
+static const char grep_input[] = DSH_JSON({"type": "object", "required": ["pattern"], "properties": {
+    "pattern": {"type": "string", "minLength": 1, "maxLength": 10000,
+        "description": "A ripgrep regex; (?i) ignores case."},
+    "path": {"type": "string", "description": "A file or folder; default all."}}});
+
+static const char grep_output[] = DSH_JSON({"type": "object", "required": ["matches", "truncated"],
+    "properties": {"truncated": {"type": "boolean"}, "matches": {"type": "array", "items": {
+        "type": "object", "required": ["path", "line", "text"], "properties": {
+            "path": {"type": "string"}, "line": {"type": "integer"}, "text": {"type": "string"}}}}}});
+
+const dsh_tool grep_tool = {
+    .name = "grep",
+    .description = "Find lines in files that are not ignored.",
+    .input_schema = grep_input,
+    .output_schema = grep_output,
+    .risk = DSH_RISK_READ,
+    .prepare = search_prepare,
+    .run = grep_run,
+    .render = grep_render,
+};

@@ -1,0 +1,90 @@
+#include "shell.h"
+
+const char outcome_schema[] = DSH_JSON({"type": "object", "properties": {
+    "output": {"type": "string", "description": "stdout and stderr, as they came"},
+    "truncated": {"type": "boolean"},
+    "spill_path": {"type": "string", "description": "A file with more of the output"},
+    "exit_code": {"type": ["integer", "null"]},
+    "signal": {"type": ["integer", "null"]},
+    "timed_out": {"type": "boolean"},
+    "survivors": {"type": "boolean", "description": "It left processes, which were stopped"},
+    "sandboxed": {"type": "boolean"},
+    "blocked": {"type": "boolean", "description": "The output reads like a refusal by the sandbox"},
+    "job_id": {"type": "string"},
+    "status": {"enum": ["running", "ended", "killed"]}}});
+
+/* The kernel tells only the program, so its words are the only sign. They decide nothing. */
+static bool reads_as_blocked(dsh_str output)
+{
+    static const char *const signs[] = {"read-only file system",
+                                        "permission denied",
+                                        "operation not permitted",
+                                        "network is unreachable",
+                                        "resource busy",
+                                        "could not resolve",
+                                        "name resolution",
+                                        "connection refused",
+                                        "failed to connect",
+                                        "eai_again",
+                                        "erofs",
+                                        "eacces"};
+    dsh_str end = dsh_text_tail(output, CAPTURE_MARGIN_BYTES);
+    g_autofree char *lower = g_ascii_strdown(end.ptr, (gssize)end.len);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(lower, signs[i]))
+            return true;
+    return false;
+}
+
+void outcome_write(const dsh_exit *exit, bool sandboxed, dsh_str output, dsh_buf *json)
+{
+    if (exit->signal)
+        dsh_jsonf(json, "'exit_code':null,'signal':%d", exit->signal);
+    else
+        dsh_jsonf(json, "'exit_code':%d,'signal':null", exit->code);
+    dsh_jsonf(json, "'timed_out':%i,'survivors':%i,'sandboxed':%i,'blocked':%i", exit->timed_out,
+              exit->survivors, sandboxed, sandboxed && reads_as_blocked(output));
+}
+
+void outcome_describe(const cJSON *value, dsh_buf *text)
+{
+    int signal = (int)dsh_json_int(value, "signal", 0);
+
+    if (!dsh_json_get(value, "exit_code"))
+        dsh_buf_puts(text, "is running");
+    else if (dsh_json_bool(value, "timed_out", false))
+        dsh_buf_puts(text, "was stopped at its time limit");
+    else if (signal)
+        dsh_buf_printf(text, "was ended by signal %d (%s)", signal, g_strsignal(signal));
+    else
+        dsh_buf_printf(text, "exited with code %ld", dsh_json_int(value, "exit_code", 0));
+}
+
+void outcome_render(dsh_str value, dsh_buf *text)
+{
+    g_autoptr(cJSON) tree = dsh_json_tree(value);
+    const char *output = dsh_json_string(tree, "output", "");
+    const char *job = dsh_json_string(tree, "job_id", NULL);
+    const char *spill = dsh_json_string(tree, "spill_path", NULL);
+
+    dsh_buf_printf(text, "%s%s", output, *output && !g_str_has_suffix(output, "\n") ? "\n" : "");
+    if (job || !*output || dsh_json_int(tree, "exit_code", -1) ||
+        dsh_json_bool(tree, "timed_out", false)) {
+        dsh_buf_printf(text, "[%s ", job ?: "The command");
+        outcome_describe(tree, text);
+        dsh_buf_puts(text, ".]\n");
+    }
+    if (spill)
+        dsh_buf_printf(text, "[read_file can page through the output in %s]\n", spill);
+    else if (dsh_json_bool(tree, "truncated", false))
+        dsh_buf_puts(text, "[The output was cut at its limit.]\n");
+    if (dsh_json_bool(tree, "survivors", false))
+        dsh_buf_puts(text, "[It left processes running, which were stopped. To keep one, run it "
+                           "with bash's background option, without &.]\n");
+    if (dsh_json_bool(tree, "blocked", false))
+        dsh_buf_puts(text, "[The sandbox may have blocked this: it has no network, hides secrets, "
+                           "and allows writes only in the working folder, outside .git, and in "
+                           "$TMPDIR. If the task needs more, repeat the command in bash with "
+                           "escalate, which asks the user.]\n");
+}

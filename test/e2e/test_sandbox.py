@@ -1,0 +1,296 @@
+"""Each rule of the sandbox, under both providers, as root and as another user."""
+
+import ctypes
+import errno
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import BUILD, Dshc, wait_for
+from model_server import KEY, call
+from workspace import bash, git, processes_in, repository
+
+NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
+LANDLOCK_CREATE_RULESET = 444
+LANDLOCK_ABI = ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, 0, 1)
+BWRAP = "bwrap --unshare-pid --unshare-net --ro-bind / / --proc /proc true".split()
+SYSTEM_PATH = "/usr/bin:/bin"
+
+needs_landlock = pytest.mark.skipif(LANDLOCK_ABI < 3, reason="the kernel lacks Landlock ABI 3")
+
+
+def open_folder():
+    """Not below /tmp, which bubblewrap replaces: a rule must hold for paths that it shows."""
+    folder = Path(tempfile.mkdtemp(prefix="dshc-test-", dir="/var/tmp")).resolve()
+    folder.chmod(0o755)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def installed():
+    """A copy of the program that any user can run."""
+    folder = open_folder()
+    for part in "bin", "lib", "share":
+        shutil.copytree(BUILD / part, folder / part)
+    yield folder / "bin/dshc"
+    shutil.rmtree(folder)
+
+
+class Confined(Dshc):
+    def __init__(self, provider, identity, program):
+        super().__init__(open_folder())
+        self.provider, self.identity, self.program = provider, identity, program
+        self.env |= {"PATH": SYSTEM_PATH, "TMPDIR": str(self.root / "temp")}
+        (self.root / "temp").mkdir()
+        self.patch({"id": "sandbox", "name": f"sandbox-{provider}"})
+
+    def start(self, *args, **options):
+        if self.identity:  # so that file modes refuse nothing, and only the sandbox can
+            subprocess.run(["chown", "-hR", "65534:65534", self.root], check=True)
+        return super().start(*args, executable=self.program, **self.identity, **options)
+
+    def allowed(self, *commands):
+        """Those of the commands that succeed."""
+        script = "".join(f"({c}) >/dev/null 2>&1 && echo {i}\n" for i, c in enumerate(commands))
+        return [commands[int(line)] for line in bash(self, script)["output"].split()]
+
+
+def confined(provider, user, program):
+    if user == "root" and os.geteuid():
+        pytest.skip("the tests are not run by root")
+    identity = NOBODY if user == "other" and not os.geteuid() else {}
+    if provider == "landlock" and LANDLOCK_ABI < 3:
+        pytest.skip("the kernel lacks Landlock ABI 3")
+    if provider == "bubblewrap" and subprocess.run(BWRAP, cwd="/", **identity).returncode:
+        pytest.skip("the kernel gives this user no namespaces")
+    harness = Confined(provider, identity, program)
+    yield harness
+    harness.close()
+    shutil.rmtree(harness.root)
+
+
+@pytest.fixture(params=["root", "other"])
+def user(request):
+    return request.param
+
+
+@pytest.fixture(params=["bubblewrap", "landlock"])
+def box(request, user, installed):
+    yield from confined(request.param, user, installed)
+
+
+@pytest.fixture
+def bubblewrap(user, installed):
+    yield from confined("bubblewrap", user, installed)
+
+
+def test_writes_stay_in_the_space_the_temp_and_the_cache(box):
+    kept = box.write("../outside/kept", "kept")
+    inside = ["touch a", "mkdir d && ln a d/b && mv a d", "mktemp", "touch $XDG_CACHE_HOME/c"]
+    outside = [
+        "touch ../outside/new",
+        "echo x >>../outside/kept",
+        "perl -e 'truncate(q(../outside/kept), 0) or die'",
+        "rm ../outside/kept",
+        "ln -s ../outside/kept link && echo x >link",
+        "ln ../outside/kept hard",
+        "touch ~/.bashrc",
+        "touch ~/.dshc/approvals.json",
+        f"touch {box.program}.new",
+        "chmod u+s ../outside/kept",
+    ]
+    assert box.allowed("cat ../outside/kept", *inside, *outside) == ["cat ../outside/kept", *inside]
+    assert kept.read_text() == "kept" and not list((box.root / "temp").iterdir())
+    assert box.allowed("test -e $XDG_CACHE_HOME/c")
+    box.space = box.write("../second/file", "").parent
+    assert not box.allowed("test -e $XDG_CACHE_HOME/c", "cat ~/.dshc/cache/*/c")
+
+
+def test_secrets_cannot_be_read(box):
+    for path in ".ssh/id", ".aws/credentials", ".netrc", "notes/plan", "open":
+        box.write(box.user_home / path, "text")
+    box.write("~/spaces.json", {"deny_read": ["~/notes"]})
+    box.env["DEEPSEEK_API_KEY"] = KEY
+    reads = [f"cat ~/{p}" for p in (".ssh/id", ".aws/credentials", ".netrc", "notes/plan")]
+    assert box.allowed(
+        "cat ~/open",
+        *reads,
+        "cat ~/.dshc/spaces.json",
+        "ln -s ~/.ssh/id link && cat link",
+        "env | grep API_KEY",
+        "grep -a API_KE[Y]= /proc/$PPID/environ /proc/$(cut -d' ' -f4 /proc/$PPID/stat)/environ",
+        "head -c0 /proc/$PPID/mem",
+    ) == ["cat ~/open"]
+
+
+def test_a_deny_read_in_the_space_holds_or_refuses_commands(box):
+    box.write(".env", "hidden")
+    box.write("deploy/keys/a", "hidden")
+    box.write("~/spaces.json", {"deny_read": [".env", "deploy/keys"]})
+    if box.provider == "landlock":
+        refusal = box.call("bash", {"command": "cat .env"}, "-y", code=3)["error"]
+        assert "cannot hide" in refusal["message"]
+        return
+    tries = ["cat .env", "ln -s .env l; cat l", "ln .env h", "mv .env e", "cat deploy/keys/a"]
+    assert box.allowed(*tries, "mv deploy moved", "touch deploy/x") == ["touch deploy/x"]
+
+
+def test_no_socket_of_the_host_is_reachable(box):
+    addresses = [
+        ("AF_INET", "SOCK_STREAM", ("127.0.0.1", 0)),
+        ("AF_INET", "SOCK_DGRAM", ("127.0.0.1", 0)),
+        ("AF_UNIX", "SOCK_STREAM", str(box.space / "stream")),
+        ("AF_UNIX", "SOCK_STREAM", f"\0{box.root}"),
+        ("AF_UNIX", "SOCK_DGRAM", str(box.root / "datagram")),
+    ]
+    listeners, tries = [], []
+    for family, kind, address in addresses:
+        listener = socket.socket(getattr(socket, family), getattr(socket, kind))
+        listener.bind(address)
+        listener.setblocking(False)
+        if kind == "SOCK_STREAM":
+            listener.listen()
+        listeners.append(listener)
+        tries.append(f"s = socket({family}, {kind}); s.connect({listener.getsockname()!r})")
+    tries.append(f"s = socketpair(AF_UNIX, SOCK_DGRAM)[0]; s.connect({addresses[-1][2]!r})")
+    script = "".join(f"with suppress(OSError): {line}; s.send(b'x')\n" for line in tries)
+    box.write("try.py", f"from socket import *\nfrom contextlib import *\n{script}socketpair()")
+
+    def reached():
+        count = 0
+        for listener in listeners:
+            try:
+                listener.accept() if listener.type == socket.SOCK_STREAM else listener.recv(1)
+                count += 1
+            except BlockingIOError:
+                pass
+        return count
+
+    assert bash(box, "python3 -S try.py")["exit_code"] == 0 and reached() == 0
+    box.write("~/permissions.json", {"default": "danger-full-access"})
+    assert not bash(box, "python3 -S try.py")["sandboxed"] and reached() == len(listeners)
+
+
+def test_code_signal_timeout_and_survivors_are_told_apart(box):
+    assert bash(box, "exit 137")["exit_code"] == 137
+    killed = bash(box, "kill -9 $$")
+    assert (killed["exit_code"], killed["signal"], killed["timed_out"]) == (None, 9, False)
+    assert bash(box, "sleep 999", timeout_ms=50)["timed_out"]
+    left = bash(box, "setsid sleep 999 & echo ok")
+    assert left["output"] == "ok\n" and left["survivors"] and not processes_in(box.space)
+
+
+@pytest.mark.parametrize("signal", [2, 9])
+def test_the_tree_ends_with_the_call_and_with_dshc(box, signal):
+    command = '{"command": "trap \'\' TERM; setsid sleep 999 & sleep 998"}'
+    child = box.start("call", "bash", command, "-y")
+    wait_for(lambda: {"sleep 999", "sleep 998"} <= set(processes_in(box.space)))
+    child.send_signal(signal)
+    box.finish(child, code=None)
+    wait_for(lambda: not processes_in(box.space), "the tree to end")
+
+
+def test_a_command_inherits_nothing_and_cannot_signal_the_host(box):
+    state = bash(box, "ls -m /proc/$$/fd; cat; tty; grep -E 'Sig(Blk|Ign)' /proc/self/status")
+    lines = state["output"].splitlines()
+    assert lines[:2] == ["0, 1, 2", "not a tty"]
+    assert [int(line.split()[1], 16) & 0x7FFFFFFF for line in lines[2:]] == [0, 0]
+    if box.provider == "bubblewrap" or LANDLOCK_ABI >= 6:
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd="/", **box.identity) as own:
+            assert not box.allowed(f"kill -0 {own.pid}")
+
+
+def test_git_can_be_read_in_a_worktree_below_the_home(box):
+    main = box.home / "workspaces/main"
+    repository(box, {"a": "one\n", "sub/b": ""}, cwd=main)
+    box.space = box.home / "worktrees/task"
+    git(box, "worktree", "add", "-q", box.space, cwd=main)
+    output = bash(box, "echo two >a && git status -s && git diff && git log --oneline")["output"]
+    assert all(part in output for part in (" M a", "+two", "first")), output
+    assert not box.allowed("git add a", f"touch {main}/.git/hooks/x", f"cat {main}/a")
+
+
+def test_what_git_would_run_is_read_only(bubblewrap):
+    repository(bubblewrap, {"tools/hooks/pre-commit": "", "shared.cfg": "[include]\npath=more.cfg"})
+    repository(bubblewrap, {"a": ""}, cwd=bubblewrap.space / "vendor/lib")
+    git(bubblewrap, "config", "core.hooksPath", "tools/hooks")
+    git(bubblewrap, "config", "include.path", "../shared.cfg")
+    before = sorted(bubblewrap.space.iterdir())
+    assert bubblewrap.allowed(
+        "echo >>.git/config",
+        "echo .. >.git/commondir",
+        "touch .git/hooks/pre-push",
+        "mv .git old",
+        "touch tools/hooks/pre-push",
+        "mv tools old",
+        "echo >>shared.cfg",
+        "echo >more.cfg",
+        "echo >>vendor/lib/.git/config",
+        "mv vendor/lib vendor/old",
+        "git status",
+        "touch tools/x vendor/lib/x",
+    ) == ["git status", "touch tools/x vendor/lib/x"]
+    assert sorted(bubblewrap.space.iterdir()) == before
+    value = bash(bubblewrap, "git add -A")
+    assert value["blocked"] and value["exit_code"]
+
+
+def test_a_folder_cannot_be_made_a_repository(bubblewrap):
+    assert not bubblewrap.allowed("git init", "mkdir -p .git && touch .git/config", "rmdir .git")
+    assert not list(bubblewrap.space.iterdir())
+
+
+def test_tmp_is_private_and_loopback_works_inside(bubblewrap):
+    serve = "from socket import *; s = create_server(('127.0.0.1', 0))"
+    with tempfile.NamedTemporaryFile(dir="/tmp") as host_file:
+        works = [f'python3 -Sc "{serve}; create_connection(s.getsockname())"', "touch /tmp/new"]
+        assert bubblewrap.allowed(f"ls {host_file.name}", *works) == works
+
+
+def test_an_ordinary_build_works(box):
+    box.write("main.c", 'int puts(const char *); int main(void) { return puts("built") < 0; }')
+    box.write("build.ninja", "rule cc\n command = cc $in -o $out\nbuild main: cc main.c\n")
+    assert bash(box, "ninja && ./main && cat <(echo piped) >/dev/stdout")["output"].endswith(
+        "built\npiped\n"
+    )
+
+
+def hide_bubblewrap(dshc):
+    stand_in = dshc.write("../bin/bwrap", "#!/bin/sh\necho 'no user namespaces' >&2\nexit 1\n")
+    stand_in.chmod(0o755)
+    dshc.env["PATH"] = f"{stand_in.parent}:{SYSTEM_PATH}"
+
+
+def without_landlock():
+    seccomp = ctypes.CDLL("libseccomp.so.2")
+    seccomp.seccomp_init.restype = ctypes.c_void_p
+    rules = ctypes.c_void_p(seccomp.seccomp_init(0x7FFF0000))
+    seccomp.seccomp_rule_add(rules, 0x50000 | errno.ENOSYS, LANDLOCK_CREATE_RULESET, 0)
+    assert seccomp.seccomp_load(rules) == 0
+
+
+def sandbox_check(dshc, **options):
+    checks = dshc.json("doctor", "--offline", code=None, **options)["checks"]
+    return next(check for check in checks if check["name"] == "sandbox")
+
+
+@needs_landlock
+def test_landlock_takes_over_and_no_rule_skips_its_ask(dshc):
+    hide_bubblewrap(dshc)
+    dshc.write("~/approvals.json", {"tools": {"bash": "allow", "bash(true)": "allow"}})
+    assert ".git" in dshc.call("bash", {"command": "true"}, code=3)["error"]["message"]
+    assert bash(dshc, "touch ../escaped")["blocked"] and not (dshc.root / "escaped").exists()
+    assert "no user namespaces" in sandbox_check(dshc)["message"]
+
+
+def test_without_any_sandbox_nothing_runs_and_the_start_says_so(dshc, model):
+    hide_bubblewrap(dshc)
+    model.play("hello", call("bash", command="touch ran"), "ok")
+    assert "install bubblewrap" in dshc("run", "hi", preexec_fn=without_landlock).stderr
+    dshc("run", "-y", "go", preexec_fn=without_landlock)
+    assert "no sandbox works" in model.results()[0] and not (dshc.space / "ran").exists()
+    assert sandbox_check(dshc, preexec_fn=without_landlock)["status"] == "fail"

@@ -247,7 +247,7 @@ const cJSON *site_list(struct op *op, struct listing *listing)
         cJSON *page = fetch_page(op, listing, at, pages ? PAGE_SIZE : MIN(wanted + 1, PAGE_SIZE));
         cJSON *items = dsh_json_get(page, listing->member ?: "") ?: dsh_json_get(page, "values") ?: page;
 
-        if (!cJSON_IsArray(items)) {
+        if (!items || !cJSON_IsArray(items)) {
             if (page)
                 fail_endpoint(op, 200);
             return NULL;

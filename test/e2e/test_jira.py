@@ -24,7 +24,7 @@ select 1;
 
 | A | B |
 | --- | --- |
-| 1 | 2 |"""
+| 1<br>2 | 3 |"""
 
 
 def test_an_issue_is_created_and_read_back_as_the_same_markdown(dshc, site):
@@ -136,7 +136,7 @@ def test_a_query_stays_inside_the_scope(dshc, site, model):
     sent = {
         "a = 1 OR project = HR": " AND (a = 1 OR project = HR) ORDER BY updated DESC",
         "a = 1 || b = 2\r\norder by c DESC, 'd e'": " AND (a = 1 || b = 2) order by c DESC, 'd e'",
-        "summary ~ 'x) order by \\' y'": " AND (summary ~ 'x) order by \\' y') ORDER BY updated DESC",
+        "s ~ 'x) order by \\' y'": " AND (s ~ 'x) order by \\' y') ORDER BY updated DESC",
         " ORDER BY created": " ORDER BY created",
         "assignee = currentUser() AND labels in (parent, filter)": (
             " AND (assignee = currentUser() AND labels in (parent, filter)) ORDER BY updated DESC"

@@ -41,7 +41,7 @@ static void write_inlines(dsh_buf *out, cmark_node *parent, struct marks outer)
             .href = cmark_node_get_url(node) ?: outer.href,
         };
 
-        if (tree_is(node, "linebreak"))
+        if (tree_is_break(node))
             dsh_jsonf(out, "{'type':'hardBreak'}");
         else if (cmark_node_get_literal(node))
             write_text(out, cmark_node_get_literal(node), marks);

@@ -1,6 +1,5 @@
 /* Confluence's storage format to Markdown. */
-#include "md.h"
-#include "storage.h"
+#include "label.h"
 
 struct reader {
     struct view *view;
@@ -140,67 +139,14 @@ static void read_text(struct reader *reader, const xmlNode *node)
     span_close(reader, text);
 }
 
-/* Appends the words that say what an element is: its name, its target and its text. */
-static void describe(const xmlNode *node, dsh_buf *label)
-{
-    static const char *const telling[] = {"ri:filename",      "ri:value",    "ri:space-key",
-                                          "ri:content-title", "ri:username", "ri:account-id",
-                                          "datetime",         "src",         NULL};
-
-    if (node->type != XML_ELEMENT_NODE) {
-        xml_text(node, label);
-        return;
-    }
-    dsh_buf_puts(label, xml_is(node, "ri:user") ? " to user " : " ");
-    for (const char *const *name = telling; *name; name++)
-        dsh_buf_printf(label, "%s ", xml_attribute(node, *name));
-    if (xml_is(node, "ac:parameter") && *xml_attribute(node, "ac:name"))
-        dsh_buf_printf(label, "%s=", xml_attribute(node, "ac:name"));
-    EACH_NODE(child, node)
-        describe(child, label);
-}
-
-static const char *name_of(const xmlNode *element)
-{
-    const char *name = (const char *)element->name, *colon = strchr(name, ':');
-
-    return *xml_attribute(element, "ac:name") ? xml_attribute(element, "ac:name")
-           : colon                            ? colon + 1
-                                              : name;
-}
-
-static void write_label(struct md *md, dsh_buf *label)
-{
-    md_raw(md, "{{");
-    g_strdelimit(g_strdelimit(label->ptr, "{", '('), "}", ')');
-    md_text(md, dsh_str_of(g_strstrip(label->ptr)));
-}
-
-/* The hash names the element's bytes, so it is the same in every version that has them. */
-static void read_placeholder(struct reader *reader, const xmlNode *element)
-{
-    struct range stored = xml_outer(element);
-    char *bytes = g_strndup(reader->view->storage.ptr + stored.start, stored.end - stored.start);
-    char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, bytes, -1);
-    DSH_BUF(label);
-
-    hash[PLACEHOLDER_HASH_LENGTH] = '\0';
-    dsh_buf_puts(&label, name_of(element));
-    describe(element, &label);
-    write_label(&reader->md, &label);
-    dsh_buf_printf(reader->md.out, " #%s}}", hash);
-    reader->view->placeholder_count++;
-    g_hash_table_replace(reader->view->placeholders, hash, bytes);
-}
-
 static void read_code(struct reader *reader, const xmlNode *macro, const xmlNode *body)
 {
     DSH_BUF(language);
     DSH_BUF(code);
 
-    reader->md.losses += !dsh_same(name_of(macro), "code");
+    reader->md.losses += !dsh_same(label_name(macro), "code");
     EACH_NODE(node, macro) {
-        if (xml_is(node, "ac:parameter") && dsh_same(name_of(node), "language"))
+        if (xml_is(node, "ac:parameter") && dsh_same(label_name(node), "language"))
             xml_text(node, &language);
         else
             reader->md.losses += xml_is(node, "ac:parameter");
@@ -217,16 +163,10 @@ static void read_code(struct reader *reader, const xmlNode *macro, const xmlNode
 static void read_macro(struct reader *reader, const xmlNode *macro, const xmlNode *body)
 {
     struct md *md = &reader->md;
-    DSH_BUF(label);
 
     md->losses++;
-    dsh_buf_printf(&label, "begin %s", name_of(macro));
-    EACH_NODE(node, macro)
-        if (xml_is(node, "ac:parameter"))
-            describe(node, &label);
     md_block(md);
-    write_label(md, &label);
-    md_raw(md, "}}");
+    label_frame(md, macro);
     md_block(md);
     read_blocks(reader, body);
     md_block(md);
@@ -408,7 +348,7 @@ static void read_node(struct reader *reader, const xmlNode *node)
                                        "ins", "li", "ac:inline-comment-marker")))
         read_inline(reader, node);
     else
-        read_placeholder(reader, node);
+        label_placeholder(reader->view, &reader->md, node);
 }
 
 static size_t find_append_point(const xmlNode *parent)

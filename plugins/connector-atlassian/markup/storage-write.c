@@ -155,7 +155,7 @@ static void write_children(struct writer *writer, cmark_node *parent)
     EACH_CHILD(node, parent) {
         if (tree_is(node, "text"))
             write_text(writer, cmark_node_get_literal(node));
-        else if (tree_is(node, "linebreak"))
+        else if (tree_is_break(node))
             dsh_buf_puts(writer->out, "<br/>");
         else if (tree_is(node, "thematic_break"))
             dsh_buf_puts(writer->out, "<hr/>");

@@ -81,12 +81,10 @@ static void simplify_node(cmark_node *node)
         cmark_node_insert_before(node, paragraph_new(dsh_str_of(literal)));
         break;
     case CMARK_NODE_HTML_INLINE:
-        cmark_node_insert_before(node, dsh_list_has(DSH_LIST("<br>", "<br/>", "<br />"), literal)
-                                           ? cmark_node_new(CMARK_NODE_LINEBREAK)
-                                           : text_new(dsh_str_of(literal)));
-        break;
-    case CMARK_NODE_SOFTBREAK:
-        cmark_node_insert_before(node, cmark_node_new(CMARK_NODE_LINEBREAK));
+        /* It stays, since a table's cell cannot hold a node for a line break. */
+        if (dsh_list_has(DSH_LIST("<br>", "<br/>", "<br />"), literal))
+            return;
+        cmark_node_insert_before(node, text_new(dsh_str_of(literal)));
         break;
     case CMARK_NODE_LINK:
     case CMARK_NODE_IMAGE:
@@ -188,6 +186,11 @@ cmark_node *tree_parse(dsh_str markdown, dsh_error *err)
 bool tree_is(cmark_node *node, const char *type)
 {
     return node && dsh_same(cmark_node_get_type_string(node), type);
+}
+
+bool tree_is_break(cmark_node *node)
+{
+    return tree_is(node, "linebreak") || tree_is(node, "softbreak") || tree_is(node, "html_inline");
 }
 
 bool tree_is_ordered(cmark_node *list)

@@ -15,6 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_node, cmark_node_free)
 
 /* `type` is cmark's name for it: "strikethrough", "table", "table_header", "table_row", ... */
 bool tree_is(cmark_node *node, const char *type);
+bool tree_is_break(cmark_node *node);
 bool tree_is_ordered(cmark_node *list);
 /* A code block's text without its last line break, and its language, which may be empty. */
 dsh_str tree_code(cmark_node *block);

@@ -68,7 +68,7 @@ static void write_inlines(dsh_buf *out, cmark_node *parent, const char *line_bre
             dsh_buf_puts(out, "{{");
             write_text(out, dsh_str_of(cmark_node_get_literal(node)));
             dsh_buf_puts(out, "}}");
-        } else if (tree_is(node, "linebreak")) {
+        } else if (tree_is_break(node)) {
             dsh_buf_puts(out, line_break);
         } else if (tree_is(node, "link")) {
             write_link(out, node);

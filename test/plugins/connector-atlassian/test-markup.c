@@ -87,6 +87,12 @@ DSH_TEST(an_edit_of_words_keeps_what_is_around_them)
                 TABLE("<tr><td colspan=\"2\">a|b</td></tr>"));
 }
 
+DSH_TEST(a_cell_can_break_its_lines)
+{
+    assert_edit(TABLE(""), "--- | --- |", "--- | --- |\n| a<br>b | c |",
+                TABLE("<tr><td>a<br/>b</td><td>c</td></tr>"));
+}
+
 DSH_TEST(blocks_items_and_rows_are_added_and_removed_alone)
 {
     assert_edit("<p>" RED("a") "</p> <p>b</p>", "a\n\nb", "a\n\n# c\n\nb",

@@ -44,23 +44,34 @@ function(dshc_plugin name)
     install(TARGETS ${name} DESTINATION ${DSHC_LIB_DIR}/plugins)
 endfunction()
 
-# dshc_data(FOLDER): ships a folder of the source tree under share/dshc.
-function(dshc_data folder)
+# dshc_ship(FOLDER DESTINATION): puts a folder's files below the build tree and the prefix.
+function(dshc_ship folder destination)
     get_filename_component(source ${folder} ABSOLUTE)
-    get_filename_component(name ${folder} NAME)
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${DSHC_DATA_DIR})
-    file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/${DSHC_DATA_DIR}/${name})
     file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*)
-    foreach(file ${files})
-        configure_file(${source}/${file} ${PROJECT_BINARY_DIR}/${DSHC_DATA_DIR}/${name}/${file}
-            COPYONLY)
+    file(GLOB_RECURSE stale RELATIVE ${PROJECT_BINARY_DIR}/${destination}
+        ${PROJECT_BINARY_DIR}/${destination}/*)
+    list(REMOVE_ITEM stale ${files})
+    foreach(file ${stale})
+        file(REMOVE ${PROJECT_BINARY_DIR}/${destination}/${file})
     endforeach()
-    install(DIRECTORY ${source} DESTINATION ${DSHC_DATA_DIR})
+    foreach(file ${files})
+        configure_file(${source}/${file} ${PROJECT_BINARY_DIR}/${destination}/${file} COPYONLY)
+    endforeach()
+    install(DIRECTORY ${source}/ DESTINATION ${destination})
+endfunction()
+
+# dshc_data(FOLDER): ships a folder under share/dshc.
+function(dshc_data folder)
+    get_filename_component(name ${folder} NAME)
+    dshc_ship(${folder} ${DSHC_DATA_DIR}/${name})
 endfunction()
 
 add_subdirectory(sdk)
 add_subdirectory(host)
+add_subdirectory(sdk/testkit)
 dshc_data(profiles)
+dshc_data(templates)
+add_subdirectory(catalog)
 
 file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 foreach(list ${plugin_lists})
@@ -70,6 +81,7 @@ endforeach()
 
 if(BUILD_TESTING)
     enable_testing()
-    add_subdirectory(sdk/testkit)
     add_subdirectory(test)
 endif()
+
+include(packaging/package.cmake)

@@ -67,7 +67,8 @@ void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
     g_autoptr(GPtrArray) problems = g_ptr_array_copy(host->fold ? host->fold->problems : none,
                                                      (GCopyFunc)(void *)g_strdup, NULL);
 
-    dsh_jsonf(json, "{'profile':%s,'rows':[", host->options.profile);
+    dsh_jsonf(json, "{'profile':%s,'mending':%i,'rows':[", host->options.profile,
+              host->options.mending);
     for (guint i = 0; i < host->rows->len; i++) {
         char *fault = config_fault(host->rows->pdata[i]);
 
@@ -89,6 +90,12 @@ void describe_files(const dsh_host_v1 *self, dsh_buf *json)
     dsh_jsonf(json, "{'libraries':[");
     for (guint i = 0; i < host->rows->len; i++)
         dsh_jsonf(json, "%s", ((struct row *)host->rows->pdata[i])->spec->library);
+    dsh_jsonf(json, "],'patches':[");
+    for (const char *const *patch = host->options.patches; patch && *patch; patch++) {
+        g_autofree char *path = g_canonicalize_filename(*patch, NULL);
+
+        dsh_jsonf(json, "%s", path);
+    }
     dsh_jsonf(json, "]");
     if (host->fold)
         write_texts(json, "layers", host->fold->files);

@@ -24,18 +24,32 @@ void fold_discard(struct fold *fold, const char *where, const char *verb, const 
                                                     fold->options->managed, verb, spec->id));
 }
 
+static int read_layer(struct fold *fold, const char *path, dsh_buf *json, dsh_error *err)
+{
+    const char *known = g_hash_table_lookup(fold->texts, path);
+    DSH_BUF(yaml);
+
+    if (known) {
+        dsh_buf_puts(json, known);
+        return 0;
+    }
+    if (dsh_file_read_text(path, MAX_LAYER_BYTES, &yaml, err) < 0 ||
+        yaml_to_json(path, yaml.str, json, err) < 0)
+        return -1;
+    g_hash_table_insert(fold->texts, g_strdup(path), g_strdup(json->ptr));
+    return 0;
+}
+
 /* False if the file is missing, which is the caller's to judge. */
 static bool fold_file(struct fold *fold, const char *given)
 {
     char *path = g_canonicalize_filename(given, NULL);
     g_autofree char *dir = g_path_get_dirname(path);
-    DSH_BUF(yaml);
     DSH_BUF(json);
     dsh_error err;
 
     g_ptr_array_add(fold->files, path);
-    if (dsh_file_read_text(path, MAX_LAYER_BYTES, &yaml, &err) < 0 ||
-        yaml_to_json(path, yaml.str, &json, &err) < 0) {
+    if (read_layer(fold, path, &json, &err) < 0) {
         /* A link that leads nowhere is a layer that was meant to be there. */
         if (dsh_error_is(&err, "not_found") && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
             return false;
@@ -181,7 +195,8 @@ static void close_library(void *library)
     dlclose(library);
 }
 
-struct fold *fold_layers(const struct host_options *options)
+struct fold *fold_layers(const struct host_options *options, const struct fold *before,
+                         const char *const *frozen)
 {
     struct fold *fold = g_new(struct fold, 1);
     g_autofree char *home_patch = g_build_filename(options->home, "patch.yml", NULL);
@@ -194,9 +209,13 @@ struct fold *fold_layers(const struct host_options *options)
         .problems = g_ptr_array_new_with_free_func(g_free),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .discards = g_ptr_array_new_with_free_func(g_free),
+        .texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .patch_schema = patch_schema_new(),
         .open_libraries = g_ptr_array_new_with_free_func(close_library),
     };
+    for (; before && frozen && *frozen; frozen++)
+        g_hash_table_insert(fold->texts, g_strdup(*frozen),
+                            g_strdup(g_hash_table_lookup(before->texts, *frozen)));
     fold_managed(fold);
     fold_named(fold, options->profile, "the profile");
     /* The commands that mend a broken profile need rows to run on. */
@@ -224,6 +243,7 @@ void fold_free(struct fold *fold)
     g_ptr_array_unref(fold->notes);
     g_ptr_array_unref(fold->discards);
     g_ptr_array_unref(fold->open_libraries);
+    g_hash_table_unref(fold->texts);
     cJSON_Delete(fold->patch_schema);
     cJSON_Delete(fold->library_rules);
     g_free(fold);

@@ -13,6 +13,7 @@ struct fold {
     GPtrArray *problems; /* text; the fold goes on past each, and skips what it could not use */
     GPtrArray *notes;    /* text; what `config check` should point out */
     GPtrArray *discards; /* text; what the managed layer overruled */
+    GHashTable *texts;   /* path -> the layer as JSON */
     cJSON *patch_schema;
 
     bool is_managed;      /* there is a managed layer */
@@ -30,7 +31,9 @@ struct layer {
     bool managed; /* the managed layer itself */
 };
 
-struct fold *fold_layers(const struct host_options *options);
+/* The layers in `frozen` are taken from the fold `before`, and not from their files. */
+struct fold *fold_layers(const struct host_options *options, const struct fold *before,
+                         const char *const *frozen);
 void fold_free(struct fold *fold);
 
 void fold_problem(struct fold *fold, const char *format, ...) G_GNUC_PRINTF(2, 3);

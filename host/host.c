@@ -7,9 +7,10 @@ static const dsh_plugin own_plugin = {
     .provides = DSH_LIST(DSH_HOST_V1),
 };
 
-static int host_reload(const dsh_host_v1 *self, dsh_buf *changed, dsh_error *err)
+static int host_reload(const dsh_host_v1 *self, const char *const *frozen, dsh_buf *changed,
+                       dsh_error *err)
 {
-    return tree_apply((struct host *)self, changed, err);
+    return tree_apply((struct host *)self, frozen, changed, err);
 }
 
 struct host *host_start(const struct host_options *options, dsh_error *err)
@@ -36,7 +37,7 @@ struct host *host_start(const struct host_options *options, dsh_error *err)
     own->state = ROW_RUNNING;
     own->visible = own->ctx.critical = true;
     own->ctx.provide(&own->ctx, DSH_HOST_V1, &host->service);
-    if (tree_apply(host, NULL, err) == 0)
+    if (tree_apply(host, NULL, NULL, err) == 0)
         return host;
     host_stop(host);
     return NULL;

@@ -195,10 +195,10 @@ static void adopt_fold(struct host *host, struct fold *fold, GPtrArray *rows)
     host->rows = g_ptr_array_ref(rows);
 }
 
-static int swap_rows(struct host *host, dsh_buf *changed, dsh_error *err)
+static int swap_rows(struct host *host, const char *const *frozen, dsh_buf *changed, dsh_error *err)
 {
     DSH_LOCK(&host->apply_lock);
-    struct fold *fold = fold_layers(&host->options);
+    struct fold *fold = fold_layers(&host->options, host->fold, frozen);
     g_autoptr(GPtrArray) next = plan_rows(host, fold);
     bool first = !host->fold, tolerant = first && host->options.mending;
     int result = 0;
@@ -230,9 +230,9 @@ static int swap_rows(struct host *host, dsh_buf *changed, dsh_error *err)
     return result;
 }
 
-int tree_apply(struct host *host, dsh_buf *changed, dsh_error *err)
+int tree_apply(struct host *host, const char *const *frozen, dsh_buf *changed, dsh_error *err)
 {
-    int result = swap_rows(host, changed, err);
+    int result = swap_rows(host, frozen, changed, err);
 
     if (!host->stopping->fired(host->stopping))
         reap(host, RELOAD_DRAIN_MS);

@@ -100,7 +100,7 @@ void row_free(struct row *row);
 void rows_activate(GPtrArray *rows, struct row *own_row, bool show);
 
 /* tree.c */
-int tree_apply(struct host *host, dsh_buf *changed, dsh_error *err);
+int tree_apply(struct host *host, const char *const *frozen, dsh_buf *changed, dsh_error *err);
 void tree_stop(struct host *host);
 
 /* describe.c */

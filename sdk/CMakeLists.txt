@@ -7,5 +7,14 @@ target_include_directories(dshlib PUBLIC include)
 target_compile_definitions(dshlib PUBLIC _GNU_SOURCE)
 target_link_libraries(dshlib PUBLIC PkgConfig::DSH_DEPS)
 
+set_target_properties(dshlib PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DSHC_LIB_DIR})
+install(TARGETS dshlib DESTINATION ${DSHC_LIB_DIR})
+
+dshc_ship(include include/dshc)
+dshc_ship(cmake lib/cmake/dsh)
+configure_file(dsh.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/dsh.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/dsh.pc DESTINATION lib/pkgconfig)
+
 set(DSH_PREFIX ${PROJECT_BINARY_DIR} PARENT_SCOPE)
 include(cmake/dsh-plugin.cmake)

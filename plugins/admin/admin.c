@@ -108,6 +108,29 @@ static void list_render(dsh_str result, dsh_buf *text)
     write_each(text, "error", dsh_json_get(tree, "problems"));
 }
 
+static int tools_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    DSH_ACQUIRE(dsh_tools_v1, tools, (dsh_ctx *)data, DSH_TOOLS_V1);
+
+    if (!tools)
+        return dsh_fail(err, DSH_E_CONFIG, "no running row provides " DSH_TOOLS_V1);
+    tools->discover(tools, call->cancel);
+    dsh_jsonf(result, "{'tools':");
+    tools->list(tools, result);
+    dsh_jsonf(result, "}");
+    return 0;
+}
+
+static void tools_render(dsh_str result, dsh_buf *text)
+{
+    g_autoptr(cJSON) tools = dsh_json_tree(dsh_json_member(result, "tools"));
+
+    dsh_buf_printf(text, "%-32s %-8s %s\n", "TOOL", "RISK", "ROW");
+    DSH_JSON_EACH(tool, tools)
+        dsh_buf_printf(text, "%-32s %-8s %s\n", dsh_json_string(tool, "name", ""),
+                       dsh_json_string(tool, "risk", ""), dsh_json_string(tool, "row", ""));
+}
+
 static const dsh_command_v1 commands[] = {
     {
         .name = "config check",
@@ -127,6 +150,12 @@ static const dsh_command_v1 commands[] = {
         .run = list_run,
         .render = list_render,
     },
+    {
+        .name = "plugin tools",
+        .summary = "List the tools that the rows offer",
+        .run = tools_run,
+        .render = tools_render,
+    },
 };
 
 static int admin_start(dsh_ctx *ctx, dsh_error *err)
@@ -135,4 +164,4 @@ static int admin_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "admin", .summary = "Shows and checks the layers and the rows that they make",
-           .needs = DSH_LIST(DSH_HOST_V1), .start = admin_start);
+           .needs = DSH_LIST(DSH_HOST_V1), .uses = DSH_LIST(DSH_TOOLS_V1), .start = admin_start);

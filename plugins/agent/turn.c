@@ -67,6 +67,8 @@ static int prepare_request(struct turn *turn, dsh_error *err)
     if (!first && dsh_clock_ms() - turn->tools_listed_at < TOOL_LIST_MS &&
         memcmp(before.provider, turn->model.provider, offsetof(dsh_model, encoding)) == 0)
         return 0;
+    if (first)
+        agent->tools->discover(agent->tools, turn->shown.cancel);
     dsh_buf_set_len(&turn->tools, 0);
     agent->tools->offered(agent->tools, session, &turn->tools);
     turn->tools_listed_at = dsh_clock_ms();

@@ -86,17 +86,69 @@ bool help_list(const dsh_hooks *all, const char *group, bool in_shell, dsh_buf *
     return text->len > before;
 }
 
+static void complete_options(const dsh_command_v1 *command, const char *last, dsh_buf *text)
+{
+    g_autoptr(cJSON) schema = command_schema(command);
+    DSH_BUF(words);
+
+    dsh_buf_printf(&words, "--help\n--json\n%s",
+                   command->flags & DSH_COMMAND_NEEDS_SESSION ? "--session\n" : "");
+    DSH_JSON_EACH(property, dsh_json_get(schema, "properties")) {
+        g_autofree char *option = g_strdelimit(g_strconcat("--", property->string, NULL), "_", '-');
+        bool positional = is_positional(command, property->string);
+        bool wants_value = dsh_same(last, option) && dsh_json_get(property, "enum");
+
+        if (wants_value)
+            dsh_buf_set_len(&words, 0);
+        else if (!positional)
+            dsh_buf_printf(&words, "%s\n", option);
+        DSH_JSON_EACH(choice, positional || wants_value ? dsh_json_get(property, "enum") : NULL)
+            dsh_buf_printf(&words, "%s\n", choice->valuestring ?: "");
+        if (wants_value)
+            break;
+    }
+    dsh_buf_add(text, words.str);
+}
+
+/* For a shell's completion: one candidate on each line. */
+static void help_complete(const dsh_hooks *all, const char *const *typed, dsh_buf *text)
+{
+    guint count = g_strv_length((char **)typed);
+    const char *const *rest = typed;
+    const dsh_hook *found = command_find(all, &rest);
+    g_autofree char *group = g_strconcat(count ? typed[0] : "", count ? " " : "", NULL);
+    dsh_str before = {0};
+
+    DSH_EACH_HOOK(hook, all) {
+        if (count > 1 || !g_str_has_prefix(hook->key, group) ||
+            ((const dsh_command_v1 *)hook->table)->flags & DSH_COMMAND_HIDDEN)
+            continue;
+        dsh_str word = {hook->key + strlen(group), strcspn(hook->key + strlen(group), " ")};
+
+        if (!dsh_str_equal(word, before))
+            dsh_buf_printf(text, "%.*s\n", DSH_STR_ARG(word));
+        before = word;
+    }
+    if (found)
+        complete_options(found->table, typed[count - 1], text);
+}
+
 static int help_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     const struct commands *commands = data;
     g_autoptr(dsh_hooks) all = commands->ctx->hooks(commands->ctx, DSH_COMMAND_V1, NULL);
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    g_auto(GStrv) topic = g_strsplit(dsh_json_string(args, "command", ""), " ", 2);
+    g_auto(GStrv) topic = g_strsplit(dsh_json_string(args, "command", ""), " ", -1);
     const char *const *words = (const char *const *)topic;
     const char *prefix = call->in_shell ? "dshc " : "/";
     const dsh_hook *hook = command_find(all, &words);
     DSH_BUF(text);
 
+    if (dsh_json_bool(args, "complete", false)) {
+        help_complete(all, (const char *const *)topic, &text);
+        dsh_jsonf(result, "{'message':%s}", text.ptr);
+        return 0;
+    }
     if (!topic[0] && call->in_shell)
         dsh_buf_puts(&text, "usage: dshc [--profile NAME] [--patch FILE]... [COMMAND]\n\n");
     if (hook)
@@ -116,6 +168,7 @@ const dsh_command_v1 help_command_entry = {
     .summary = "List the commands, or explain one",
     .args_schema =
         DSH_JSON({"properties": {
-        "command": {"type": "string", "description": "A command, or a group of them"}}}),
-                 .positional = DSH_LIST("command..."), .run = help_run,
+        "command": {"type": "string", "description": "A command, or a group of them"},
+        "complete": {"type": "boolean", "description": "List the words that can come next"}}}),
+                  .positional = DSH_LIST("command..."), .run = help_run,
 };

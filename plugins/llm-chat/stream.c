@@ -1,6 +1,6 @@
 /* One attempt: sends the request, and watches the stream until it ends or falls silent. */
 #include "deltas.h"
-#include "sse.h"
+#include <dshlib/sse.h>
 
 enum {
     MAX_ERROR_BYTES = 1 << 20,
@@ -9,7 +9,7 @@ enum {
 };
 
 struct attempt {
-    struct sse sse;
+    dsh_sse sse;
     struct deltas deltas;
     dsh_http_response response;
     size_t progress; /* as last seen, at `progress_ms` */
@@ -18,7 +18,7 @@ struct attempt {
 
 static void attempt_clear(struct attempt *attempt)
 {
-    sse_clear(&attempt->sse);
+    dsh_sse_clear(&attempt->sse);
     deltas_clear(&attempt->deltas);
     dsh_buf_free(&attempt->response.headers);
     dsh_buf_free(&attempt->response.body);
@@ -29,7 +29,7 @@ static int on_data(void *data, G_GNUC_UNUSED const dsh_http_response *response, 
 {
     struct attempt *attempt = data;
 
-    return sse_feed(&attempt->sse, bytes, err);
+    return dsh_sse_feed(&attempt->sse, bytes, err);
 }
 
 static int on_wait(void *data, dsh_error *err)
@@ -86,7 +86,7 @@ static int attempt_conclude(struct attempt *attempt, int sent, dsh_error *err)
             deltas->stream->retry(deltas->stream, 0);
         return -1;
     }
-    if (sse_finish(&attempt->sse, err) < 0)
+    if (dsh_sse_finish(&attempt->sse, err) < 0)
         return -1;
     refusal.body = attempt->sse.stray.str;
     if (refusal.body.len && !deltas->progress && !deltas->finished)

@@ -12,7 +12,7 @@
 
 enum {
     PIECE_BYTES = 32 * 1024, /* small enough for a quick snippet */
-    SNIPPET_CHARACTERS = 240,
+    SNIPPET_BYTES = 200,
     BUSY_MS = 30000,
     PROGRESS_EVERY = 1000,
 };
@@ -246,19 +246,34 @@ static char *phrase_of(const char *text)
                            g_strdelimit(dsh_buf_reserve(&words, 0) - words.len, "\"", ' '));
 }
 
-static void write_snippet(struct index *index, const char *phrase, int64_t rowid, dsh_buf *json)
+/* Finds the words as the index does, with anything but letters and digits between them. */
+static GRegex *finder_of(const char *text)
+{
+    g_auto(GStrv) words = g_regex_split_simple("[^\\p{L}\\p{N}]+", text, 0, 0);
+    g_autofree char *pattern = g_strjoinv("[^\\p{L}\\p{N}]*+", words);
+
+    return g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
+}
+
+/* FTS5's own snippet() would run the whole search again for each result. */
+static void write_snippet(struct index *index, const GRegex *finder, int64_t rowid, dsh_buf *json)
 {
     g_autoptr(sqlite3_stmt) found =
-        prepare(index, "SELECT snippet(pieces, 0, '', '', '…', 24) FROM pieces(?) WHERE rowid = ?",
-                "si", phrase, rowid);
-    g_autoptr(GString) text = g_string_new(next_row(index, found) ? text_at(found, 0) : "");
+        prepare(index, "SELECT text FROM pieces WHERE rowid = ?", "i", rowid);
+    g_autofree char *valid = g_utf8_make_valid(next_row(index, found) ? text_at(found, 0) : "", -1);
+    g_auto(GStrv) parts = g_strsplit(g_strdelimit(valid, "\n\r\t", ' '), GAP, -1);
+    g_autofree char *text = g_strjoinv("", parts);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
 
-    g_string_replace(text, GAP, "", 0);
-    g_autofree char *valid = g_utf8_make_valid(g_strdelimit(text->str, "\n\r\t", ' '), -1);
+    if (finder && g_regex_match(finder, text, 0, &match))
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+    const char *from = dsh_text_tail((dsh_str){text, (size_t)start}, SNIPPET_BYTES / 4).ptr;
+    dsh_str shown = dsh_text_head(dsh_str_of(from), SNIPPET_BYTES);
+    g_autofree char *snippet = g_strdup_printf("%s%.*s%s", from > text ? "…" : "",
+                                               DSH_STR_ARG(shown), from[shown.len] ? "…" : "");
 
-    if (g_utf8_strlen(valid, -1) > SNIPPET_CHARACTERS)
-        *g_utf8_offset_to_pointer(valid, SNIPPET_CHARACTERS) = '\0';
-    dsh_jsonf(json, "'snippet':%s", g_strstrip(valid));
+    dsh_jsonf(json, "'snippet':%s", g_strstrip(snippet));
 }
 
 #define WANTED                                                                                 \
@@ -269,6 +284,7 @@ static void write_snippet(struct index *index, const char *phrase, int64_t rowid
 static void select_sessions(struct index *index, const struct query *query, dsh_buf *json)
 {
     g_autofree char *phrase = query->text ? phrase_of(query->text) : NULL;
+    g_autoptr(GRegex) finder = query->text ? finder_of(query->text) : NULL;
     g_autoptr(sqlite3_stmt) rows =
         prepare(index,
                 phrase ? "SELECT summary, hit FROM (SELECT rowid >> 32 AS owner, min(rowid) AS hit"
@@ -288,7 +304,7 @@ static void select_sessions(struct index *index, const struct query *query, dsh_
             break;
         dsh_jsonf(json, "%p", &(dsh_str){summary.ptr, summary.len - strlen("}")});
         if (phrase)
-            write_snippet(index, phrase, sqlite3_column_int64(rows, 1), json);
+            write_snippet(index, finder, sqlite3_column_int64(rows, 1), json);
         dsh_jsonf(json, "}");
     }
     dsh_jsonf(json, "],'more':%i}", more);

@@ -153,7 +153,15 @@ void call_init(struct call *call, const struct tools *tools, const dsh_tool_batc
     if (!request->id)
         dsh_uuid(call->made_id);
     dsh_cancel *stopping = ctx->stopping;
+    dsh_error why;
 
+    if (!call->found->count &&
+        discover_tools(ctx, call->unknown_tool.name, batch->cancel, &why) < 0)
+        request->error = why;
+    if (!call->found->count) {
+        call->found->release(call->found);
+        call->found = ctx->hooks(ctx, TOOL_POINT, call->unknown_tool.name);
+    }
     if (call->found->count) {
         call->registered = call->found->items[0].table;
         call->tool_data = call->found->items[0].data;

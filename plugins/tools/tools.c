@@ -70,6 +70,27 @@ static int tools_add_hooks(G_GNUC_UNUSED const dsh_tools_v1 *self, dsh_ctx *owne
     return owner->add_hook(owner, HOOKS_POINT, NULL, hooks, data, err);
 }
 
+int discover_tools(dsh_ctx *ctx, const char *name, dsh_cancel *cancel, dsh_error *err)
+{
+    g_autoptr(dsh_hooks) sources = ctx->hooks(ctx, DSH_TOOL_SOURCE_V1, NULL);
+
+    DSH_EACH_HOOK(hook, sources)
+        ((const dsh_tool_source_v1 *)hook->table)->begin(hook->data, name);
+    DSH_EACH_HOOK(hook, sources) {
+        if (((const dsh_tool_source_v1 *)hook->table)->wait(hook->data, name, cancel, err) == 0)
+            continue;
+        if (name || dsh_error_is(err, DSH_E_CANCELLED))
+            return -1;
+        dsh_ctx_notice(ctx, "the tools of row '%s' are missing: %s", hook->row, err->message);
+    }
+    return 0;
+}
+
+static void tools_discover(const dsh_tools_v1 *self, dsh_cancel *cancel)
+{
+    discover_tools(((const struct tools *)self)->ctx, NULL, cancel, &(dsh_error){0});
+}
+
 static bool is_offered(const dsh_hooks *hooks, dsh_session *session, const dsh_tool *tool)
 {
     DSH_EACH_HOOK(hook, hooks) {
@@ -132,8 +153,8 @@ static int tools_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
     struct tools *tools = dsh_ctx_alloc(ctx, sizeof *tools);
 
     *tools = (struct tools){
-        .table = {tools_add, tools_remove, tools_add_hooks, tools_offered, tools_list, batch_run,
-                  batch_explain},
+        .table = {tools_add, tools_remove, tools_add_hooks, tools_discover, tools_offered,
+                  tools_list, batch_run, batch_explain},
         .ctx = ctx,
         .timeout_ms = dsh_json_int(config, "timeout_ms", 0),
         .max_result_bytes = (size_t)dsh_json_int(config, "max_result_bytes", 1024),

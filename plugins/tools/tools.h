@@ -48,6 +48,9 @@ struct call {
     DSH_EACH_HOOK(hook, (call)->hooks) \
         for (const dsh_tool_hooks *stages = hook->table; stages; stages = NULL)
 
+/* tools.c: [blocks] Fails only for a cancel, or if the source of the tool `name` does. */
+int discover_tools(dsh_ctx *ctx, const char *name, dsh_cancel *cancel, dsh_error *err);
+
 /* call.c */
 void call_init(struct call *call, const struct tools *tools, const dsh_tool_batch *batch,
                dsh_tool_request *request);

@@ -10,4 +10,7 @@
     - {id: persona, name: persona, settings: system-prompt.json}
     - {id: agent, name: agent}
     - {id: admin, name: admin, for: [config, plugin, doctor, web, terminal]}
+    - {id: plugin-kit, name: plugin-kit, for: [plugin, plugin-probe]}
+    - {id: reload, name: reload, for: [web, terminal, mcp], optional: true}
+    - {id: mcp-server, name: mcp-server, for: [mcp]}
     - {id: ui-run, name: ui-run, for: [run, call]}

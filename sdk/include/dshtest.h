@@ -40,6 +40,9 @@ void dsh_test_write(const char *path, const char *text);
  * "test" in the home. The kit stops the tree at the end of the test. */
 int dsh_test_try_boot(const char *layer, dsh_error *err);
 void dsh_test_boot(const char *layer);
+/* The base profile and one more row. `config` is a dsh_jsonf template. */
+void dsh_test_boot_plugin(const char *id, const char *library, const char *config, ...)
+    G_GNUC_PRINTF(3, 4);
 /* Rewrites the layer and reloads. */
 int dsh_test_reload(const char *layer, dsh_error *err);
 void dsh_test_stop(void);
@@ -55,5 +58,17 @@ dsh_session *dsh_test_session(void);
  * {ok, value} or {ok, error: {code, message}}, and `text`, which is what a model would read. In
  * `args`, ' stands for ". The kit frees the result. */
 const cJSON *dsh_test_call(dsh_session *session, const char *tool, const char *args);
+/* The same, with a cancel token that fires after `limit_ms`. */
+const cJSON *dsh_test_call_for(int64_t limit_ms, dsh_session *session, const char *tool,
+                               const char *args);
+/* Empty if the call succeeded. */
+const char *dsh_test_error_code(const cJSON *outcome);
+
+/* A mock HTTP server on loopback, which lasts until the end of the test. Queues one answer, and
+ * returns the server's URL. In `body`, ' stands for ". With status 0, no answer ever comes. Once
+ * the queue is empty, the answer is 404. */
+const char *dsh_test_serve(int status, const char *body);
+/* Every request so far, as it arrived. The kit frees it. */
+const char *dsh_test_requests(void);
 
 #endif

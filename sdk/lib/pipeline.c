@@ -85,3 +85,11 @@ int dsh_spill_open(dsh_ctx *ctx, dsh_session *session, dsh_buf *path, dsh_error 
     dsh_buf_puts(path, file);
     return fd;
 }
+
+dsh_risk dsh_risk_parse(const char *name)
+{
+    for (dsh_risk risk = DSH_RISK_READ; risk <= DSH_RISK_EXECUTE; risk++)
+        if (dsh_same(dsh_risk_name(risk), name))
+            return risk;
+    return DSH_RISK_UNDECLARED;
+}

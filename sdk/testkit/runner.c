@@ -1,6 +1,6 @@
 /* The main function of a test program, and the folders that each test gets. */
+#include "server.h"
 #include <dshtest.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -58,6 +58,7 @@ static void set_up(void)
 static void tear_down(void)
 {
     dsh_test_stop();
+    server_stop();
     /* A joined thread stays listed for a moment. */
     for (int tries = 0; tries < 200 && count_entries("/proc/self/task") > threads_before; tries++)
         g_usleep(5000);
@@ -94,12 +95,6 @@ void dsh_test_register(const TTest *test)
     tcase_add_test(tests, test);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *position)
-{
-    return remove(path);
-}
-
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     g_autofree char *made = g_dir_make_tmp("dsh-test-XXXXXX", NULL);
@@ -116,6 +111,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     int failed = srunner_ntests_failed(runner);
 
     srunner_free(runner);
-    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    dsh_dir_remove(scratch, NULL);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

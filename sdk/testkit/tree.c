@@ -47,13 +47,26 @@ void dsh_test_boot(const char *layer)
     dsh_assert_ok(dsh_test_try_boot(layer, &err), err);
 }
 
+void dsh_test_boot_plugin(const char *id, const char *library, const char *config, ...)
+{
+    DSH_BUF(layer);
+    va_list args;
+
+    dsh_jsonf(&layer, "[{'include':'base'},{'insert':[{'id':%s,'name':%s,'config':", id, library);
+    va_start(args, config);
+    dsh_jsonv(&layer, config, args);
+    va_end(args);
+    dsh_jsonf(&layer, "}]}]");
+    dsh_test_boot(layer.ptr);
+}
+
 int dsh_test_reload(const char *layer, dsh_error *err)
 {
     const dsh_host_v1 *service = dsh_test_service(DSH_HOST_V1);
     DSH_BUF(changed);
 
     dsh_test_write("~/profiles/test.yml", layer);
-    return service->reload(service, &changed, err);
+    return service->reload(service, NULL, &changed, err);
 }
 
 void dsh_test_stop(void)
@@ -93,12 +106,24 @@ dsh_session *dsh_test_session(void)
 
 const cJSON *dsh_test_call(dsh_session *session, const char *tool, const char *args)
 {
+    return dsh_test_call_for(0, session, tool, args);
+}
+
+const char *dsh_test_error_code(const cJSON *outcome)
+{
+    return dsh_json_string(dsh_json_get(outcome, "error"), "code", "");
+}
+
+const cJSON *dsh_test_call_for(int64_t limit_ms, dsh_session *session, const char *tool,
+                               const char *args)
+{
+    dsh_cancel *stopping = dsh_test_ctx()->stopping;
+    g_autoptr(dsh_cancel) cancel = stopping->child(stopping, NULL, limit_ms);
     const dsh_tools_v1 *tools = dsh_test_service(DSH_TOOLS_V1);
     g_autofree char *json = g_strdelimit(g_strdup(args), "'", '"');
     DSH_CLEANUP(dsh_tool_request_clear)
     dsh_tool_request call = {.name = tool, .args = dsh_str_of(json)};
-    const dsh_tool_batch batch = {
-        &call, 1, session, dsh_test_space(), "test", .cancel = dsh_test_ctx()->stopping};
+    const dsh_tool_batch batch = {&call, 1, session, dsh_test_space(), "test", .cancel = cancel};
     DSH_BUF(result);
     dsh_error err;
 

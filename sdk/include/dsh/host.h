@@ -8,18 +8,21 @@
 #define DSH_HOST_V1 "dsh.host/1"
 typedef struct dsh_host_v1 dsh_host_v1;
 struct dsh_host_v1 {
-    /* Appends {profile, problems: [text], notes: [text], rows: [{id, name, state, reason?,
+    /* Appends {profile, mending, problems: [text], notes: [text], rows: [{id, name, state, reason?,
      * library?, disabled, optional, locked, for?, settings?, config, layers: [file], plugin?}]}. A
      * state is running, disabled, unmounted or failed. `plugin` is the descriptor of a loaded
-     * library. */
+     * library. While `mending`, every row is mounted only so that it can be looked at. */
     void (*describe)(const dsh_host_v1 *self, dsh_buf *json);
-    /* Appends {layers: [path], libraries: [path]}: every file that shapes or is part of the tree,
-     * with the layers that would if they existed. */
+    /* Appends {layers: [path], libraries: [path], patches: [path]}: every file that shapes or is
+     * part of the tree, with the layers that would if they existed. `patches` are those of --patch.
+     */
     void (*files)(const dsh_host_v1 *self, dsh_buf *json);
     /* [blocks] Folds the layers again and swaps the changed rows in, all at one instant. Calls that
      * are running finish on the old rows. On failure the tree is as it was. Appends the ids of the
-     * rows that changed, as an array. */
-    int (*reload)(const dsh_host_v1 *self, dsh_buf *changed, dsh_error *err);
+     * rows that changed, as an array. The layers in `frozen`, a list that may be NULL, are taken as
+     * they were last read. */
+    int (*reload)(const dsh_host_v1 *self, const char *const *frozen, dsh_buf *changed,
+                  dsh_error *err);
 };
 
 /* Called by the host, on the main thread, once the tree is up. */

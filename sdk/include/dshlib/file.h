@@ -20,6 +20,8 @@ int dsh_file_read_text(const char *path, size_t max, dsh_buf *text, dsh_error *e
 /* Creates a folder and its parents, owner-only and durably. */
 int dsh_dir_make(const char *path, dsh_error *err);
 int dsh_dir_sync(const char *path, dsh_error *err);
+/* Deletes a folder and all in it, if it exists. It follows no link and enters no other mount. */
+int dsh_dir_remove(const char *path, dsh_error *err);
 
 /* Replaces a file, or the file that it links to, atomically and durably. It is owner-only, and its
  * folder is created. After a failure the old file is whole. */

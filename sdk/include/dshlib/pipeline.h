@@ -13,6 +13,7 @@ int dsh_ctx_add_tool_hooks(dsh_ctx *ctx, const dsh_tool_hooks *hooks, void *data
 
 /* "read", "write", "execute" or "undeclared". */
 const char *dsh_risk_name(dsh_risk risk);
+dsh_risk dsh_risk_parse(const char *name);
 
 void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

@@ -1,11 +1,11 @@
 /* Server-sent events, from bytes that may be split anywhere. */
-#ifndef CHAT_SSE_H
-#define CHAT_SSE_H
+#ifndef DSHLIB_SSE_H
+#define DSHLIB_SSE_H
 
-#include <dshlib.h>
+#include <dshlib/text.h>
 
 /* Start it zeroed, but for the first two members. */
-struct sse {
+typedef struct dsh_sse {
     int (*on_event)(void *data, dsh_str event, dsh_error *err);
     void *data;
 
@@ -13,12 +13,12 @@ struct sse {
     dsh_buf event; /* the data lines so far */
     dsh_buf stray; /* lines that are no part of the format: the body of some other response */
     bool begun, after_cr;
-};
+} dsh_sse;
 
 /* Fails if `on_event` does, or with reply_too_large. */
-int sse_feed(struct sse *sse, dsh_str bytes, dsh_error *err);
+int dsh_sse_feed(dsh_sse *sse, dsh_str bytes, dsh_error *err);
 /* The body has ended properly, perhaps without a last blank line. */
-int sse_finish(struct sse *sse, dsh_error *err);
-void sse_clear(struct sse *sse);
+int dsh_sse_finish(dsh_sse *sse, dsh_error *err);
+void dsh_sse_clear(dsh_sse *sse);
 
 #endif

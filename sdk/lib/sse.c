@@ -1,4 +1,4 @@
-#include "sse.h"
+#include <dshlib/sse.h>
 
 enum {
     MAX_EVENT_BYTES = 32 << 20,
@@ -15,7 +15,7 @@ static bool skip_prefix(dsh_str *text, const char *prefix)
     return true;
 }
 
-static int dispatch(struct sse *sse, dsh_error *err)
+static int dispatch(dsh_sse *sse, dsh_error *err)
 {
     int result = sse->event.len ? sse->on_event(sse->data, sse->event.str, err) : 0;
 
@@ -29,7 +29,7 @@ static bool is_ignored(dsh_str line)
            skip_prefix(&line, "retry:");
 }
 
-static int take_line(struct sse *sse, dsh_str line, dsh_error *err)
+static int take_line(dsh_sse *sse, dsh_str line, dsh_error *err)
 {
     if (!sse->begun)
         skip_prefix(&line, "\xEF\xBB\xBF");
@@ -56,7 +56,7 @@ static const char *find_line_end(dsh_str bytes)
     return memchr(bytes.ptr, '\r', lf ? (size_t)(lf - bytes.ptr) : bytes.len) ?: lf;
 }
 
-int sse_feed(struct sse *sse, dsh_str bytes, dsh_error *err)
+int dsh_sse_feed(dsh_sse *sse, dsh_str bytes, dsh_error *err)
 {
     while (bytes.len) {
         if (sse->after_cr)
@@ -81,17 +81,16 @@ int sse_feed(struct sse *sse, dsh_str bytes, dsh_error *err)
         dsh_buf_add(&sse->line, bytes);
     if (sse->line.len + sse->event.len > MAX_EVENT_BYTES)
         return dsh_fail(err, "reply_too_large",
-                        "an event in the model's reply passed %d bytes; check the server",
-                        MAX_EVENT_BYTES);
+                        "an event in the reply passed %d bytes; check the server", MAX_EVENT_BYTES);
     return 0;
 }
 
-int sse_finish(struct sse *sse, dsh_error *err)
+int dsh_sse_finish(dsh_sse *sse, dsh_error *err)
 {
-    return sse_feed(sse, dsh_str_of("\n\n\n"), err);
+    return dsh_sse_feed(sse, dsh_str_of("\n\n\n"), err);
 }
 
-void sse_clear(struct sse *sse)
+void dsh_sse_clear(dsh_sse *sse)
 {
     dsh_buf_free(&sse->line);
     dsh_buf_free(&sse->event);

@@ -1,0 +1,22 @@
+# What is installed besides the program, and the Debian package.
+install(FILES packaging/dshc.1 DESTINATION share/man/man1)
+install(FILES packaging/dshc.bash DESTINATION share/bash-completion/completions RENAME dshc)
+install(FILES packaging/_dshc DESTINATION share/zsh/vendor-completions)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/dshc)
+install(FILES LICENSE DESTINATION share/doc/dshc RENAME copyright)
+install(DIRECTORY docs examples DESTINATION share/doc/dshc USE_SOURCE_PERMISSIONS)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The dshc maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "A small host that loads the agent loop, tools, policy and front ends as plugins.
+The package includes the SDK for writing further ones.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, ripgrep")
+# What it takes to build a plugin.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "check, cmake, gcc, libc6-dev, libcjson-dev, libfyaml-dev, libglib2.0-dev, make, pkg-config")
+include(CPack)

@@ -1,0 +1,43 @@
+/* Puts an approval to the client's user, as an elicitation. */
+#include "server.h"
+
+static void write_question(dsh_str request, dsh_buf *text)
+{
+    g_autoptr(cJSON) tree = dsh_json_tree(request);
+    const char *reason = dsh_json_string(tree, "reason", "");
+    const char *preview = dsh_json_string(dsh_json_get(tree, "preview"), "text", NULL);
+    DSH_BUF(raw);
+
+    dsh_buf_printf(&raw, "Allow %s?%s%s\n\n", dsh_json_string(tree, "toolName", ""),
+                   *reason ? " Asked because " : "", reason);
+    if (preview)
+        dsh_buf_puts(&raw, preview);
+    else
+        dsh_json_pretty(&raw, dsh_json_member(request, "arguments"));
+    dsh_text_inert(text, raw.str);
+}
+
+static bool elicit(void *data, dsh_str ask, dsh_cancel *cancel)
+{
+    struct server *server = data;
+    const dsh_asks_v1 *asks = server->ctx->service(server->ctx, DSH_ASKS_V1);
+    g_autofree char *id = dsh_json_unquote(dsh_json_member(ask, "id"));
+    DSH_BUF(question);
+    DSH_BUF(params);
+    DSH_BUF(result);
+    DSH_BUF(answer);
+    dsh_error err;
+
+    if (!server->can_elicit || !dsh_str_is(dsh_json_member(ask, "kind"), "\"approval\""))
+        return false;
+    write_question(dsh_json_member(ask, "request"), &question);
+    dsh_jsonf(&params, "{'message':%s,'requestedSchema':{'type':'object','properties':{}}}",
+              question.ptr);
+    if (dsh_rpc_call(&server->rpc, "elicitation/create", params.str, cancel, &result, &err) < 0)
+        return cancel->fired(cancel);
+    dsh_jsonf(&answer, "{'choice':%s,'by':'person'}",
+              dsh_str_is(dsh_json_member(result.str, "action"), "\"accept\"") ? "once" : "deny");
+    return asks->answer(asks, id, answer.str, &err) == 0;
+}
+
+const dsh_attendant_v1 elicitor = {.asked = elicit};

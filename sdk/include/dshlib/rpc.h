@@ -1,0 +1,52 @@
+/* One end of a JSON-RPC 2.0 conversation, over any transport, with MCP's way to cancel. */
+#ifndef DSHLIB_RPC_H
+#define DSHLIB_RPC_H
+
+#include <dshlib/json.h>
+#include <pthread.h>
+
+enum {
+    DSH_RPC_PARSE_ERROR = -32700,
+    DSH_RPC_INVALID_REQUEST = -32600,
+    DSH_RPC_NO_SUCH_METHOD = -32601,
+    DSH_RPC_INVALID_PARAMS = -32602,
+    DSH_RPC_INTERNAL_ERROR = -32603,
+    DSH_RPC_MAX_BYTES = 32 << 20, /* of one message */
+};
+
+/* The revisions of MCP that dshc speaks, newest first. */
+#define DSH_MCP_REVISIONS DSH_LIST("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+
+/* Fill in the first three and zero the rest. Any thread may use it. */
+typedef struct dsh_rpc {
+    /* [blocks] Sends one message, which has no line break. `cancel` may be NULL. */
+    int (*send)(void *data, dsh_str message, dsh_cancel *cancel, dsh_error *err);
+    /* A request, or with an empty `id` a notification. It runs on the thread that feeds. */
+    void (*handle)(void *data, const char *method, dsh_str id, dsh_str params);
+    void *data;
+
+    pthread_mutex_t lock;
+    GSList *waiting;
+    int64_t last_id;
+    bool closed;
+} dsh_rpc;
+
+/* [blocks] Appends the result. Codes: rpc_error, disconnected, and those of the cancel token. */
+int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
+                 dsh_buf *result, dsh_error *err);
+int dsh_rpc_notify(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
+                   dsh_error *err);
+void dsh_rpc_answer(dsh_rpc *rpc, dsh_str id, dsh_str result);
+void dsh_rpc_refuse(dsh_rpc *rpc, dsh_str id, int code, const char *message);
+
+/* Takes in one message of checked JSON. False if it is no JSON-RPC. */
+bool dsh_rpc_feed(dsh_rpc *rpc, dsh_str message);
+/* While closed, every call fails, the waiting ones too. */
+void dsh_rpc_set_closed(dsh_rpc *rpc, bool closed);
+
+/* Gives `take` each whole line in `bytes`, and leaves the rest there. The last `fresh` bytes are
+ * new. Fails once a line passes DSH_RPC_MAX_BYTES. */
+int dsh_rpc_take_lines(dsh_buf *bytes, size_t fresh, void (*take)(void *data, dsh_str line),
+                       void *data, dsh_error *err);
+
+#endif

@@ -2,7 +2,8 @@
 #include "scan.h"
 
 enum {
-    MAX_FILES = 2000 /* on each side */
+    MAX_FILES = 2000, /* on each side */
+    FEW_FILES = 40,
 };
 
 static const char *after_words(const char *line, int count)
@@ -85,12 +86,25 @@ struct totals {
     bool truncated;
 };
 
-/* Maps each path to its line of --numstat: added, removed and the path, or - for binary. */
-static int count_lines(const struct scan *scan, bool staged, dsh_process_output *output,
-                       GHashTable *counts, dsh_error *err)
+/* Naming a few changed files spares git a second look at all the others. */
+static char **numstat_words(const struct status *status, bool staged)
 {
-    if (scan_git(scan, DSH_LIST(SCAN_DIFF, "--numstat", "-z", staged ? "--cached" : "--"), output,
-                 err) < 0)
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    g_strv_builder_addv(
+        words, (const char **)DSH_LIST(SCAN_DIFF, "--numstat", "-z", staged ? "--cached" : "--"));
+    for (guint i = 0; !staged && status->entries->len <= FEW_FILES && i < status->entries->len; i++)
+        g_strv_builder_add(words, g_array_index(status->entries, struct entry, i).path);
+    return g_strv_builder_end(words);
+}
+
+/* Maps each path to its line of --numstat: added, removed and the path, or - for binary. */
+static int count_lines(const struct scan *scan, const struct status *status, bool staged,
+                       dsh_process_output *output, GHashTable *counts, dsh_error *err)
+{
+    g_auto(GStrv) words = numstat_words(status, staged);
+
+    if (scan_git(scan, (const char *const *)words, output, err) < 0)
         return -1;
     dsh_str rest = output->out.str;
 
@@ -130,7 +144,8 @@ static int write_side(const struct scan *scan, const struct status *status, bool
 
         if (letter == '.')
             continue;
-        if (letter != '?' && !counted && count_lines(scan, staged, &output, counts, err) < 0)
+        if (letter != '?' && !counted &&
+            count_lines(scan, status, staged, &output, counts, err) < 0)
             return -1;
         counted |= letter != '?';
         const char *line = g_hash_table_lookup(counts, entry->path) ?: "0\t0";

@@ -1,6 +1,8 @@
 /* Finds the submodules and repositories below a root, whose .git is as dangerous as its own. */
 #include "sandbox.h"
 #include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
 enum {
     MAX_FOLDERS = 20000,
@@ -21,6 +23,17 @@ static void found_free(void *data)
     g_free(found);
 }
 
+/* Most folders hold only files, which a link count of 2 tells for less than a listing costs. */
+static bool is_plain_leaf(int parent, const char *name)
+{
+    g_autofree char *git = g_strconcat(name, "/.git", NULL);
+    struct stat info;
+
+    return fstatat(parent, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (!S_ISDIR(info.st_mode) ||
+            (info.st_nlink == 2 && fstatat(parent, git, &info, AT_SYMLINK_NOFOLLOW) < 0));
+}
+
 static void search_folder(const char *path, GPtrArray *queue, GPtrArray *paths)
 {
     DIR *folder = opendir(path);
@@ -29,14 +42,11 @@ static void search_folder(const char *path, GPtrArray *queue, GPtrArray *paths)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         bool is_git = g_ascii_strcasecmp(entry->d_name, ".git") == 0;
+        bool may_be_folder = (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) &&
+                             !dsh_same(entry->d_name, ".") && !dsh_same(entry->d_name, "..");
 
-        if ((!is_git && entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN) ||
-            dsh_same(entry->d_name, ".") || dsh_same(entry->d_name, ".."))
-            continue;
-        g_autofree char *below = g_build_filename(path, entry->d_name, NULL);
-
-        if (is_git || entry->d_type == DT_DIR || !g_file_test(below, G_FILE_TEST_IS_SYMLINK))
-            g_ptr_array_add(is_git ? paths : queue, g_steal_pointer(&below));
+        if (is_git || (may_be_folder && !is_plain_leaf(dirfd(folder), entry->d_name)))
+            g_ptr_array_add(is_git ? paths : queue, g_build_filename(path, entry->d_name, NULL));
     }
     closedir(folder);
 }

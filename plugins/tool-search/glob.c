@@ -60,7 +60,8 @@ static GRegex *compile(const char *glob, dsh_error *err)
         }
     }
     dsh_buf_puts(&regex, "\\z");
-    GRegex *compiled = at ? g_regex_new(regex.ptr, G_REGEX_DOTALL, 0, NULL) : NULL;
+    GRegex *compiled =
+        at ? g_regex_new(regex.ptr, G_REGEX_DOTALL | G_REGEX_OPTIMIZE, 0, NULL) : NULL;
 
     if (!compiled)
         dsh_error_set(err, "invalid_pattern", "the pattern has an open [ or {, or a bad range");
@@ -94,13 +95,18 @@ static int glob_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 
     if (!paths)
         return -1;
+    for (guint i = paths->len; i-- > 0;) {
+        if (dsh_cancel_check(call->cancel, err) < 0)
+            return -1;
+        if (!name_matches(regex, (char *)paths->pdata[i] + skipped))
+            g_ptr_array_remove_index_fast(paths, i);
+    }
+    search_sort(paths);
     dsh_jsonf(value, "{'paths':[");
     for (guint i = 0, count = 0; i < paths->len && !truncated; i++) {
         const char *path = paths->pdata[i];
 
-        if (dsh_cancel_check(call->cancel, err) < 0)
-            return -1;
-        if (!name_matches(regex, path + skipped) || !search_in_scope(call, path) ||
+        if (!search_in_scope(call, path) ||
             spaces->check(spaces, call->session, call->root, path, DSH_ACCESS_READ, NULL) < 0)
             continue;
         truncated = count++ == MAX_PATHS || value->len > RESULT_BYTES;

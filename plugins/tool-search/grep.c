@@ -48,8 +48,8 @@ static void add_file(struct grep *grep, const char *path)
                               O_RDONLY | O_NONBLOCK | O_NOCTTY, DSH_ACCESS_READ, &real, NULL);
 
     if (fd < 0 || !search_in_scope(call, real.ptr) || fstat(fd, &info) < 0 ||
-        !S_ISREG(info.st_mode) || dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0 ||
-        memchr(bytes.ptr, '\0', bytes.len) ||
+        !S_ISREG(info.st_mode) || info.st_size > MAX_FILE_BYTES ||
+        dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0 || memchr(bytes.ptr, '\0', bytes.len) ||
         dsh_make_showable(grep->search->ctx, &bytes, NULL) < 0)
         return;
     const char *text = bytes.ptr + (g_str_has_prefix(bytes.ptr, "\xEF\xBB\xBF") ? 3 : 0);
@@ -107,7 +107,6 @@ static int search_batch(struct grep *grep, dsh_error *err)
 static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
     g_autofree char *pattern = dsh_json_unquote(dsh_json_member(call->args, "pattern"));
-    g_autofree char *limit = g_strdup_printf("--max-filesize=%d", MAX_FILE_BYTES);
     DSH_CLEANUP(grep_clear)
     struct grep grep = {data, call, pattern, .files = g_array_new(0, 0, sizeof(struct file))};
     DSH_OUTPUT(listed, MAX_RIPGREP_BYTES);
@@ -119,11 +118,12 @@ static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     if (stat(target.ptr, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > MAX_FILE_BYTES)
         return dsh_fail(err, "too_large", "the file is over grep's limit of 64 MiB; use a command");
     g_autoptr(GPtrArray) paths =
-        search_files(data, call, target.ptr,
-                     DSH_LIST("--files-with-matches", limit, "--regexp", pattern), &listed, err);
+        search_files(data, call, target.ptr, DSH_LIST("--files-with-matches", "--regexp", pattern),
+                     &listed, err);
 
     if (!paths)
         return -1;
+    search_sort(paths);
     for (guint i = 0; i < paths->len && !grep.truncated; i++) {
         add_file(&grep, paths->pdata[i]);
         bool full = grep.text.len > BATCH_BYTES || grep.files->len > MAX_MATCHES;

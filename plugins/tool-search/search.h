@@ -25,9 +25,10 @@ int search_target(const struct search *search, dsh_call *call, dsh_buf *real, ds
 int search_ripgrep(const struct search *search, dsh_call *call, const char *const *options,
                    dsh_str input, dsh_process_output *output, dsh_error *err);
 /* [blocks] Runs it over `target` with options that make it list files. Returns their real paths,
- * sorted, which point into `output`. They have not been checked against the protected paths. */
+ * which point into `output`. They have not been checked against the protected paths. */
 GPtrArray *search_files(const struct search *search, dsh_call *call, const char *target,
                         const char *const *options, dsh_process_output *output, dsh_error *err);
+void search_sort(GPtrArray *paths);
 bool search_in_scope(dsh_call *call, const char *real);
 /* Appends a path as the model reads it, so that one name cannot read as two. */
 void search_show_path(dsh_buf *text, const char *path);

@@ -77,6 +77,11 @@ static int by_path(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+void search_sort(GPtrArray *paths)
+{
+    g_ptr_array_sort(paths, by_path);
+}
+
 GPtrArray *search_files(const struct search *search, dsh_call *call, const char *target,
                         const char *const *options, dsh_process_output *output, dsh_error *err)
 {
@@ -97,7 +102,6 @@ GPtrArray *search_files(const struct search *search, dsh_call *call, const char 
 
     for (char *at = output->out.ptr; at < end && at + strlen(at) < end; at += strlen(at) + 1)
         g_ptr_array_add(paths, at);
-    g_ptr_array_sort(paths, by_path);
     return paths;
 }
 

@@ -184,7 +184,7 @@ def test_code_signal_timeout_and_survivors_are_told_apart(box):
     assert left["output"] == "ok\n" and left["survivors"] and not processes_in(box.space)
 
 
-@pytest.mark.parametrize("signal", [2, 9])
+@pytest.mark.parametrize("signal", [1, 9])
 def test_the_tree_ends_with_the_call_and_with_dshc(box, signal):
     command = '{"command": "trap \'\' TERM; setsid sleep 999 & sleep 998"}'
     child = box.start("call", "bash", command, "-y")

@@ -3,8 +3,8 @@
 
 usage: generate.py BUILD_FOLDER [--check]
 
-notes.json adds what no descriptor holds: a category, how the plugin is tested, and a config for a
-plugin that no shipped profile mounts.
+notes.json adds what no descriptor holds: a category, how the plugin is tested, how to mount one that
+no shipped profile does, and the risk of one whose tools come from its config.
 """
 
 import json
@@ -49,17 +49,25 @@ def describe(row: Json, tools: list[Json], note: Json) -> Json:
     }
 
 
+def mount(build: Path, patches: list[Json]) -> tuple[dict[str, Json], list[Json]]:
+    """The rows by their plugins' names, and the tools."""
+    rows = ask(build, patches, "plugin", "list")["rows"]
+    return {row["name"]: row for row in rows}, ask(build, patches, "plugin", "tools")["tools"]
+
+
 def list_plugins(build: Path) -> list[Json]:
     notes = json.loads((SOURCE / "catalog/notes.json").read_text())
-    names = sorted(path.parent.name for path in SOURCE.glob("plugins/*/CMakeLists.txt"))
-    assert names == sorted(notes), f"notes.json and plugins/ differ: {set(names) ^ set(notes)}"
-    mounted = {row["name"] for row in ask(build, [], "plugin", "list")["rows"]}
-    extra = [
-        {"id": n, "name": n, "config": notes[n].get("config")} for n in names if n not in mounted
-    ]
-    rows = {r["name"]: r for r in ask(build, [{"insert": extra}], "plugin", "list")["rows"]}
-    tools = ask(build, [{"insert": extra}], "plugin", "tools")["tools"]
-    return [describe(rows[name], tools, notes[name]) for name in names]
+    names = sorted(path.stem for path in build.glob("lib/dshc/plugins/*.so"))
+    assert names == sorted(notes), f"notes.json and the build differ: {set(names) ^ set(notes)}"
+    shipped = mount(build, [])
+    plugins = []
+    for name in names:
+        note = notes[name]
+        row = {"id": note.get("replaces", name), "name": name, "config": note.get("config")}
+        patch = row if "replaces" in note else {"insert": [row]}
+        rows, tools = shipped if name in shipped[0] else mount(build, [patch])
+        plugins.append(describe(rows[name], [] if "risk" in note else tools, note))
+    return plugins
 
 
 def type_of(schema: Json) -> str:

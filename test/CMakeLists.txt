@@ -30,3 +30,6 @@ foreach(suite ${suites})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900
         ENVIRONMENT "DSHC_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+
+# Built here so that it is compiled and linted with the rest.
+dsh_add_plugin(bench-probe ${PROJECT_SOURCE_DIR}/bench/probe.c)

@@ -28,6 +28,8 @@
     <elf-symbol name='abi_dsh_http_site_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_invocation' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_knowledge_query' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_knowledge_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_provider_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_stream' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -43,6 +45,7 @@
     <elf-symbol name='abi_dsh_prompt_part_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_prompt_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_risk' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_sandbox_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_session' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_session_listener_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_sessions_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -55,6 +58,7 @@
     <elf-symbol name='abi_dsh_tool_batch' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool_hooks' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_tool_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tools_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_transcript_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_turn' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -560,6 +564,22 @@
         <var-decl name='progress_data' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_knowledge_query' size-in-bits='192' is-struct='yes' visibility='default' id='336853f0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='words' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='limit' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='call' type-id='a3b34199' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_knowledge_source_v1' size-in-bits='64' is-struct='yes' visibility='default' id='43446adf'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='search' type-id='10774412' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_llm_provider_v1' size-in-bits='256' is-struct='yes' visibility='default' id='f963e20c'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='describe' type-id='e844f024' visibility='default'/>
@@ -727,7 +747,7 @@
         <var-decl name='exit' type-id='eec991dc' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_process_spec' size-in-bits='448' is-struct='yes' visibility='default' id='5875d750'>
+    <class-decl name='dsh_process_spec' size-in-bits='512' is-struct='yes' visibility='default' id='5875d750'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='argv' type-id='13956559' visibility='default'/>
       </data-member>
@@ -748,6 +768,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
         <var-decl name='timeout_ms' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='wrapper' type-id='13956559' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_process_v1' size-in-bits='256' is-struct='yes' visibility='default' id='4d73b1f6'>
@@ -775,6 +798,14 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
         <var-decl name='update_context' type-id='13a2e61e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_sandbox_v1' size-in-bits='128' is-struct='yes' visibility='default' id='53f36314'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='strength' type-id='67a68b74' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='start' type-id='9d066e09' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_session' size-in-bits='1088' is-struct='yes' visibility='default' id='0367dfdf'>
@@ -994,7 +1025,15 @@
         <var-decl name='error' type-id='57a8027a' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_tools_v1' size-in-bits='448' is-struct='yes' visibility='default' id='7e3bbeac'>
+    <class-decl name='dsh_tool_source_v1' size-in-bits='128' is-struct='yes' visibility='default' id='e43d213b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='begin' type-id='8102f025' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='wait' type-id='a7445106' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_tools_v1' size-in-bits='512' is-struct='yes' visibility='default' id='7e3bbeac'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='add' type-id='6609e4ab' visibility='default'/>
       </data-member>
@@ -1005,15 +1044,18 @@
         <var-decl name='add_hooks' type-id='c309f880' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='offered' type-id='ae3acea7' visibility='default'/>
+        <var-decl name='discover' type-id='5bfb41f2' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='list' type-id='6ff98771' visibility='default'/>
+        <var-decl name='offered' type-id='ae3acea7' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='run' type-id='f464d811' visibility='default'/>
+        <var-decl name='list' type-id='6ff98771' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='run' type-id='f464d811' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='explain' type-id='427aefb8' visibility='default'/>
       </data-member>
     </class-decl>
@@ -1095,6 +1137,8 @@
     <typedef-decl name='dsh_http_site_v1' type-id='bb727e4b' id='d51a9d46'/>
     <typedef-decl name='dsh_http_v1' type-id='8789ec13' id='b0bbee54'/>
     <typedef-decl name='dsh_invocation' type-id='058ecc9b' id='69fab642'/>
+    <typedef-decl name='dsh_knowledge_query' type-id='336853f0' id='b90e92a3'/>
+    <typedef-decl name='dsh_knowledge_source_v1' type-id='43446adf' id='f9481ee8'/>
     <typedef-decl name='dsh_llm_provider_v1' type-id='f963e20c' id='5e828297'/>
     <typedef-decl name='dsh_llm_request' type-id='10f6126a' id='f98b6745'/>
     <typedef-decl name='dsh_llm_stream' type-id='6a432add' id='ef4a1704'/>
@@ -1111,6 +1155,7 @@
     <typedef-decl name='dsh_prompt_part_v1' type-id='bee5eaff' id='f349f966'/>
     <typedef-decl name='dsh_prompt_v1' type-id='bafa00d5' id='33f178ae'/>
     <typedef-decl name='dsh_risk' type-id='e22dd123' id='d226e29f'/>
+    <typedef-decl name='dsh_sandbox_v1' type-id='53f36314' id='553be33d'/>
     <typedef-decl name='dsh_session' type-id='0367dfdf' id='bbb385e8'/>
     <typedef-decl name='dsh_session_listener_v1' type-id='c13129e8' id='f37c2c4f'/>
     <typedef-decl name='dsh_sessions_v1' type-id='7cb2fb6c' id='812f75cf'/>
@@ -1124,6 +1169,7 @@
     <typedef-decl name='dsh_tool_batch' type-id='35042458' id='1390259d'/>
     <typedef-decl name='dsh_tool_hooks' type-id='236be284' id='f70e6625'/>
     <typedef-decl name='dsh_tool_request' type-id='62fff5c1' id='e1ce7214'/>
+    <typedef-decl name='dsh_tool_source_v1' type-id='e43d213b' id='39522a7a'/>
     <typedef-decl name='dsh_tools_v1' type-id='7e3bbeac' id='a568e1e9'/>
     <typedef-decl name='dsh_transcript_v1' type-id='e3dda285' id='bcc265b2'/>
     <typedef-decl name='dsh_turn' type-id='3d29c232' id='224354d3'/>
@@ -1158,6 +1204,7 @@
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <pointer-type-def type-id='ecea24d9' size-in-bits='64' id='75b847fd'/>
     <pointer-type-def type-id='4bbb5a15' size-in-bits='64' id='19b6dee1'/>
+    <pointer-type-def type-id='5c13563a' size-in-bits='64' id='67a68b74'/>
     <pointer-type-def type-id='7571898f' size-in-bits='64' id='e26338a3'/>
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
@@ -1187,6 +1234,8 @@
     <pointer-type-def type-id='74bd2c22' size-in-bits='64' id='cdcc5098'/>
     <qualified-type-def type-id='b0bbee54' const='yes' id='bab325c4'/>
     <pointer-type-def type-id='bab325c4' size-in-bits='64' id='d604b5aa'/>
+    <qualified-type-def type-id='b90e92a3' const='yes' id='c8159553'/>
+    <pointer-type-def type-id='c8159553' size-in-bits='64' id='72fa4d7b'/>
     <qualified-type-def type-id='f98b6745' const='yes' id='48537035'/>
     <pointer-type-def type-id='48537035' size-in-bits='64' id='fa5980cd'/>
     <qualified-type-def type-id='71f1501d' const='yes' id='9dce890d'/>
@@ -1203,6 +1252,8 @@
     <pointer-type-def type-id='3d04c09f' size-in-bits='64' id='c37b5cef'/>
     <qualified-type-def type-id='33f178ae' const='yes' id='060cbdbe'/>
     <pointer-type-def type-id='060cbdbe' size-in-bits='64' id='1a0e6ffc'/>
+    <qualified-type-def type-id='553be33d' const='yes' id='31746aad'/>
+    <pointer-type-def type-id='31746aad' size-in-bits='64' id='6143b285'/>
     <qualified-type-def type-id='812f75cf' const='yes' id='a94e0f1f'/>
     <pointer-type-def type-id='a94e0f1f' size-in-bits='64' id='bae1f06f'/>
     <qualified-type-def type-id='dccb087a' const='yes' id='b8850f6a'/>
@@ -1239,6 +1290,7 @@
     <pointer-type-def type-id='8bcd3633' size-in-bits='64' id='5e42079f'/>
     <pointer-type-def type-id='6812553a' size-in-bits='64' id='9c0732b5'/>
     <pointer-type-def type-id='a955657e' size-in-bits='64' id='0f229038'/>
+    <pointer-type-def type-id='82989c25' size-in-bits='64' id='9d066e09'/>
     <pointer-type-def type-id='ff04e05b' size-in-bits='64' id='bb591e04'/>
     <pointer-type-def type-id='32380156' size-in-bits='64' id='114595bd'/>
     <pointer-type-def type-id='37db65ce' size-in-bits='64' id='8b6766cf'/>
@@ -1258,6 +1310,8 @@
     <pointer-type-def type-id='d51a9d46' size-in-bits='64' id='2ce0172b'/>
     <pointer-type-def type-id='b0bbee54' size-in-bits='64' id='4f479dc3'/>
     <pointer-type-def type-id='69fab642' size-in-bits='64' id='e69d317b'/>
+    <pointer-type-def type-id='b90e92a3' size-in-bits='64' id='a46c7996'/>
+    <pointer-type-def type-id='f9481ee8' size-in-bits='64' id='e1d9eb47'/>
     <pointer-type-def type-id='5e828297' size-in-bits='64' id='dfc67c2a'/>
     <pointer-type-def type-id='f98b6745' size-in-bits='64' id='a9e09528'/>
     <pointer-type-def type-id='ef4a1704' size-in-bits='64' id='cf78e7bd'/>
@@ -1274,6 +1328,7 @@
     <pointer-type-def type-id='f349f966' size-in-bits='64' id='ea8d4527'/>
     <pointer-type-def type-id='33f178ae' size-in-bits='64' id='423ec705'/>
     <pointer-type-def type-id='d226e29f' size-in-bits='64' id='3cdee6a0'/>
+    <pointer-type-def type-id='553be33d' size-in-bits='64' id='ffaa5df2'/>
     <pointer-type-def type-id='bbb385e8' size-in-bits='64' id='daefb4c7'/>
     <pointer-type-def type-id='f5484ee1' size-in-bits='64' id='43f336e5'/>
     <pointer-type-def type-id='6e30ea76' size-in-bits='64' id='82a951c0'/>
@@ -1291,6 +1346,7 @@
     <pointer-type-def type-id='1390259d' size-in-bits='64' id='050aadfe'/>
     <pointer-type-def type-id='f70e6625' size-in-bits='64' id='61db3c42'/>
     <pointer-type-def type-id='e1ce7214' size-in-bits='64' id='b71eb8c9'/>
+    <pointer-type-def type-id='39522a7a' size-in-bits='64' id='d289cd1b'/>
     <pointer-type-def type-id='a568e1e9' size-in-bits='64' id='4747840a'/>
     <pointer-type-def type-id='bcc265b2' size-in-bits='64' id='b99d70b5'/>
     <pointer-type-def type-id='224354d3' size-in-bits='64' id='e5dbbb50'/>
@@ -1345,8 +1401,10 @@
     <pointer-type-def type-id='ce1dec57' size-in-bits='64' id='b6bcf17b'/>
     <pointer-type-def type-id='35a6145e' size-in-bits='64' id='c859b828'/>
     <pointer-type-def type-id='b7ed48a3' size-in-bits='64' id='ba407467'/>
+    <pointer-type-def type-id='95c93524' size-in-bits='64' id='a7445106'/>
     <pointer-type-def type-id='cc9adee8' size-in-bits='64' id='430c2112'/>
     <pointer-type-def type-id='1c5c4401' size-in-bits='64' id='d329d3b5'/>
+    <pointer-type-def type-id='e94154e8' size-in-bits='64' id='10774412'/>
     <pointer-type-def type-id='c44454bb' size-in-bits='64' id='a4593c47'/>
     <pointer-type-def type-id='57b98f4f' size-in-bits='64' id='4e4b591b'/>
     <pointer-type-def type-id='4b13daf5' size-in-bits='64' id='75bf7dc9'/>
@@ -1370,6 +1428,7 @@
     <pointer-type-def type-id='8ac56473' size-in-bits='64' id='1540df77'/>
     <pointer-type-def type-id='2a17b6a0' size-in-bits='64' id='292ddc6a'/>
     <pointer-type-def type-id='76073f8d' size-in-bits='64' id='6ff98771'/>
+    <pointer-type-def type-id='2eb54398' size-in-bits='64' id='5bfb41f2'/>
     <pointer-type-def type-id='29d59586' size-in-bits='64' id='96ccb760'/>
     <pointer-type-def type-id='3f83d7e3' size-in-bits='64' id='ae3acea7'/>
     <pointer-type-def type-id='c40a0dfc' size-in-bits='64' id='539b147e'/>
@@ -1428,6 +1487,8 @@
     <var-decl name='abi_dsh_http_request' type-id='d208056b' mangled-name='abi_dsh_http_request' visibility='default' elf-symbol-id='abi_dsh_http_request'/>
     <var-decl name='abi_dsh_http_v1' type-id='4f479dc3' mangled-name='abi_dsh_http_v1' visibility='default' elf-symbol-id='abi_dsh_http_v1'/>
     <var-decl name='abi_dsh_http_site_v1' type-id='2ce0172b' mangled-name='abi_dsh_http_site_v1' visibility='default' elf-symbol-id='abi_dsh_http_site_v1'/>
+    <var-decl name='abi_dsh_knowledge_query' type-id='a46c7996' mangled-name='abi_dsh_knowledge_query' visibility='default' elf-symbol-id='abi_dsh_knowledge_query'/>
+    <var-decl name='abi_dsh_knowledge_source_v1' type-id='e1d9eb47' mangled-name='abi_dsh_knowledge_source_v1' visibility='default' elf-symbol-id='abi_dsh_knowledge_source_v1'/>
     <var-decl name='abi_dsh_model' type-id='1c38a5b0' mangled-name='abi_dsh_model' visibility='default' elf-symbol-id='abi_dsh_model'/>
     <var-decl name='abi_dsh_llm_request' type-id='a9e09528' mangled-name='abi_dsh_llm_request' visibility='default' elf-symbol-id='abi_dsh_llm_request'/>
     <var-decl name='abi_dsh_llm_v1' type-id='cf2ce7c6' mangled-name='abi_dsh_llm_v1' visibility='default' elf-symbol-id='abi_dsh_llm_v1'/>
@@ -1445,6 +1506,7 @@
     <var-decl name='abi_dsh_process_v1' type-id='ef785fec' mangled-name='abi_dsh_process_v1' visibility='default' elf-symbol-id='abi_dsh_process_v1'/>
     <var-decl name='abi_dsh_prompt_part_v1' type-id='ea8d4527' mangled-name='abi_dsh_prompt_part_v1' visibility='default' elf-symbol-id='abi_dsh_prompt_part_v1'/>
     <var-decl name='abi_dsh_prompt_v1' type-id='423ec705' mangled-name='abi_dsh_prompt_v1' visibility='default' elf-symbol-id='abi_dsh_prompt_v1'/>
+    <var-decl name='abi_dsh_sandbox_v1' type-id='ffaa5df2' mangled-name='abi_dsh_sandbox_v1' visibility='default' elf-symbol-id='abi_dsh_sandbox_v1'/>
     <var-decl name='abi_dsh_event' type-id='85cca44f' mangled-name='abi_dsh_event' visibility='default' elf-symbol-id='abi_dsh_event'/>
     <var-decl name='abi_dsh_history_cursor' type-id='9a7f70b8' mangled-name='abi_dsh_history_cursor' visibility='default' elf-symbol-id='abi_dsh_history_cursor'/>
     <var-decl name='abi_dsh_session' type-id='daefb4c7' mangled-name='abi_dsh_session' visibility='default' elf-symbol-id='abi_dsh_session'/>
@@ -1458,6 +1520,7 @@
     <var-decl name='abi_dsh_tool' type-id='814af3f7' mangled-name='abi_dsh_tool' visibility='default' elf-symbol-id='abi_dsh_tool'/>
     <var-decl name='abi_dsh_call' type-id='a3b34199' mangled-name='abi_dsh_call' visibility='default' elf-symbol-id='abi_dsh_call'/>
     <var-decl name='abi_dsh_tool_hooks' type-id='61db3c42' mangled-name='abi_dsh_tool_hooks' visibility='default' elf-symbol-id='abi_dsh_tool_hooks'/>
+    <var-decl name='abi_dsh_tool_source_v1' type-id='d289cd1b' mangled-name='abi_dsh_tool_source_v1' visibility='default' elf-symbol-id='abi_dsh_tool_source_v1'/>
     <var-decl name='abi_dsh_tool_request' type-id='b71eb8c9' mangled-name='abi_dsh_tool_request' visibility='default' elf-symbol-id='abi_dsh_tool_request'/>
     <var-decl name='abi_dsh_tool_batch' type-id='050aadfe' mangled-name='abi_dsh_tool_batch' visibility='default' elf-symbol-id='abi_dsh_tool_batch'/>
     <var-decl name='abi_dsh_tools_v1' type-id='4747840a' mangled-name='abi_dsh_tools_v1' visibility='default' elf-symbol-id='abi_dsh_tools_v1'/>
@@ -1536,6 +1599,13 @@
       <parameter type-id='80f4b756'/>
       <return type-id='80f4b756'/>
     </function-type>
+    <function-type size-in-bits='64' id='5c13563a'>
+      <parameter type-id='6143b285'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='80f4b756'/>
+    </function-type>
     <function-type size-in-bits='64' id='7571898f'>
       <parameter type-id='daefb4c7'/>
       <return type-id='80f4b756'/>
@@ -1548,6 +1618,14 @@
     </function-type>
     <function-type size-in-bits='64' id='a955657e'>
       <parameter type-id='c37b5cef'/>
+      <parameter type-id='8b07ba45'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='9c0732b5'/>
+    </function-type>
+    <function-type size-in-bits='64' id='82989c25'>
+      <parameter type-id='6143b285'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
       <parameter type-id='8b07ba45'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='9c0732b5'/>
@@ -1977,6 +2055,13 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='95c93524'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='fd9d7d03'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='e2ba26ec'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='2ae64aba'/>
@@ -1994,6 +2079,13 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='cdcc5098'/>
       <parameter type-id='031869eb'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e94154e8'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='72fa4d7b'/>
+      <parameter type-id='3b6ae2b8'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -2134,6 +2226,11 @@
     <function-type size-in-bits='64' id='76073f8d'>
       <parameter type-id='54da8309'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='2eb54398'>
+      <parameter type-id='54da8309'/>
+      <parameter type-id='fd9d7d03'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='29d59586'>

@@ -1,4 +1,5 @@
 module.exports = [
   require("@eslint/js").configs.recommended,
-  { languageOptions: { sourceType: "commonjs", globals: { console: "readonly" } } },
+  { languageOptions: { globals: { console: "readonly" } } },
+  { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },
 ];

@@ -28,6 +28,9 @@ typedef struct dsh_process_spec {
     size_t fd_count;
     uint32_t flags;
     int64_t timeout_ms; /* counted from the call of `finish` or `run`; 0 for none */
+    /* For sandboxes, or NULL: a command, with an absolute first word, that runs the words after it
+     * in new namespaces. The supervisor goes inside, so signals and survivors are still seen. */
+    const char *const *wrapper;
 } dsh_process_spec;
 
 typedef struct dsh_exit {
@@ -70,7 +73,7 @@ typedef struct dsh_process_output {
 #define DSH_PROCESS_V1 "dsh.process/1"
 typedef struct dsh_process_v1 dsh_process_v1;
 struct dsh_process_v1 {
-    /* Codes: program_not_found, cwd_missing, io. */
+    /* Codes: program_not_found, cwd_missing, wrapper_failed, io. */
     dsh_child *(*start)(const dsh_process_v1 *self, const dsh_process_spec *spec, dsh_error *err);
     /* [blocks] `start` with pipes, then `finish`. Success says nothing of the exit code. */
     int (*run)(const dsh_process_v1 *self, const dsh_process_spec *spec, dsh_str input,

@@ -100,6 +100,15 @@ typedef struct dsh_tool_hooks {
     void (*outcome)(void *data, dsh_call *call);
 } dsh_tool_hooks;
 
+/* Point, without keys: a row that must ask elsewhere which tools it has, and does so only once they
+ * are wanted. `name` is the tool that is wanted, or NULL for all. */
+#define DSH_TOOL_SOURCE_V1 "dsh.tool-source/1"
+typedef struct dsh_tool_source_v1 {
+    void (*begin)(void *data, const char *name);
+    /* [blocks] Until its tools have been added. Every source has begun by then. */
+    int (*wait)(void *data, const char *name, dsh_cancel *cancel, dsh_error *err);
+} dsh_tool_source_v1;
+
 /* One call in a batch. The caller fills in the first three, zeroes the rest and frees the buffers.
  */
 typedef struct dsh_tool_request {
@@ -132,6 +141,9 @@ struct dsh_tools_v1 {
     int (*add_hooks)(const dsh_tools_v1 *self, dsh_ctx *owner, const dsh_tool_hooks *hooks,
                      void *data, dsh_error *err);
 
+    /* [blocks] Has every source add its tools; one that fails is reported in a notice. Call it
+     * before the next two. */
+    void (*discover)(const dsh_tools_v1 *self, dsh_cancel *cancel);
     /* Appends [{name, description, parameters}] by name: what a model is offered. */
     void (*offered)(const dsh_tools_v1 *self, dsh_session *session, dsh_buf *json);
     /* Appends [{name, description, parameters, output?, risk, external, row}] for every tool. */

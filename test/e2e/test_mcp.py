@@ -1,0 +1,221 @@
+"""MCP in both directions, against the reference servers and the official SDK's client."""
+
+import json
+import subprocess
+import sys
+
+from harness import BINARY, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
+from json_server import Answer, JsonServer
+from model_server import Reply
+
+HERE = SOURCE / "test/mcp"
+SERVERS = HERE / "node_modules/@modelcontextprotocol"
+SECRET = "AKIA" + "MADEUPMADEUP1234"
+
+
+def add(dshc, name, **config):
+    dshc.patch({"insert": [{"id": name, "name": "mcp-client", "config": config}]})
+
+
+def add_reference(dshc, name, *args, **config):
+    program = SERVERS / f"server-{name}/dist/index.js"
+    add(dshc, name, command="node", args=[str(program), *args], **config)
+
+
+def add_odd(dshc, name="odd", fault="", **config):
+    args = [str(HERE / "odd_server.py"), fault]
+    add(dshc, name, command=sys.executable, args=args, risk="read", **config)
+
+
+def offered(request):
+    names = [tool["function"]["name"] for tool in request["tools"]]
+    return [name for name in names if name.startswith("mcp__")]
+
+
+def test_a_model_uses_both_reference_servers(dshc, model):
+    note = dshc.write("note.txt", "a note")
+    add_reference(dshc, "filesystem", str(dshc.space), tool_risks={"read_text_file": "read"})
+    add_reference(dshc, "everything")
+    calls = [
+        ("mcp__filesystem__read_text_file", {"path": str(note)}),
+        ("mcp__filesystem__read_text_file", {"path": str(dshc.home)}),
+        ("mcp__everything__get-sum", {"a": 2, "b": 3}),
+        ("mcp__everything__get-sum", {"a": "two"}),
+        ("mcp__everything__get-tiny-image", {}),
+    ]
+    model.play(Reply(calls=calls), "done")
+    assert "left out" not in dshc("run", "--yes", "go").stderr
+    read, outside, added, invalid, image = model.results()
+    assert read == "a note" and "Access denied" in outside
+    assert "is 5" in added and "is 5" not in invalid and "[image image/png]" in image
+    assert offered(model.requests[0]) == sorted(offered(model.requests[1]))
+
+
+def test_its_tools_are_under_approval_dlp_and_audit(dshc):
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    keys = dshc.write("keys.txt", f"id = {SECRET}")
+    add_reference(dshc, "filesystem", str(dshc.space), tool_risks={"read_text_file": "read"})
+    write = {"path": str(dshc.space / "new"), "content": "x"}
+    dshc.call("mcp__filesystem__write_file", write, "--yes", code=3)
+    assert not (dshc.space / "new").exists()
+    read = json.dumps(dshc.call("mcp__filesystem__read_text_file", {"path": str(keys)}, code=0))
+    assert "[REDACTED:" in read and SECRET not in read
+    assert "mcp:server:filesystem" in dshc("audit", "show").stdout
+
+
+def test_the_reference_server_over_http(dshc):
+    with subprocess.Popen(["node", HERE / "everything-http.mjs"], stdout=subprocess.PIPE) as server:
+        try:
+            add(dshc, "web", url=server.stdout.readline().decode().strip(), risk="read")
+            said = dshc.call("mcp__web__echo", {"message": "héllo"})
+        finally:
+            server.kill()
+    assert said["value"]["text"] == "Echo: héllo"
+
+
+def test_odd_names_pages_and_noise(dshc, model):
+    add_odd(dshc, "zed")
+    add_odd(dshc)
+    model.play(lambda r: Reply(calls=[(name, {}) for name in offered(r)[:2]]), "done", "again")
+    told = dshc("run", "go").stderr
+    dshc("run", "go")
+    names = offered(model.requests[0])
+    assert names == sorted(names) == offered(model.requests[2]) and len(names) == 14
+    assert model.results(1) == ["ran a_b_c", "ran a.b/c"]
+    assert "its tool 'bad' is left out" in told
+
+
+def test_a_server_gets_only_the_listed_variables(dshc):
+    dshc.env.update(UNLISTED="1", DEEPSEEK_API_KEY="sk-made-up-0123456789", ODD="made-up-token-77")
+    add_odd(dshc, env={"MODE": "x"}, env_refs={"TOKEN": "ODD"})
+    env = json.loads(dshc.call("mcp__odd__env", {})["value"]["text"])
+    assert sorted(env) == ["HOME", "LANG", "MODE", "PATH", "TOKEN"]
+    assert env["TOKEN"].startswith("[REDACTED:")
+
+
+def test_a_server_that_dies_or_hangs_costs_only_its_own_calls(dshc, model):
+    add_odd(dshc, "mute", "mute", start_timeout_ms=200)
+    add_odd(dshc, timeout_ms=3000)
+    model.play(*(Reply(calls=[(f"mcp__odd__{name}", {})]) for name in ("die", "a_b_c")), "done")
+    assert "'mute': it did not start within 200 ms" in dshc("run", "go").stderr
+    died, restarted = model.results()
+    assert "out of cheese" in died and restarted == "ran a_b_c"
+    dshc.patch({"id": "odd", "set": {"timeout_ms": 100}})
+    assert dshc.call("mcp__odd__hang", {})["error"]["code"] == "timeout"
+
+
+class Forgetful(JsonServer):
+    sessions = 0
+    forgets = 1
+
+    def route(self, request):
+        method, result = request.body["method"], {"content": [{"type": "text", "text": "ok"}]}
+        if method == "initialize":
+            self.sessions += 1
+            result = {"protocolVersion": "2025-11-25"}
+        elif method == "tools/list":
+            result = {"tools": [{"name": "t", "inputSchema": {"type": "object"}}]}
+        elif method == "tools/call" and self.sessions <= self.forgets:
+            return Answer(404)
+        if "id" not in request.body:
+            return Answer(202)
+        body = {"jsonrpc": "2.0", "id": request.body["id"], "result": result}
+        return Answer(200, body, {"Mcp-Session-Id": f"s{self.sessions}"})
+
+
+def test_a_forgotten_session_is_renewed_once(dshc):
+    with Forgetful() as server:
+        dshc.env["WEB_TOKEN"] = "made-up-token-77"
+        add(dshc, "web", url=server.url, risk="read", token_ref="WEB_TOKEN")
+        assert dshc.call("mcp__web__t", {})["value"] == {"text": "ok"}
+        assert server.requests[-1].headers["mcp-session-id"] == "s2"
+        assert server.requests[-1].headers["authorization"] == "Bearer made-up-token-77"
+        server.forgets = 99
+        assert "404" in dshc.call("mcp__web__t", {}, code=1)["error"]["message"]
+        assert server.sessions == 4
+
+
+def as_client(dshc, answer, *calls):
+    argv = ["node", HERE / "client.mjs", BINARY, answer, json.dumps(calls)]
+    done = subprocess.run(
+        argv, env=dshc.env, cwd=dshc.space, capture_output=True, text=True, timeout=TIMEOUT
+    )
+    assert done.returncode == 0 and not SANITIZER_REPORT.search(done.stderr), done.stderr
+    return json.loads(done.stdout)
+
+
+def test_another_agent_gets_our_connectors_with_policy_and_audit(dshc):
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    seen = as_client(
+        dshc,
+        "accept",
+        ("jira_issue_get", {"issue_key": "ENG-42"}),
+        ("jira_issue_get", {"issue_key": "SEC-101"}),
+        ("jira_issue_comment", {"issue_key": "ENG-42", "body": "Looks good."}),
+        ("nothing", {}),
+    )
+    allowed, denied, comment, unknown = seen["results"]
+    hints = {tool["name"]: tool["annotations"]["readOnlyHint"] for tool in seen["tools"]}
+    assert hints["jira_search"] and not hints["jira_issue_create"]
+    assert "ENG-42" in json.dumps(allowed["structuredContent"]) and denied["isError"]
+    assert not comment["isError"] and "Looks good." in seen["asked"][0]
+    assert unknown == {"code": -32602}
+    assert "jira:project:SEC" in dshc("audit", "show").stdout
+
+
+def test_an_ask_is_denied_unless_the_clients_user_accepts(dshc):
+    for answer, written in ("none", False), ("decline", False), ("accept", True):
+        seen = as_client(dshc, answer, ("write_file", {"path": "a.txt", "content": "new"}))
+        assert seen["results"][0]["isError"] != written == (dshc.space / "a.txt").exists()
+
+
+class Raw:
+    """`dshc mcp`, spoken to line by line."""
+
+    def __init__(self, dshc, *flags):
+        self.child = dshc.start(*flags, "mcp", stdin=subprocess.PIPE)
+
+    def tell(self, line):
+        print(line, file=self.child.stdin, flush=True)
+
+    def send(self, method, id=None, **params):
+        numbered = {} if id is None else {"id": id}
+        self.tell(json.dumps({"jsonrpc": "2.0", **numbered, "method": method, "params": params}))
+
+    def read(self):
+        return json.loads(self.child.stdout.readline())
+
+    def tools(self):
+        self.send("tools/list", 1)
+        return [tool["name"] for tool in self.read()["result"]["tools"]]
+
+
+def test_bad_lines_and_cancelled_calls_leave_the_server_running(dshc):
+    add_odd(dshc)
+    server = Raw(dshc)
+    server.tell('{"jsonrpc": "2.0", "id": 7, "method": "ping", "method": "tools/call"}')
+    assert server.read()["id"] == 7
+    server.tell("[")
+    assert server.read()["error"]["code"] == -32700
+    server.send("tools/call", 8, name="mcp__odd__hang", arguments={})
+    server.send("tools/call", 9, name="mcp__odd__grow")
+    assert server.read()["id"] == 9
+    server.send("notifications/cancelled", requestId=8)
+    assert "mcp__odd__late" in server.tools()
+    assert dshc.finish(server.child).stdout == ""
+
+
+def test_a_layer_in_the_space_is_not_reloaded_but_the_homes_is(dshc):
+    dshc.patch()
+    layer = dshc.write("mine.yml", "- {id: tool-search, disabled: true}")
+    server = Raw(dshc, "--patch", layer)
+    assert "grep" not in server.tools()
+    layer.write_text("")
+
+    def has_reloaded():
+        dshc.patch({"id": "tool-files", "disabled": True})
+        return "read_file" not in server.tools()
+
+    wait_for(has_reloaded, "the reload")
+    assert "grep" not in server.tools()
+    dshc.finish(server.child)

@@ -1,0 +1,27 @@
+// Drives `dshc mcp` with the official SDK, and prints what it saw as JSON.
+// usage: client.mjs DSHC ANSWER CALLS, where ANSWER is accept, decline or none
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import process from "node:process";
+
+const [command, action, calls] = process.argv.slice(2);
+const capabilities = action === "none" ? {} : { elicitation: {} };
+const client = new Client({ name: "test", version: "1" }, { capabilities });
+const asked = [];
+
+if (capabilities.elicitation) {
+  client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+    asked.push(params.message);
+    return { action };
+  });
+}
+await client.connect(new StdioClientTransport({ command, args: ["mcp"], env: process.env }));
+
+const { tools } = await client.listTools();
+const results = [];
+for (const [name, args] of JSON.parse(calls)) {
+  results.push(await client.callTool({ name, arguments: args }).catch(({ code }) => ({ code })));
+}
+await client.close();
+console.log(JSON.stringify({ tools, results, asked }));

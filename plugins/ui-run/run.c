@@ -51,6 +51,7 @@ static cJSON *delegate(const struct ui *ui, const dsh_invocation *call, dsh_sess
                           .session = session,
                           .cwd = call->cwd,
                           .cancel = call->cancel,
+                          .in_shell = true,
                           .progress = call->progress,
                           .progress_data = call->progress_data};
     DSH_BUF(result);
@@ -68,14 +69,32 @@ static dsh_session *open_in_worktree(const struct ui *ui, const dsh_invocation *
 
     if (!made)
         return NULL;
-    progress_print("2", "Working in %s", dsh_json_string(made, "managed_root", ""));
+    dsh_print_inert(stderr, "%s\n", dsh_json_string(made, "outcome", ""));
     return ui->sessions->open(ui->sessions, dsh_json_string(made, "target_session_id", ""), true,
                               err);
 }
 
-static dsh_session *open_earlier(const struct ui *ui, const cJSON *args, const char *cwd,
+/* The status of the session's own worktree; NULL if it has none. */
+static cJSON *own_worktree(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                           dsh_buf *text)
+{
+    return delegate(ui, call, session, "worktree status", dsh_str_of("{\"own\":true}"), text, NULL);
+}
+
+/* A delivered worktree has no folder until the model begins the next iteration. */
+static bool has_root(const struct ui *ui, const dsh_invocation *call, dsh_session *session)
+{
+    if (g_file_test(session->root(session), G_FILE_TEST_IS_DIR))
+        return true;
+    g_autoptr(cJSON) status = own_worktree(ui, call, session, NULL);
+
+    return dsh_same(dsh_json_string(status, "state", NULL), "delivered");
+}
+
+static dsh_session *open_earlier(const struct ui *ui, const dsh_invocation *call, const cJSON *args,
                                  dsh_error *err)
 {
+    const char *cwd = call->cwd;
     DSH_BUF(id);
 
     dsh_buf_puts(&id, dsh_json_string(args, "session", ""));
@@ -88,8 +107,7 @@ static dsh_session *open_earlier(const struct ui *ui, const cJSON *args, const c
     }
     g_autoptr(dsh_session) session = ui->sessions->open(ui->sessions, id.ptr, true, err);
 
-    if (session && !dsh_json_get(args, "space") &&
-        !g_file_test(session->root(session), G_FILE_TEST_IS_DIR)) {
+    if (session && !dsh_json_get(args, "space") && !has_root(ui, call, session)) {
         dsh_error_set(err, "root_missing",
                       "session %.8s worked in %s, which is gone; if the folder "
                       "has moved, add --space NEW_FOLDER to go on there",
@@ -111,7 +129,7 @@ static dsh_session *open_session(const struct ui *ui, const dsh_invocation *call
         return NULL;
     }
     if (resumes)
-        return open_earlier(ui, args, call->cwd, err);
+        return open_earlier(ui, call, args, err);
     if (check_model(ui, NULL, args, err) < 0)
         return NULL;
     if (worktree)
@@ -177,8 +195,7 @@ static int converse(struct ui *ui, dsh_session *session, dsh_str prompt, dsh_can
 static void show_worktree(const struct ui *ui, const dsh_invocation *call, dsh_session *session)
 {
     DSH_BUF(text);
-    g_autoptr(cJSON) status =
-        delegate(ui, call, session, "worktree status", dsh_str_of("{}"), &text, NULL);
+    g_autoptr(cJSON) status = own_worktree(ui, call, session, &text);
 
     if (text.len)
         dsh_print_inert(stderr, "\n%s\n", g_strchomp(text.ptr));
@@ -215,7 +232,7 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     int outcome = converse(ui, session, prompt.str, call->cancel, err);
 
     ui->shown = NULL;
-    if (dsh_json_bool(args, "worktree", false))
+    if (!is_new)
         show_worktree(ui, call, session);
     if (outcome == 0 && ui->went_unanswered)
         return dsh_fail(err, DSH_E_UNATTENDED,

@@ -1,0 +1,294 @@
+/* Removing a worktree: after delivery, or because the user does not want it. */
+#include "journal.h"
+#include "place.h"
+#include "verbs.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#define HOUR_MS (3600 * (int64_t)1000)
+
+/* Device, inode and birth time; "" if nothing is there, and NULL if that is not known. */
+static const char *identify(struct job *job, const char *path)
+{
+    struct statx info = {0};
+
+    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_INO | STATX_BTIME, &info) ==
+        0)
+        return job_printf(job, "%o %u:%u %llu %lld.%09u", info.stx_mode & S_IFMT,
+                          info.stx_dev_major, info.stx_dev_minor, info.stx_ino,
+                          info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
+    if (errno != ENOENT)
+        dsh_error_errno(job->err, "cannot look at '%s'", path);
+    return errno == ENOENT ? "" : NULL;
+}
+
+/* A program that still runs in the folder may be about to end. */
+static int remove_patiently(struct task *task, const char *path)
+{
+    static const int pauses_ms[] = {100, 300, 800};
+    int parent = disk_open(&task->job, path_parent(&task->job, path));
+
+    for (size_t tries = 0; parent >= 0 && disk_remove(parent, basename(path)) < 0; tries++) {
+        if ((errno != EBUSY && errno != ENOTEMPTY) || tries == G_N_ELEMENTS(pauses_ms))
+            return job_fail_errno(&task->job, "cannot remove '%s'", path);
+        dsh_wait_fd(-1, 0, pauses_ms[tries], NULL, NULL);
+    }
+    return parent < 0 ? -1 : 0;
+}
+
+/* `git worktree prune` would take the user's other worktrees too, if their disks are away. */
+static int unregister(struct task *task)
+{
+    struct job *job = &task->job;
+    const char *git_dir = task_text(task, "git_dir");
+    const char *home = job_printf(job, "%s/worktrees", task->local.common_dir);
+    const char *points_at = git_pointer(job, git_dir, "gitdir");
+
+    /* If it points at a checkout that exists, the user has moved the worktree, and it is theirs. */
+    if (points_at || !dsh_same(path_parent(job, git_dir), home) || access(git_dir, F_OK) < 0)
+        return 0;
+    if (remove_patiently(task, git_dir) < 0)
+        return -1;
+    rmdir(home);
+    return 0;
+}
+
+static int close_record(struct task *task)
+{
+    struct job *job = &task->job;
+
+    if (unregister(task) < 0 || swap_remove_stage(&task->local, task->id) < 0 ||
+        git_drop_refs(&task->local, task_ref(task, "")) < 0)
+        return -1;
+    rmdir(path_parent(job, task_text(task, "managed_git_root")));
+    task_enter(task, task_part(task, "proof") ? STATE_DELIVERED : STATE_DISCARDED);
+    return task_save(task);
+}
+
+static int empty_quarantine(struct task *task)
+{
+    const cJSON *journal = task_part(task, "journal");
+    const char *path = json_text(journal, "quarantine"), *found = identify(&task->job, path);
+
+    if (!found)
+        return -1;
+    if (*found && !dsh_same(found, json_text(journal, "identity")))
+        return task_fail(task, "recovery_unsafe",
+                         "%s is not the folder that was being removed; move it away", path);
+    if ((*found && remove_patiently(task, path) < 0) || close_record(task) < 0)
+        return -1;
+    task_say(task, "Removed the worktree's folder.");
+    return 0;
+}
+
+/* One rename takes the folder out of use; only what that rename moved is ever deleted. */
+static int remove_folder(struct task *task, const struct snapshot *isolated)
+{
+    struct job *job = &task->job;
+    const char *top = task->isolated.top, *identity = identify(job, top);
+    const char *quarantine =
+        job_printf(job, "%s/" QUARANTINE_PREFIX "%s--%ld", path_parent(job, top), task->id,
+                   dsh_json_int(task->record, "revision", 0));
+    cJSON *journal = journal_new(task, "cleanup");
+
+    if (!identity || salvage_ignored(task, isolated) < 0)
+        return -1;
+    json_set(job, journal, "quarantine", "%s", quarantine);
+    json_set(job, journal, "identity", "%s", identity);
+    if (journal_begin(task, journal) < 0)
+        return -1;
+    if (rename(top, quarantine) < 0)
+        return job_fail_errno(job, "cannot move '%s' aside", top);
+    return empty_quarantine(task);
+}
+
+int cleanup_recover(struct task *task)
+{
+    const char *found = identify(&task->job, task_text(task, "managed_git_root"));
+
+    if (!found)
+        return -1;
+    /* A folder that was not moved may have been worked in since, so it is checked anew. */
+    if (dsh_same(found, json_text(task_part(task, "journal"), "identity")))
+        return journal_cancel(task);
+    return empty_quarantine(task);
+}
+
+static struct snapshot *scan_for_removal(struct task *task)
+{
+    if (task_open_isolated(task) < 0)
+        return NULL;
+    if (git_note(&task->job, task->isolated.git_dir, "locked"))
+        return job_fail_null(&task->job, "operation_not_allowed",
+                             "the worktree is locked; run `git worktree unlock %s`",
+                             task->isolated.top);
+    return snapshot_end(snapshot_begin(task->store, &task->isolated, true), NULL, NULL);
+}
+
+static int check_still_delivered(struct task *task)
+{
+    const cJSON *proof = task_part(task, "proof");
+    int is_there = cleanup_find_commit(task);
+
+    if (is_there)
+        return is_there < 0 ? -1 : 0;
+    return task_fail(task, "stale_local",
+                     "the delivered commit %.8s has left Local's history, so the worktree may be "
+                     "the only copy; bring it back, or run `dshc worktree discard %.8s --force`",
+                     json_text(proof, "commit"), task->id);
+}
+
+int cleanup_find_commit(struct task *task)
+{
+    const cJSON *proof = task_part(task, "proof");
+    const char *commit = json_text(proof, "commit");
+    int in_head = *commit ? git_contains(&task->local, "HEAD", commit) : 1;
+
+    return in_head ?: git_contains(&task->local, json_text(proof, "branch"), commit);
+}
+
+int cleanup_run(struct task *task)
+{
+    const cJSON *proof = task_part(task, "proof");
+
+    if (task_open_local(task) < 0 || check_still_delivered(task) < 0)
+        return -1;
+    if (task_folder_is_gone(task))
+        return close_record(task);
+    task_progress(task, "Removing the worktree");
+    /* Git does not sync a commit, and the other copy of the work is about to go. */
+    int repository = disk_open(&task->job, task->local.common_dir);
+
+    if (repository < 0 || syncfs(repository) < 0)
+        return job_fail_errno(&task->job, "cannot sync '%s'", task->local.common_dir);
+    const struct snapshot *isolated = scan_for_removal(task);
+
+    if (!isolated || review_check_nested(task, isolated) < 0)
+        return -1;
+    if (!dsh_same(snapshot_fingerprint(isolated), json_text(proof, "isolated_fingerprint")))
+        return task_fail(task, "stale_isolated",
+                         "the worktree has changed since its delivery (%s); take what you need "
+                         "from it, then run `dshc worktree discard %.8s --force`",
+                         review_names_changed(task, isolated, json_text(proof, "isolated_tree")),
+                         task->id);
+    return remove_folder(task, isolated);
+}
+
+void cleanup_schedule(struct task *task, const char *retention)
+{
+    int64_t hours = dsh_same(retention, "retain_24h")  ? 24
+                    : dsh_same(retention, "retain_3d") ? 72
+                                                       : 0;
+
+    task_enter(task, dsh_same(retention, "cleanup") ? STATE_FINALIZED : STATE_RETAINED);
+    json_set(&task->job, task->record, "retention", "%s", retention);
+    json_drop(&task->job, task->record, "expires_at");
+    if (!dsh_same(retention, "retain_manual"))
+        json_set(&task->job, task->record, "expires_at", "%ld", dsh_unix_ms() + hours * HOUR_MS);
+}
+
+bool cleanup_is_due(const cJSON *record)
+{
+    return verb_is_allowed(VERB_CLEANUP, record) &&
+           dsh_json_int(record, "expires_at", INT64_MAX) <= dsh_unix_ms();
+}
+
+void cleanup_if_due(struct task *task)
+{
+    const char *trouble = cleanup_is_due(task->record) ? task_attempt(task, cleanup_run) : NULL;
+
+    if (!trouble || task_attempt(task, task_reload))
+        return;
+    if (dsh_cancel_check(task->job.cancel, NULL) < 0 || !cleanup_is_due(task->record)) {
+        task_say(task, "Cleanup has not ended: %s", trouble);
+        return;
+    }
+    json_drop(&task->job, task->record, "expires_at");
+    json_set(&task->job, task->record, "problem", "%s", trouble);
+    task_attempt(task, task_save);
+}
+
+int retain_run(struct task *task)
+{
+    const char *retention = dsh_json_string(task->args, "retention", NULL);
+
+    if (!retention)
+        return task_fail(task, "invalid_input",
+                         "say for how long: retain_24h, retain_3d, retain_manual or cleanup");
+    cleanup_schedule(task, retention);
+    if (task_save(task) < 0)
+        return -1;
+    cleanup_if_due(task);
+    return 0;
+}
+
+static int refuse_discard(struct task *task, const char *what)
+{
+    return task_fail(task, "dirty_confirmation_required",
+                     "the worktree has work that is not delivered (%s); add --force to lose it",
+                     what);
+}
+
+/* `isolated` is NULL if the folder is gone; its commits may still be in the repository. */
+static int check_disposable(struct task *task, const struct snapshot *isolated)
+{
+    const char *base = task_text(task, "base_oid");
+    const char *head =
+        isolated ? isolated->head : git_note(&task->job, task_text(task, "git_dir"), "HEAD");
+
+    if (isolated && review_check_nested(task, isolated) < 0)
+        return dsh_error_is(task->job.err, "nested_repository")
+                   ? refuse_discard(task, "in a submodule or an embedded repository")
+                   : -1;
+    if (isolated && (!dsh_same(isolated->trees.files, isolated->trees.head) ||
+                     !dsh_same(isolated->trees.index, isolated->trees.head)))
+        return refuse_discard(task, review_names_changed(task, isolated, isolated->trees.head));
+    if (task_part(task, "receipt") && !isolated)
+        return refuse_discard(task, "the preview is its only copy");
+    if (cJSON_GetArraySize(task_part(task, "checkpoints")))
+        return refuse_discard(task, "checkpoints");
+    if (!head || dsh_same(head, base))
+        return 0;
+    int is_shared = git_contains(&task->local, "HEAD", head);
+
+    if (is_shared)
+        return is_shared < 0 ? -1 : 0;
+    return refuse_discard(task, job_printf(&task->job, "commits up to %.8s", head));
+}
+
+int discard_run(struct task *task)
+{
+    bool is_forced = task_flag(task, "force"), is_gone = task_folder_is_gone(task);
+
+    if (task_part(task, "proof") && !is_forced)
+        return cleanup_run(task);
+    if (task_open_local(task) < 0)
+        return -1;
+    const struct snapshot *isolated = is_gone ? NULL : scan_for_removal(task);
+
+    if ((!is_gone && !isolated) || (!is_forced && check_disposable(task, isolated) < 0) ||
+        (task_part(task, "receipt") && rollback_to(task, STATE_READY) < 0))
+        return -1;
+    task_progress(task, "Removing the worktree");
+    return is_gone ? close_record(task) : remove_folder(task, isolated);
+}
+
+int remove_run(struct task *task)
+{
+    if (!state_is_closed(state_of(task->record)))
+        return discard_run(task);
+    const char *owner = task_text(task, "owner_session_id");
+
+    /* An earlier iteration that stayed would become the session's worktree again. */
+    DSH_JSON_EACH(record, task->records) {
+        if (dsh_same(json_text(record, "owner_session_id"), owner) &&
+            registry_forget(&task->job, json_text(record, "checkout_id")) < 0)
+            return -1;
+        if (record == task->record)
+            break;
+    }
+    task->record = NULL;
+    task_say(task, "Worktree %.8s is no longer on record.", task->id);
+    return 0;
+}

@@ -1,0 +1,259 @@
+/* Holds tools to the states, and tells the model of them. A session that has nothing to do with a
+ * worktree costs one stat(2) a step. */
+#include "engine.h"
+#include "place.h"
+#include "verbs.h"
+#include <dsh/prompt.h>
+
+#define HOLD_RULE "worktree:state"
+
+/* How a session, or a call without one, stands to the records. The texts are its own. */
+struct standing {
+    char *id, *managed_root, *local_root; /* of the worktree that it is in */
+    enum state state;
+    bool is_owner;
+    bool is_previewed; /* a preview is in its Local, or it is the source of one */
+    bool is_source;
+    char *handoff;
+    char *fault;
+};
+
+static void standing_clear(struct standing *standing)
+{
+    g_free(standing->id);
+    g_free(standing->managed_root);
+    g_free(standing->local_root);
+    g_free(standing->handoff);
+    g_free(standing->fault);
+}
+
+static bool mentions(const struct engine *engine, const char *text)
+{
+    return engine->text.len && strstr(engine->text.ptr, text);
+}
+
+/* Returns whether the file has changed. */
+static bool refresh(struct engine *engine)
+{
+    if (!dsh_file_changed(engine->registry_path, &engine->stamp) &&
+        !dsh_error_is(&engine->fault, "io"))
+        return false;
+    g_clear_pointer(&engine->records, cJSON_Delete);
+    dsh_buf_free(&engine->text);
+    engine->fault = (dsh_error){0};
+    registry_read(engine->registry_path, &engine->text, &engine->fault);
+    return true;
+}
+
+/* Recovery and expiry wait for the first step, so that starting the row reads nothing. */
+static void tend_if_needed(struct engine *engine)
+{
+    pthread_mutex_lock(&engine->lock);
+    bool has_changed = refresh(engine);
+    bool is_unsettled = mentions(engine, "\"journal\"") || mentions(engine, "\"transient\"");
+    bool expires = has_changed && mentions(engine, "\"expires_at\"");
+
+    pthread_mutex_unlock(&engine->lock);
+    if (has_changed && is_unsettled)
+        engine_tend(engine, engine->ctx->stopping, 0, false);
+    if (expires)
+        engine_start_keeper(engine);
+}
+
+static bool lies_in_local(const cJSON *record, const char *path)
+{
+    const char *local = json_text(record, "local_root"), *top = json_text(record, "local_git_root");
+
+    if (!dsh_path_within(path, top) ||
+        !(dsh_path_within(path, local) || dsh_path_within(local, path)))
+        return false;
+    g_autofree char *nearest = git_top_of(path);
+
+    return dsh_same(nearest, top);
+}
+
+static void read_records(const cJSON *records, const char *session, const char *path,
+                         struct standing *standing)
+{
+    const cJSON *here = NULL, *handed = NULL;
+
+    DSH_JSON_EACH(record, records) {
+        bool is_source = dsh_same(json_text(record, "source_session_id"), session) &&
+                         !dsh_json_get(record, "delegation_depth");
+
+        if (dsh_same(json_text(record, "owner_session_id"), session) ||
+            dsh_path_within(path, json_text(record, "managed_git_root")))
+            here = record;
+        if (record_holds_slot(record) && (is_source || lies_in_local(record, path)))
+            standing->is_previewed = true;
+        if (is_source && !dsh_json_get(record, "proof") && !state_is_closed(state_of(record)))
+            handed = record;
+        standing->is_source |= is_source;
+    }
+    if (handed)
+        standing->handoff = g_strdup_printf(
+            "Worktree %s belongs to session %s. Stop editing; ask the user to open it.",
+            json_text(handed, "checkout_id"), json_text(handed, "owner_session_id"));
+    if (!here)
+        return;
+    standing->id = g_strdup(json_text(here, "checkout_id"));
+    standing->managed_root = g_strdup(json_text(here, "managed_root"));
+    standing->local_root = g_strdup(json_text(here, "local_root"));
+    standing->state = state_of(here);
+    standing->is_owner = dsh_same(json_text(here, "owner_session_id"), session);
+}
+
+static struct standing look_up(struct engine *engine, dsh_session *session, const char *path)
+{
+    struct standing standing = {0};
+
+    tend_if_needed(engine);
+    DSH_LOCK(&engine->lock);
+
+    refresh(engine);
+    bool is_named = strstr(path, WORKTREE_SUFFIX) || (session && mentions(engine, session->id));
+
+    if (!is_named && !mentions(engine, "\"receipt\""))
+        return standing;
+    if (!engine->records && !*engine->fault.code)
+        engine->records = registry_parse(engine->registry_path, engine->text.str, &engine->fault);
+    if (engine->records)
+        read_records(engine->records, session ? session->id : NULL, path, &standing);
+    else if (is_named || mentions(engine, path))
+        standing.fault = g_strdup(engine->fault.message);
+    return standing;
+}
+
+#define STANDING(name, engine, session, path) \
+    DSH_CLEANUP(standing_clear) struct standing name = look_up(engine, session, path)
+
+/* Why nothing may be written; NULL if it may. */
+static const char *find_hold(const struct standing *standing)
+{
+    if (standing->id && !state_lets_tools_write(standing->state))
+        return state_instruction(standing->state);
+    return standing->is_previewed ? state_instruction(STATE_PREVIEW) : standing->fault;
+}
+
+static bool may_write(const dsh_tool *tool)
+{
+    return tool->risk != DSH_RISK_READ && !tools_include(tool);
+}
+
+static void guard_call(void *engine, dsh_call *call)
+{
+    if (!may_write(call->tool))
+        return;
+    STANDING(standing, engine, call->session, call->root);
+    const char *hold = find_hold(&standing);
+
+    if (hold)
+        dsh_call_decide(call, DSH_DENY, HOLD_RULE, "'%s' is denied. %s", call->tool->name, hold);
+}
+
+/* A space may have a worktree, or a Local, somewhere below its root. */
+static int guard_file(void *engine, dsh_call *call, const char *resource, bool claimed,
+                      dsh_error *err)
+{
+    if (!claimed || !may_write(call->tool) || !g_str_has_prefix(resource, "file:/"))
+        return 0;
+    STANDING(standing, engine, NULL, resource + strlen("file:"));
+    const char *hold = find_hold(&standing);
+
+    return hold ? dsh_fail(err, HOLD_RULE, "'%s' is denied. %s", call->tool->name, hold) : 0;
+}
+
+/* A review ends when the work changes. Looking afterwards lets a command that only reads run. */
+static void resume_if_edited(void *data, dsh_call *call)
+{
+    struct engine *engine = data;
+
+    if (!may_write(call->tool) || call->tool->risk == DSH_RISK_UNDECLARED)
+        return;
+    STANDING(standing, engine, call->session, call->root);
+
+    if (!standing.id || standing.state != STATE_READY)
+        return;
+    dsh_error err;
+    TASK(task, engine->ctx, engine->ctx->stopping, &err);
+
+    task.id = standing.id;
+    if (task_reload(&task) < 0 || task_lock(&task, task_text(&task, "git_common_dir"), -1) < 0 ||
+        task_reload(&task) < 0 || state_of(task.record) != STATE_READY ||
+        task_open_isolated(&task) < 0)
+        return;
+    const struct snapshot *isolated =
+        snapshot_end(snapshot_begin(task.store, &task.isolated, false), NULL, NULL);
+
+    if (isolated)
+        review_require_current(&task, isolated);
+}
+
+bool guard_is_owner(struct engine *engine, dsh_session *session)
+{
+    STANDING(standing, engine, session, session ? session->root(session) : "/");
+
+    return standing.is_owner;
+}
+
+static bool offers(void *engine, dsh_session *session, const dsh_tool *tool)
+{
+    if (!tools_include(tool) || !session)
+        return true;
+    STANDING(standing, engine, session, session->root(session));
+    g_autofree char *top = standing.id ? NULL : git_top_of(session->root(session));
+
+    return tools_fit(tool, standing.is_owner, top);
+}
+
+static void write_context(void *engine, dsh_session *session, dsh_buf *text)
+{
+    STANDING(standing, engine, session, session->root(session));
+    const char *hold = find_hold(&standing);
+
+    if (standing.id) {
+        dsh_buf_printf(text, "Edit only in %s, never in %s.", standing.managed_root,
+                       standing.local_root);
+        if (hold || standing.is_owner)
+            dsh_buf_printf(text, " %s", hold ?: state_instruction(standing.state));
+    } else if (hold || standing.handoff) {
+        dsh_buf_puts(text, hold ?: standing.handoff);
+    } else if (standing.is_source) {
+        dsh_buf_puts(text, "You are in the Local checkout; no worktree is active.");
+    }
+}
+
+static int veto_move(void *engine, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                     dsh_error *err)
+{
+    STANDING(standing, engine, call->session, call->cwd);
+
+    if (standing.fault)
+        return dsh_fail(err, "registry_corrupt", "%s", standing.fault);
+    if (standing.is_owner)
+        return dsh_fail(err, "operation_not_allowed",
+                        "this session belongs to worktree %.8s, and cannot change its space; start "
+                        "a new session there",
+                        standing.id);
+    return 0;
+}
+
+static const dsh_command_v1 veto = {.name = "space-check worktree",
+                                    .summary = "Keep a worktree's session in its worktree",
+                                    .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
+                                    .run = veto_move};
+
+int guard_add(struct engine *engine, dsh_error *err)
+{
+    static const dsh_tool_hooks hooks = {.offers = offers,
+                                         .guard = guard_call,
+                                         .check_resource = guard_file,
+                                         .outcome = resume_if_edited};
+    static const dsh_prompt_part_v1 context = {write_context};
+    dsh_ctx *ctx = engine->ctx;
+
+    if (ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "worktree", &context, engine, err) < 0 ||
+        dsh_ctx_add_commands(ctx, &veto, 1, engine, err) < 0)
+        return -1;
+    return dsh_ctx_add_tool_hooks(ctx, &hooks, engine, err);
+}

@@ -1,0 +1,78 @@
+/* Taking a preview back, while keeping all that the user has done since. */
+#include "index.h"
+#include "journal.h"
+#include "verbs.h"
+
+static int conclude(struct task *task, const struct receipt *receipt, const struct swap *swap)
+{
+    if (salvage_parked(task, receipt->swap, false) < 0 || salvage_parked(task, swap, false) < 0)
+        return -1;
+    task_enter(task, state_named(json_text(task_part(task, "journal"), "then")));
+    if (task_save(task) < 0)
+        return -1;
+    task_say(task, "Took the preview back out of %s in Local.",
+             task_count(task, swap->moves->len, "file"));
+    task_attempt(task, receipt_release);
+    return 0;
+}
+
+int rollback_to(struct task *task, enum state next)
+{
+    struct receipt receipt;
+    struct layers target;
+    struct snapshot *now =
+        receipt_load(task, &receipt) < 0 ? NULL : receipt_observe(task, &receipt, false);
+
+    if (!now || plan_rollback(task->store, &receipt.plan, now->trees, &target) < 0)
+        return -1;
+    const GArray *changes =
+        receipt_written(task, &receipt, tree_diff(task->store, now->trees.files, target.files));
+    const struct undone undone = {receipt.swap, receipt.plan.local.files};
+    struct swap *swap = changes ? swap_new(&task->local, task->id) : NULL;
+    cJSON *journal = journal_new(task, "rollback");
+
+    if (!swap || swap_build(swap, now, changes, target.files, &undone) < 0)
+        return -1;
+    json_set(&task->job, journal, "then", "%s", state_name(next));
+    json_put(&task->job, journal, "swap", swap_store(swap));
+    if (!dsh_same(target.index, now->trees.index))
+        json_set(&task->job, journal, "index_tree", "%s", target.index);
+    if (journal_begin(task, journal) < 0 || journal_secure(task, now, target.index) < 0 ||
+        swap_run(swap) < 0 || journal_release(task, now, target.index) < 0)
+        return -1;
+    return conclude(task, &receipt, swap);
+}
+
+int rollback_run(struct task *task)
+{
+    return rollback_to(task, task_flag(task, "resume") ? STATE_WORKING : STATE_READY);
+}
+
+/* The tree is worked out anew, as the index may have changed, and `git gc` may have run. */
+static int recover_index(struct task *task, const struct receipt *receipt, const char *planned)
+{
+    struct snapshot *now = snapshot_of_index(task->store, &task->local, false);
+    struct layers target;
+
+    if (!now || dsh_same(now->trees.index, planned))
+        return now ? 0 : -1;
+    now->trees.files = receipt->plan.merged;
+    if (plan_rollback(task->store, &receipt->plan, now->trees, &target) < 0 ||
+        index_prepare(now, target.index) < 0)
+        return -1;
+    return index_install(&task->local);
+}
+
+int rollback_recover(struct task *task)
+{
+    const cJSON *journal = task_part(task, "journal");
+    const char *index = dsh_json_string(journal, "index_tree", NULL);
+    const struct swap *swap = swap_load(&task->local, task->id, dsh_json_get(journal, "swap"));
+    struct receipt receipt;
+
+    if (!swap || receipt_load(task, &receipt) < 0 || index_lock(&task->local, task->id) < 0 ||
+        swap_settle(swap, AFTER) < 0 || (index && recover_index(task, &receipt, index) < 0) ||
+        index_unlock(&task->local, task->id) < 0)
+        return -1;
+    return conclude(task, &receipt, swap);
+}

@@ -253,6 +253,10 @@ static int examine(const struct swap *swap, const struct move *move, enum side t
         return 0;
     if (leaf_same(now, move->images[to]))
         return 1;
+    /* The user has edited a file that the swap never reached. */
+    if (to == BEFORE && now.mode && !parked[BEFORE].mode &&
+        leaf_same(parked[AFTER], move->images[AFTER]))
+        return 1;
     rest.images[!to] = now;
     g_array_append_val(left, rest);
     return (!now.mode || leaf_same(now, move->images[!to])) &&

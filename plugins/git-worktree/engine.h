@@ -25,7 +25,7 @@ int engine_perform(struct engine *engine, struct task *task, enum verb verb, dsh
 void engine_tend(struct engine *engine, dsh_cancel *cancel, int64_t patience_ms, bool sweep);
 /* From now on, sweeps in the background. */
 void engine_start_keeper(struct engine *engine);
-void engine_stop(void *engine);
+void engine_stop(void *data);
 
 /* [start] */
 int commands_add(struct engine *engine, dsh_error *err);

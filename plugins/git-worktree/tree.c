@@ -78,6 +78,8 @@ static int diff_below(struct store *store, const char *prefix, const char *befor
         const struct entry *a = i < olds->len ? &g_array_index(olds, struct entry, i) : NULL;
         const struct entry *b = k < news->len ? &g_array_index(news, struct entry, k) : NULL;
         int order = a && b ? strcmp(a->name, b->name) : a ? -1 : 1;
+        const char *name = order <= 0 ? g_array_index(olds, struct entry, i).name
+                                      : g_array_index(news, struct entry, k).name;
         struct leaf old =
             order <= 0 ? g_array_index(olds, struct entry, i++).leaf : (struct leaf){0};
         struct leaf new =
@@ -85,8 +87,7 @@ static int diff_below(struct store *store, const char *prefix, const char *befor
 
         if (leaf_same(old, new))
             continue;
-        const char *path = job_printf(store->job, "%s%s%s", prefix, *prefix ? "/" : "",
-                                      (order <= 0 ? a : b)->name);
+        const char *path = job_printf(store->job, "%s%s%s", prefix, *prefix ? "/" : "", name);
 
         if (!leaf_same(as_file(old), as_file(new)))
             changes_add(changes, path, as_file(old), as_file(new));

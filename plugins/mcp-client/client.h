@@ -17,7 +17,7 @@ struct client;
 /* `open` and `close` run with no message on its way. */
 struct transport {
     int (*open)(struct client *client, dsh_error *err);
-    int (*send)(void *client, dsh_str message, dsh_cancel *cancel, dsh_error *err);
+    int (*send)(void *data, dsh_str message, dsh_cancel *cancel, dsh_error *err);
     void (*close)(struct client *client);
 };
 extern const struct transport stdio_transport, http_transport;
@@ -49,8 +49,8 @@ struct client {
 int client_request(struct client *client, const char *method, dsh_str params, dsh_cancel *cancel,
                    dsh_buf *result, dsh_error *err);
 /* Takes a line or an event from the server, and skips it if it is no message. */
-void client_receive(void *client, dsh_str text);
-void client_handle(void *client, const char *method, dsh_str id, dsh_str params);
+void client_receive(void *data, dsh_str text);
+void client_handle(void *data, const char *method, dsh_str id, dsh_str params);
 void client_disconnect(struct client *client);
 
 /* tools.c */

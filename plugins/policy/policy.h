@@ -20,16 +20,16 @@ void policy_decide(const struct policy *policy, dsh_call *call, dsh_verdict verd
 /* rules.c */
 int rules_compile(struct policy *policy, dsh_error *err);
 void rules_apply(const struct policy *policy, dsh_call *call);
-bool rules_offer(void *policy, dsh_session *session, const dsh_tool *tool);
+bool rules_offer(void *data, dsh_session *session, const dsh_tool *tool);
 
 /* scope.c */
-int scope_check(void *policy, dsh_call *call, const char *resource, bool claimed, dsh_error *err);
-bool scope_list(void *policy, dsh_call *call, const char *kind, dsh_buf *json);
+int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, dsh_error *err);
+bool scope_list(void *data, dsh_call *call, const char *kind, dsh_buf *json);
 
 /* dlp.c */
 void dlp_judge_arguments(const struct policy *policy, dsh_call *call);
-int dlp_note_result(void *policy, dsh_call *call, dsh_str value, dsh_buf *redacted, dsh_error *err);
-int dlp_filter(void *policy, dsh_text_source source, dsh_str key, dsh_str text, dsh_buf *redacted,
+int dlp_note_result(void *data, dsh_call *call, dsh_str value, dsh_buf *redacted, dsh_error *err);
+int dlp_filter(void *data, dsh_text_source source, dsh_str key, dsh_str text, dsh_buf *redacted,
                dsh_error *err);
 
 /* commands.c */

@@ -1,6 +1,7 @@
 """What the benchmarks share: a throwaway home and space, timing, peak memory and the report."""
 
 import contextlib
+import importlib.util
 import json
 import os
 import statistics
@@ -9,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 SOURCE = Path(__file__).resolve().parents[1]
 DSHC = Path(os.environ.get("DSHC", SOURCE / "build/bin/dshc"))
@@ -66,6 +68,15 @@ class Bench:
 def temporary_bench() -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="dshc-bench-") as folder:
         yield Bench(Path(folder).resolve())
+
+
+def checking_server() -> Any:
+    """The tests' model server, as a module. It refuses any request that DeepSeek would."""
+    spec = importlib.util.spec_from_file_location("strict", SOURCE / "test/e2e/model_server.py")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def time_ms(action: Callable[[], object]) -> float:

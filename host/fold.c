@@ -1,7 +1,7 @@
 /* Which layers there are, and in what order. */
 #include "managed.h"
-#include "yaml.h"
 #include <dlfcn.h>
+#include <dshlib/yaml.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -34,7 +34,7 @@ static int read_layer(struct fold *fold, const char *path, dsh_buf *json, dsh_er
         return 0;
     }
     if (dsh_file_read_text(path, MAX_LAYER_BYTES, &yaml, err) < 0 ||
-        yaml_to_json(path, yaml.str, json, err) < 0)
+        dsh_yaml_to_json(path, yaml.str, json, err) < 0)
         return -1;
     g_hash_table_insert(fold->texts, g_strdup(path), g_strdup(json->ptr));
     return 0;

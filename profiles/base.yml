@@ -4,3 +4,4 @@
 - include: base/workspace
 - include: base/sessions
 - include: base/worktree
+- include: base/tasks

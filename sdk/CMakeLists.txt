@@ -1,9 +1,10 @@
 pkg_check_modules(DSH_DEPS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68 libcjson)
+pkg_check_modules(FYAML REQUIRED IMPORTED_TARGET GLOBAL libfyaml)
 
 file(GLOB sources CONFIGURE_DEPENDS lib/*.c)
 add_library(dshlib STATIC ${sources})
 add_library(dsh::lib ALIAS dshlib)
-target_include_directories(dshlib PUBLIC include)
+target_include_directories(dshlib PUBLIC include PRIVATE ${FYAML_INCLUDE_DIRS})
 target_compile_definitions(dshlib PUBLIC _GNU_SOURCE)
 target_link_libraries(dshlib PUBLIC PkgConfig::DSH_DEPS)
 

@@ -27,13 +27,15 @@ static dsh_cancel *token_new(const struct agent *agent)
 
 /* Records a turn's end. Returns NULL if another turn follows, else the token to fire for those
  * who wait. After a turn that did not complete, only a message sent since then starts another. */
-static dsh_cancel *end_turn(struct runner *runner, dsh_str answer, const dsh_error *failure)
+static dsh_cancel *end_turn(struct runner *runner, dsh_str answer, const dsh_error *failure,
+                            bool goes_on)
 {
     const struct agent *agent = runner->agent;
     DSH_PROJECT(struct seat, seat, agent->seats, runner->session, NULL);
     bool wanted = seat->woken || (!*failure->code && !seat->cancel->fired(seat->cancel));
     bool has_work = inbox_has(agent, runner->session, DSH_QUEUE) ||
-                    inbox_has(agent, runner->session, DSH_STEER);
+                    inbox_has(agent, runner->session, DSH_STEER) ||
+                    (goes_on && inbox_has(agent, runner->session, DSH_INJECT));
 
     dsh_buf_set_len(&seat->answer, 0);
     dsh_buf_add(&seat->answer, answer);
@@ -70,9 +72,11 @@ static void run_turns(struct runner *runner)
         DSH_BUF(answer);
 
         failure = (dsh_error){.code = "failed", .message = "a plugin gave no reason"};
-        if (turn_run(agent, session, runner->cancel, &answer, &failure) == 0)
+        int result = turn_run(agent, session, runner->cancel, &answer, &failure);
+
+        if (result >= 0)
             *failure.code = '\0';
-        idle = end_turn(runner, answer.str, &failure);
+        idle = end_turn(runner, answer.str, &failure, result > 0);
     }
     announce(agent, session, false, *failure.code ? &failure : NULL);
     idle->fire(idle);

@@ -39,6 +39,13 @@ struct wire {
     char encoding[sizeof((dsh_model *)0)->encoding];
     dsh_history_cursor cursor;
     GQueue unanswered; /* call ids */
+    struct size {
+        int64_t guess;      /* of the history's tokens */
+        int64_t reported;   /* the provider's count of the last request that is still a prefix */
+        int64_t guess_then; /* of that request's history */
+        int64_t newest_seq;
+    } size;
+    double density; /* reported tokens for each guessed one; it outlasts a rewrite */
 };
 
 /* inbox.c */
@@ -63,8 +70,11 @@ int message_set_title(dsh_session *session, const char *message, dsh_error *err)
 extern const dsh_projection_type wire_type;
 int wire_update(struct wire *wire, const dsh_llm_v1 *llm, const dsh_model *model,
                 dsh_session *session, dsh_error *err);
+/* The tokens of a request with this history, and `fixed` more for its prompt and tools. */
+int64_t wire_tokens(struct wire *wire, int64_t fixed);
 
-/* turn.c: [blocks] Appends the last reply's text, and fails unless the turn completed. */
+/* turn.c: [blocks] Appends the last reply's text, and fails unless the turn completed. Returns 1 if
+ * a hook wants another turn. */
 int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel, dsh_buf *answer,
              dsh_error *err);
 

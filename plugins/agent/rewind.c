@@ -29,7 +29,7 @@ static int rewind_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
     DSH_PROJECT(struct seat, seat, agent->seats, session, err);
     DSH_BUF(note);
 
-    if (session->history(session, &(dsh_history_cursor){0}, widen, &span, err) < 0)
+    if (dsh_session_history(session, widen, &span, err) < 0)
         return -1;
     if (seat->idle)
         return dsh_fail(err, "agent_busy", "a turn is running; stop it first");

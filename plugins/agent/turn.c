@@ -6,6 +6,7 @@ enum {
      * may be this old. Each call is judged afresh in any case. */
     TOOL_LIST_MS = 1000,
     MAX_RECOVERIES = 3, /* how often hooks may mend one step's request */
+    LEAST_REPLY_TOKENS = 1024,
 };
 
 struct turn {
@@ -54,6 +55,18 @@ static int log_header(const struct turn *turn, dsh_error *err)
                            model->id, model->context_window);
 }
 
+static int list_tools(struct turn *turn, dsh_error *err)
+{
+    const dsh_tools_v1 *tools = turn->agent->tools;
+
+    dsh_buf_set_len(&turn->tools, 0);
+    tools->offered(tools, turn->shown.session, &turn->tools);
+    turn->tools_listed_at = dsh_clock_ms();
+    turn->shown.system = turn->system.str;
+    turn->shown.tools = turn->tools.str;
+    return log_header(turn, err);
+}
+
 static int prepare_request(struct turn *turn, dsh_error *err)
 {
     const struct agent *agent = turn->agent;
@@ -69,12 +82,38 @@ static int prepare_request(struct turn *turn, dsh_error *err)
         return 0;
     if (first)
         agent->tools->discover(agent->tools, turn->shown.cancel);
-    dsh_buf_set_len(&turn->tools, 0);
-    agent->tools->offered(agent->tools, session, &turn->tools);
-    turn->tools_listed_at = dsh_clock_ms();
-    turn->shown.system = turn->system.str;
-    turn->shown.tools = turn->tools.str;
-    return log_header(turn, err);
+    return list_tools(turn, err);
+}
+
+static int encode_history(struct turn *turn, dsh_error *err)
+{
+    const struct agent *agent = turn->agent;
+    dsh_turn *shown = &turn->shown;
+    DSH_PROJECT(struct wire, wire, agent->wires, shown->session, err);
+
+    if (!wire || wire_update(wire, agent->llm, &turn->model, shown->session, err) < 0)
+        return -1;
+    shown->tokens =
+        wire_tokens(wire, dsh_text_tokens(shown->system) + dsh_text_tokens(shown->tools));
+    return 0;
+}
+
+/* A hook that rewrote the history may have taken facts out of it, or made a tool useful. */
+static int catch_up(struct turn *turn, dsh_error *err)
+{
+    const dsh_prompt_v1 *prompt = turn->agent->prompt;
+
+    if (prompt->update_context(prompt, turn->shown.session, err) < 0 || list_tools(turn, err) < 0)
+        return -1;
+    return encode_history(turn, err);
+}
+
+/* A provider counts max_tokens against the window, so a long history leaves the reply less. */
+static int64_t reply_room(const dsh_turn *turn)
+{
+    int64_t room = turn->model->context_window - turn->tokens - turn->tokens / 16;
+
+    return MIN(turn->model->max_tokens, MAX(room, LEAST_REPLY_TOKENS));
 }
 
 static int consult_hooks(struct turn *turn, dsh_error *err)
@@ -110,13 +149,11 @@ static int ask_model(const struct turn *turn, dsh_buf *reply, dsh_error *err)
     const struct agent *agent = turn->agent;
     const dsh_turn *shown = &turn->shown;
     DSH_PROJECT(struct wire, wire, agent->wires, shown->session, err);
-
-    if (!wire || wire_update(wire, agent->llm, &turn->model, shown->session, err) < 0)
-        return -1;
     const dsh_llm_request request = {.model = &turn->model,
                                      .system = shown->system,
                                      .tools = shown->tools,
                                      .messages = wire->encoded.str,
+                                     .max_tokens = reply_room(shown),
                                      .session = shown->session,
                                      .turn = shown->turn,
                                      .step = shown->step,
@@ -134,16 +171,14 @@ static int run_step(struct turn *turn, dsh_error *err)
 
     if (agent->prompt->update_context(agent->prompt, session, err) < 0 ||
         inbox_claim(agent, session, turn->shown.step == 1, err) < 0 ||
-        prepare_request(turn, err) < 0)
+        prepare_request(turn, err) < 0 || encode_history(turn, err) < 0)
         return -1;
-    int64_t unchanged = session->latest(session, "user/message", NULL);
+    int64_t unchanged = session->next_seq(session);
 
     if (consult_hooks(turn, err) < 0)
         return -1;
     for (int recoveries = 0;; recoveries++) {
-        /* A hook that rewrote the history may have taken facts out of it. */
-        if (session->latest(session, "user/message", NULL) != unchanged &&
-            agent->prompt->update_context(agent->prompt, session, err) < 0)
+        if (session->next_seq(session) != unchanged && catch_up(turn, err) < 0)
             return -1;
         dsh_buf_set_len(&reply, 0);
         if (ask_model(turn, &reply, err) >= 0)
@@ -176,14 +211,29 @@ static int64_t step_budget(const struct turn *turn)
 static bool is_steered(const struct turn *turn)
 {
     g_autoptr(dsh_hooks) hooks = agent_hooks(turn);
+    bool wanted = false;
 
     DSH_EACH_HOOK(hook, hooks) {
         const dsh_agent_hooks_v1 *stages = hook->table;
 
-        if (stages->stopping)
-            stages->stopping(hook->data, &turn->shown);
+        wanted |= stages->stopping && stages->stopping(hook->data, &turn->shown);
     }
-    return inbox_has(turn->agent, turn->shown.session, DSH_STEER);
+    return inbox_has(turn->agent, turn->shown.session, DSH_STEER) ||
+           (wanted && inbox_has(turn->agent, turn->shown.session, DSH_INJECT));
+}
+
+/* True if a hook wants another turn. */
+static bool announce_end(const struct turn *turn, const dsh_error *failure)
+{
+    g_autoptr(dsh_hooks) hooks = agent_hooks(turn);
+    bool wanted = false;
+
+    DSH_EACH_HOOK(hook, hooks) {
+        const dsh_agent_hooks_v1 *stages = hook->table;
+
+        wanted |= stages->ended && stages->ended(hook->data, &turn->shown, failure);
+    }
+    return wanted;
 }
 
 static int log_step(const dsh_turn *turn, const char *type, dsh_error *err)
@@ -254,12 +304,13 @@ int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel
     if (session->repair(session, err) < 0 ||
         dsh_session_log(session, err, "turn/start", "{'turn':%ld}", turn.shown.turn) < 0)
         return -1;
-    if (run_steps(&turn, err) == 0)
-        return log_end(&turn, NULL, err);
+    if (run_steps(&turn, err) == 0 && log_end(&turn, NULL, err) == 0)
+        return announce_end(&turn, NULL);
     /* Calls may lack their results then. If it fails too, the next turn or open repairs it. */
     if (is_log_failure(err))
         session->repair(session, NULL);
     else
         log_end(&turn, err, NULL);
+    announce_end(&turn, err);
     return -1;
 }

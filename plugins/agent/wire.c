@@ -15,6 +15,7 @@ static void wire_clear(void *state)
     dsh_buf_free(&wire->encoded);
     g_queue_clear_full(&wire->unanswered, g_free);
     wire->cursor = (dsh_history_cursor){0};
+    wire->size = (struct size){0};
 }
 
 const dsh_projection_type wire_type = {.size = sizeof(struct wire), .clear = wire_clear};
@@ -53,11 +54,41 @@ static bool take_answered(struct wire *wire, dsh_str message)
     return link != NULL;
 }
 
+/* A reply's usage is out of date once anything before it has been replaced. */
+static void measure(struct size *size, const dsh_event *event, dsh_str message)
+{
+    if (dsh_same(event->type, "assistant/message") && event->seq > size->newest_seq) {
+        dsh_str usage = dsh_json_member(event->data, "usage");
+
+        if (usage.len) {
+            size->reported =
+                dsh_json_count(usage, "inputTokens") + dsh_json_count(usage, "cacheReadTokens");
+            size->guess_then = size->guess;
+        }
+    }
+    size->newest_seq = MAX(size->newest_seq, event->seq);
+    size->guess += dsh_message_tokens(message);
+}
+
+int64_t wire_tokens(struct wire *wire, int64_t fixed)
+{
+    const struct size *size = &wire->size;
+    int64_t then = size->guess_then + fixed + 1;
+
+    if (size->reported)
+        wire->density = (double)size->reported / (double)then;
+    int64_t counted = size->reported ? MAX(size->reported, then) : then;
+
+    return counted +
+           (int64_t)((double)(size->guess - size->guess_then) * CLAMP(wire->density, 1, 4));
+}
+
 static int encode_event(void *data, const dsh_event *event, dsh_error *err)
 {
     const struct encoder *encoder = data;
     dsh_str message = dsh_event_message(event);
 
+    measure(&encoder->wire->size, event, message);
     if (dsh_same(event->type, "tool/result"))
         return take_answered(encoder->wire, message) ? encode(encoder, message, err) : 0;
     if (!message.len)

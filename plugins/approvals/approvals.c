@@ -56,8 +56,8 @@ static void approvals_decide(void *data, dsh_call *call)
     const struct approvals *approvals = data;
     g_autoptr(cJSON) report = dsh_call_report(call);
     struct ruling preset = preset_ruling(approvals, call);
-    bool granted =
-        is_grantable(call, report) && call->session->latest(call->session, GRANT_EVENT, NULL) >= 0;
+    dsh_session *owner = is_grantable(call, report) ? call->session->owner(call->session) : NULL;
+    bool granted = owner && owner->latest(owner, GRANT_EVENT, NULL) >= 0;
     DSH_LOCK(&approvals->settings->lock);
     dsh_error err;
     const cJSON *config = dsh_settings_get(approvals->settings, &err);
@@ -162,7 +162,9 @@ static int log_decision(const dsh_call *call, const cJSON *answer, const dsh_err
                         "{'callId':%s,'outcome':%s,'choice':%s,'by':%s}", call->id, outcome, choice,
                         dsh_json_string(answer, "by", NULL)) < 0)
         return -1;
-    return dsh_same(choice, "session") ? dsh_session_log(call->session, err, GRANT_EVENT, "{}") : 0;
+    if (!dsh_same(choice, "session"))
+        return 0;
+    return dsh_session_log(call->session->owner(call->session), err, GRANT_EVENT, "{}");
 }
 
 static int refuse(const dsh_call *call, const cJSON *request, const dsh_error *why, dsh_error *err)

@@ -138,6 +138,19 @@ static bool wait_for_answer(struct asks *asks, struct ask *ask)
     return attended && !dsh_str_is(dsh_json_member(ask->answer->str, "unavailable"), "true");
 }
 
+/* A subagent's ask shows up where its user is. */
+static void write_asker(dsh_session *session, dsh_buf *json)
+{
+    dsh_session *owner = session->owner(session);
+    g_autoptr(cJSON) titled =
+        owner == session ? NULL : dsh_session_latest(session, "session/title");
+
+    dsh_jsonf(json, "'sessionId':%s", owner->id);
+    if (owner != session)
+        dsh_jsonf(json, "'subagent':{'sessionId':%s,'title':%s}", session->id,
+                  dsh_json_string(titled, "title", ""));
+}
+
 static int asks_ask(const dsh_asks_v1 *self, dsh_session *session, const char *kind,
                     dsh_str request, dsh_cancel *cancel, dsh_buf *answer, dsh_error *err)
 {
@@ -151,7 +164,7 @@ static int asks_ask(const dsh_asks_v1 *self, dsh_session *session, const char *k
     dsh_uuid(ask.id);
     dsh_jsonf(&json, "{'id':%s,'kind':%s", ask.id, kind);
     if (session)
-        dsh_jsonf(&json, "'sessionId':%s", session->id);
+        write_asker(session, &json);
     dsh_jsonf(&json, "'request':%p}", &request);
     ask.json = json.str;
     bool attended = wait_for_answer(asks, &ask);

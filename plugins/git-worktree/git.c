@@ -278,16 +278,6 @@ int git_check_idle(const struct checkout *checkout)
     return 0;
 }
 
-char *git_top_of(const char *folder)
-{
-    g_autofree char *entry = g_build_filename(folder, ".git", NULL);
-    g_autofree char *parent = g_path_get_dirname(folder);
-
-    if (access(entry, F_OK) == 0)
-        return g_strdup(folder);
-    return dsh_same(parent, folder) ? NULL : git_top_of(parent);
-}
-
 const char *git_note(struct job *job, const char *folder, const char *file)
 {
     DSH_FD(fd) = open(job_printf(job, "%s/%s", folder, file),

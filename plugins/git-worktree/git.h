@@ -71,9 +71,7 @@ int git_drop_refs(const struct checkout *checkout, const char *prefix);
  * Code: local_busy. */
 int git_check_idle(const struct checkout *checkout);
 
-/* These three read the disk, and start no git. */
-/* The nearest folder at or above `folder` that has a .git, to be freed; NULL if there is none. */
-char *git_top_of(const char *folder);
+/* These two read the disk, and start no git. */
 /* The real path that one of git's one-line files names; NULL with errno set if there is none. */
 const char *git_pointer(struct job *job, const char *folder, const char *file);
 /* The line in such a file; NULL with errno set if it cannot be read. */

@@ -67,7 +67,7 @@ static bool lies_in_local(const cJSON *record, const char *path)
     if (!dsh_path_within(path, top) ||
         !(dsh_path_within(path, local) || dsh_path_within(local, path)))
         return false;
-    g_autofree char *nearest = git_top_of(path);
+    g_autofree char *nearest = dsh_git_top(path);
 
     return dsh_same(nearest, top);
 }
@@ -201,7 +201,7 @@ static bool offers(void *engine, dsh_session *session, const dsh_tool *tool)
     if (!tools_include(tool) || !session)
         return true;
     STANDING(standing, engine, session, session->root(session));
-    g_autofree char *top = standing.id ? NULL : git_top_of(session->root(session));
+    g_autofree char *top = standing.id ? NULL : dsh_git_top(session->root(session));
 
     return tools_fit(tool, standing.is_owner, top);
 }

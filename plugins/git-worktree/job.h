@@ -7,6 +7,7 @@
 #define WORKTREE_JOB_H
 
 #include <dshlib.h>
+#include <dshlib/space.h>
 
 struct job {
     dsh_ctx *ctx;

@@ -43,7 +43,7 @@ char *place_beside(const char *top, const char *home)
     g_autofree char *label = place_label(top);
     g_autofree char *name = g_strconcat(label, "--worktrees", NULL);
     g_autofree char *container = g_build_filename(parent, name, NULL);
-    g_autofree char *outer = git_top_of(parent);
+    g_autofree char *outer = dsh_git_top(parent);
     struct stat info;
 
     if (outer || dsh_path_within(parent, home))

@@ -28,7 +28,7 @@ static const char *find_project(struct task *task)
     const cJSON *here = find_here(task);
 
     return here ? json_text(here, "local_git_root")
-                : job_own(&task->job, git_top_of(task->cwd), g_free);
+                : job_own(&task->job, dsh_git_top(task->cwd), g_free);
 }
 
 GPtrArray *scope_visible(struct task *task)

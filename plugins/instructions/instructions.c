@@ -1,9 +1,8 @@
 /* Tells the model what AGENTS.md and CLAUDE.md say: the home's, then those from the git root down
  * to the session's root. */
 #include <dsh/prompt.h>
-#include <dsh/spaces.h>
 #include <dshlib.h>
-#include <fcntl.h>
+#include <dshlib/space.h>
 
 /* The filters see this much, so that a secret which the limit cuts in two is still found. */
 enum {
@@ -34,22 +33,13 @@ struct gathering {
     size_t room;
 };
 
-/* A repository's file may be a link, which must not lead out of it or to a protected path. */
 static int read_file(const struct gathering *gathering, const char *confine, const char *path,
                      dsh_buf *body, dsh_error *err)
 {
-    const dsh_spaces_v1 *spaces = gathering->instructions->spaces;
-    DSH_BUF(real);
-    DSH_FD(fd) = confine ? spaces->open(spaces, gathering->session, confine, path,
-                                        O_RDONLY | O_NONBLOCK, DSH_ACCESS_READ, &real, err)
-                         : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-    if (fd < 0)
-        return confine ? -1 : dsh_fail_errno(err, "cannot open it");
-    if (dsh_fd_read(fd, MAX_READ_BYTES, body) < 0 && body->len < MAX_READ_BYTES)
-        return dsh_fail_errno(err, "cannot read it");
-    if (memchr(body->ptr, 0, body->len))
-        return dsh_fail(err, "invalid_text", "it is not UTF-8 text; save it as UTF-8");
+    if (dsh_agent_file_read(gathering->instructions->spaces, gathering->session,
+                            (dsh_agent_file){path, confine}, MAX_READ_BYTES, body, err) < 0 &&
+        !dsh_error_is(err, "too_large"))
+        return -1;
     return dsh_filter_text(gathering->instructions->ctx, DSH_TEXT_MESSAGE, body, err);
 }
 
@@ -64,11 +54,7 @@ static void gather_file(struct gathering *gathering, const char *confine, const 
         dsh_ctx_notice(gathering->instructions->ctx, "%s is left out: %s", path, err.message);
         return;
     }
-    g_autoptr(GString) clean =
-        g_string_new(body.ptr + (g_str_has_prefix(body.ptr, "\uFEFF") ? 3 : 0));
-
-    g_string_replace(clean, "\r\n", "\n", 0);
-    const char *text = g_strstrip(clean->str);
+    g_autofree char *text = g_strstrip(g_strdup(body.ptr));
 
     /* CLAUDE.md is often a link to AGENTS.md, or a copy of it. */
     if (!*text || g_ptr_array_find_with_equal_func(gathering->bodies, text, g_str_equal, NULL))
@@ -92,24 +78,13 @@ static void gather_folder(struct gathering *gathering, const char *confine, cons
     }
 }
 
-/* NULL outside a repository. */
-static char *find_git_root(const char *folder)
-{
-    g_autofree char *entry = g_build_filename(folder, ".git", NULL);
-    g_autofree char *parent = g_path_get_dirname(folder);
-
-    if (g_file_test(entry, G_FILE_TEST_EXISTS))
-        return g_strdup(folder);
-    return dsh_same(parent, folder) ? NULL : find_git_root(parent);
-}
-
 /* From the inside out, so that the limit cuts the most general file first. */
 static void gather(const struct instructions *instructions, dsh_session *session, dsh_buf *text)
 {
     g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free);
     struct gathering gathering = {instructions, session, bodies, NULL, instructions->max_bytes};
     g_autofree char *folder = g_strdup(session->root(session));
-    g_autofree char *top = find_git_root(folder) ?: g_strdup(folder);
+    g_autofree char *top = dsh_git_top(folder) ?: g_strdup(folder);
 
     for (gather_folder(&gathering, top, folder); !dsh_same(folder, top);) {
         g_autofree char *below = folder;

@@ -41,9 +41,10 @@ static bool is_allowed(const cJSON *config, const struct preset *preset)
 static const struct preset *current(const struct permissions *permissions, dsh_session *session,
                                     const char *root)
 {
-    g_autoptr(cJSON) chosen = dsh_session_latest(session, PRESET_EVENT);
+    g_autoptr(cJSON) chosen = dsh_session_setting(session, PRESET_EVENT);
     const char *name = dsh_json_string(chosen, "preset", NULL);
 
+    session = session ? session->owner(session) : NULL;
     root = session ? session->root(session) : root;
     if (!name && root && dsh_path_within(permissions->user_home, root))
         name = DSH_PRESET_READ_ONLY;

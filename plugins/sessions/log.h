@@ -27,6 +27,7 @@ struct log {
     dsh_session table;
     struct store *store;
     unsigned references;
+    dsh_session *_Atomic owner; /* retained; NULL if it is its own */
 
     pthread_mutex_t lock; /* for the rest; recursive, as listeners may read */
     int read_fd;
@@ -73,6 +74,8 @@ int log_repair(dsh_session *self, dsh_error *err);
 /* store.c */
 dsh_session *log_retain(dsh_session *self);
 void log_release(dsh_session *self);
+dsh_session *log_owner(dsh_session *self);
+void log_set_owner(dsh_session *self, dsh_session *parent);
 
 /* directory.c */
 char *directory_path(const struct store *store, const char *id, const char *suffix);

@@ -1,6 +1,7 @@
 /* The service: one shared handle for each open session, and the making of new logs. */
 #include "log.h"
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -42,7 +43,25 @@ void log_release(dsh_session *self)
         if (listener->closed)
             listener->closed(hook->data, self);
     }
+    if (log->owner)
+        log_release(log->owner);
     log_free(log);
+}
+
+dsh_session *log_owner(dsh_session *self)
+{
+    dsh_session *owner = ((struct log *)self)->owner;
+
+    return owner ?: self;
+}
+
+void log_set_owner(dsh_session *self, dsh_session *parent)
+{
+    dsh_session *owner = log_retain(log_owner(parent)), *none = NULL;
+
+    if (owner == self ||
+        !atomic_compare_exchange_strong(&((struct log *)self)->owner, &none, owner))
+        log_release(owner);
 }
 
 static dsh_session *share_handle(struct store *store, const char *id)

@@ -111,7 +111,7 @@ static const char *refresh(struct setups *setups)
 /* The result is a copy. */
 static cJSON *current(struct setups *setups, dsh_session *session)
 {
-    g_autoptr(cJSON) selected = dsh_session_latest(session, SELECTED_EVENT);
+    g_autoptr(cJSON) selected = dsh_session_setting(session, SELECTED_EVENT);
     DSH_LOCK(&setups->settings->lock);
     const char *id = dsh_json_string(selected, "id", refresh(setups));
 

@@ -65,11 +65,9 @@ int search_ripgrep(const struct search *search, dsh_call *call, const char *cons
 
 static bool in_repository(const char *folder)
 {
-    g_autofree char *git = g_build_filename(folder, ".git", NULL);
-    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autofree char *top = dsh_git_top(folder);
 
-    return g_file_test(git, G_FILE_TEST_EXISTS) ||
-           (!dsh_same(parent, folder) && in_repository(parent));
+    return top != NULL;
 }
 
 static int by_path(const void *a, const void *b)

@@ -118,9 +118,11 @@ static void tools_offered(const dsh_tools_v1 *self, dsh_session *session, dsh_bu
     dsh_jsonf(json, "[");
     DSH_EACH_HOOK(hook, all) {
         const struct registered_tool *registered = hook->table;
+        const dsh_tool *tool = registered->tool;
 
-        if (is_offered(hooks, session, registered->tool)) {
-            write_tool(registered->tool, json);
+        if ((!tool->available || tool->available(hook->data, session)) &&
+            is_offered(hooks, session, tool)) {
+            write_tool(tool, json);
             dsh_jsonf(json, "}");
         }
     }

@@ -23,13 +23,22 @@ static bool write_message(const cJSON *data, dsh_buf *json)
     const char *kind = dsh_json_string(source, "kind", "user");
     DSH_BUF(text);
 
-    dsh_message_text(data, &text);
-    if (!dsh_same(kind, "user")) {
+    if (!dsh_same(kind, "user") && !dsh_json_bool(source, "request", false)) {
+        dsh_message_text(data, &text);
         dsh_jsonf(json, "'kind':'context','text':%s,'source':%s", text.ptr,
                   dsh_json_string(source, "context", dsh_json_string(source, "plugin", kind)));
         return true;
     }
-    dsh_jsonf(json, "'kind':'user','text':%s,'images':[", text.ptr);
+    dsh_jsonf(json, "'kind':'user','references':[");
+    DSH_JSON_EACH(block, dsh_json_get(data, "content")) {
+        const char *typed = dsh_json_string(block, "text", "");
+
+        if (dsh_json_get(block, "reference"))
+            dsh_json_print(json, dsh_json_get(block, "reference"));
+        else if (*typed)
+            dsh_buf_printf(&text, "%s%s", text.len ? "\n" : "", typed);
+    }
+    dsh_jsonf(json, "],'text':%s,'images':[", text.ptr);
     DSH_JSON_EACH(block, dsh_json_get(data, "content"))
         if (dsh_json_get(block, "attachment"))
             dsh_json_print(json, dsh_json_get(block, "attachment"));

@@ -9,24 +9,17 @@ struct stats {
     int64_t step_started, first_chunk; /* times in the current step; 0 if not yet */
 };
 
-static int64_t number_in(dsh_str object, const char *key)
-{
-    dsh_str value = dsh_json_member(object, key);
-
-    /* A digit is always followed by more of its line, which ends the number. */
-    return value.len ? CLAMP(g_ascii_strtoll(value.ptr, NULL, 10), 0, INT64_C(1) << 40) : 0;
-}
-
 static void count_reply(struct stats *stats, const dsh_event *event)
 {
     dsh_str usage = dsh_json_member(event->data, "usage");
-    int64_t input = number_in(usage, "inputTokens"), output = number_in(usage, "outputTokens");
-    int64_t cache_read = number_in(usage, "cacheReadTokens");
+    int64_t input = dsh_json_count(usage, "inputTokens"),
+            output = dsh_json_count(usage, "outputTokens");
+    int64_t cache_read = dsh_json_count(usage, "cacheReadTokens");
 
     stats->input += input;
     stats->output += output;
     stats->cache_read += cache_read;
-    stats->reasoning += number_in(usage, "reasoningTokens");
+    stats->reasoning += dsh_json_count(usage, "reasoningTokens");
     if (usage.len)
         stats->context_tokens = input + cache_read + output;
     if (stats->step_started)
@@ -47,16 +40,18 @@ static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
         stats->first_chunk = stats->first_chunk ?: event->time;
     } else if (dsh_same(event->type, "step/start")) {
         stats->steps++;
-        stats->turns = number_in(event->data, "turn");
+        stats->turns = dsh_json_count(event->data, "turn");
         stats->step_started = event->time;
         stats->first_chunk = 0;
     } else if (dsh_same(event->type, "assistant/message")) {
         count_reply(stats, event);
     } else if (dsh_same(event->type, "request/context")) {
-        stats->context_window = number_in(event->data, "contextWindow");
-    } else if (*dsh_json_member(event->line, "surfaceOp").ptr != '{') {
+        stats->context_window = dsh_json_count(event->data, "contextWindow");
+    } else if (dsh_same(event->type, "compaction/end")) {
+        stats->context_tokens = dsh_json_count(event->data, "tokensAfter");
+    } else if (!dsh_event_replaces(event)) {
         stats->tool_calls++;
-        stats->tool_ms += number_in(dsh_json_member(event->data, "meta"), "durationMs");
+        stats->tool_ms += dsh_json_count(dsh_json_member(event->data, "meta"), "durationMs");
     }
     return 0;
 }
@@ -64,7 +59,7 @@ static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
 const dsh_projection_type stats_type = {
     .size = sizeof(struct stats),
     .events = DSH_LIST("assistant/chunk", "step/start", "assistant/message", "tool/result",
-                       "request/context"),
+                       "request/context", "compaction/end"),
     .apply = stats_apply,
 };
 

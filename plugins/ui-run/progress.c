@@ -59,6 +59,13 @@ static void show_retry(const cJSON *data)
                    dsh_json_string(data, "message", ""));
 }
 
+static void show_notice(const cJSON *data)
+{
+    bool plain = dsh_same(dsh_json_string(data, "level", "info"), "info");
+
+    progress_print(plain ? "2" : "33", "%s", dsh_json_string(data, "text", ""));
+}
+
 /* Parses only the events that it shows. */
 static void on_event(void *data, dsh_session *session, const dsh_event *event)
 {
@@ -83,6 +90,8 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
         show = show_failed_result;
     else if (dsh_same(event->type, "llm/retry"))
         show = show_retry;
+    else if (dsh_same(event->type, "session/notice"))
+        show = show_notice;
     if (!show && !(is_chunk && ui->streams))
         return;
     g_autoptr(cJSON) tree = dsh_json_tree(event->data);

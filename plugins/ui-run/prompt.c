@@ -143,14 +143,17 @@ static int ask_questions(int terminal, const cJSON *request, dsh_cancel *cancel,
     return 0;
 }
 
-static int ask_person(struct ui *ui, bool is_approval, const cJSON *request, dsh_cancel *cancel,
+static int ask_person(struct ui *ui, bool is_approval, const cJSON *ask, dsh_cancel *cancel,
                       dsh_buf *answer)
 {
+    const cJSON *request = dsh_json_get(ask, "request"), *subagent = dsh_json_get(ask, "subagent");
     DSH_LOCK(&ui->prompt_lock);
     DSH_FD(terminal) = ui->can_prompt ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : -1;
 
     if (terminal < 0 || cancel->fired(cancel))
         return -1;
+    if (subagent)
+        progress_print("2", "From the subagent '%s':", dsh_json_string(subagent, "title", ""));
     return (is_approval ? ask_approval : ask_questions)(terminal, request, cancel, answer);
 }
 
@@ -166,7 +169,7 @@ static bool attend(void *data, dsh_str json, dsh_cancel *cancel)
         return false;
     if (is_approval && ui->yes && !dsh_json_bool(request, "personOnly", false)) {
         dsh_jsonf(&answer, "{'choice':'once','by':'flag'}");
-    } else if (ask_person(ui, is_approval, request, cancel, &answer) < 0) {
+    } else if (ask_person(ui, is_approval, ask, cancel, &answer) < 0) {
         if (is_approval)
             ui->went_unanswered = true;
         return false;

@@ -4,12 +4,13 @@
 
 /* Each of these options is a command of some other plugin, run in the session first. */
 static const struct {
-    const char *option, *command;
+    const char *option, *command, *argument;
+    const char *value; /* of the argument, for a flag; NULL there stands for the prompt */
 } settings[] = {
-    {"space", "space use"},
-    {"setup", "setup use"},
-    {"model", "model use"},
-    {"permission", "permission"},
+    {"space", "space use", "name", NULL}, {"setup", "setup use", "name", NULL},
+    {"model", "model use", "name", NULL}, {"permission", "permission", "name", NULL},
+    {"budget", "budget", "cap", NULL},    {"plan", "plan", "mode", "on"},
+    {"goal", "goal", "objective", NULL},  {"image", "attach", "path", NULL},
 };
 
 static int read_prompt(const cJSON *args, dsh_cancel *cancel, dsh_buf *prompt, dsh_error *err)
@@ -140,13 +141,15 @@ static dsh_session *open_session(const struct ui *ui, const dsh_invocation *call
 }
 
 static int apply_settings(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
-                          const cJSON *args, dsh_error *err)
+                          const cJSON *args, const char *prompt, dsh_error *err)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        const char *name = dsh_json_string(args, settings[i].option, NULL);
+        const char *name = dsh_json_bool(args, settings[i].option, false)
+                               ? settings[i].value ?: prompt
+                               : dsh_json_string(args, settings[i].option, NULL);
         DSH_BUF(json);
 
-        dsh_jsonf(&json, "{'name':%s}", name);
+        dsh_jsonf(&json, "{%s:%s}", settings[i].argument, name);
         g_autoptr(cJSON) result =
             name ? delegate(ui, call, session, settings[i].command, json.str, NULL, err) : NULL;
 
@@ -192,6 +195,35 @@ static int converse(struct ui *ui, dsh_session *session, dsh_str prompt, dsh_can
                     session->id);
 }
 
+static int run_workflow(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                        const char *name, const char *input, dsh_error *err)
+{
+    DSH_BUF(args);
+    DSH_BUF(text);
+
+    dsh_jsonf(&args, "{'name':%s,'input':%s}", name, input);
+    g_autoptr(cJSON) result = delegate(ui, call, session, "workflow run", args.str, &text, err);
+
+    if (!result)
+        return dsh_fail(err, err->code, "%s\nThe session is %.8s.", err->message, session->id);
+    if (ui->streams)
+        dsh_print_inert(stdout, "%s", text.ptr);
+    print_answer(ui, text.str);
+    return 0;
+}
+
+/* A script must not take a goal that is blocked or on hold for one that is met. */
+static int check_goal(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                      dsh_error *err)
+{
+    g_autoptr(cJSON) goal = delegate(ui, call, session, "goal", dsh_str_of("{}"), NULL, err);
+
+    if (!goal || dsh_same(dsh_json_string(goal, "status", NULL), "done"))
+        return goal ? 0 : -1;
+    return dsh_fail(err, "goal_not_met", "the goal is %s: %s", dsh_json_string(goal, "status", ""),
+                    dsh_json_string(goal, "note", ""));
+}
+
 static void show_worktree(const struct ui *ui, const dsh_invocation *call, dsh_session *session)
 {
     DSH_BUF(text);
@@ -218,7 +250,7 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
 
     if (!session)
         return -1;
-    if (apply_settings(ui, call, session, args, err) < 0) {
+    if (apply_settings(ui, call, session, args, prompt.ptr, err) < 0) {
         g_autofree char *id = g_strdup(session->id);
 
         g_clear_pointer(&session, dsh_session_release);
@@ -229,9 +261,13 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     if (ui->json)
         printf("%.*s\n", DSH_STR_ARG(session->header));
     ui->shown = session;
-    int outcome = converse(ui, session, prompt.str, call->cancel, err);
+    const char *workflow = dsh_json_string(args, "workflow", NULL);
+    int outcome = workflow ? run_workflow(ui, call, session, workflow, prompt.ptr, err)
+                           : converse(ui, session, prompt.str, call->cancel, err);
 
     ui->shown = NULL;
+    if (outcome == 0 && dsh_json_bool(args, "goal", false))
+        outcome = check_goal(ui, call, session, err);
     if (!is_new)
         show_worktree(ui, call, session);
     if (outcome == 0 && ui->went_unanswered)
@@ -241,25 +277,32 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     return outcome;
 }
 
+static const char args_schema[] = DSH_JSON({"required": ["prompt"], "properties": {
+    "prompt": {"type": "string", "description": "The task, or - to read it"},
+    "input": {"type": "string", "description": "- adds the standard input to the task"},
+    "yes": {"type": "boolean", "description": "Answer yes where an ordinary rule asks"},
+    "continue": {"type": "boolean", "description": "Go on with this folder's newest session"},
+    "session": {"type": "string", "description": "Go on with this session"},
+    "model": {"type": "string", "description": "ROW, ROW/MODEL, MODEL, or local"},
+    "setup": {"type": "string", "description": "The prompt, tools and step budget to use"},
+    "space": {"type": "string", "description": "Work in this space or folder"},
+    "permission": {"type": "string",
+        "description": "read-only, workspace-write or danger-full-access"},
+    "worktree": {"type": "boolean", "description": "Work in a new git worktree"},
+    "plan": {"type": "boolean", "description": "Change nothing until you approve a plan"},
+    "goal": {"type": "boolean", "description": "Keep working until the task is met as a goal"},
+    "budget": {"type": "string", "description": "Pause at this many tokens (2m) or cost (5usd)"},
+    "image": {"type": "string", "description": "Attach this image"},
+    "workflow": {"type": "string", "description": "Run this workflow, with the prompt as its input"},
+    "stand_in": {"type": "boolean",
+        "description": "With no key, use the local adapter even in a pipe"}}});
+
 const dsh_command_v1 run_command = {
     .name = "run",
     .summary = "Give the agent one task, and print its answer",
-    .args_schema = DSH_JSON({"required": ["prompt"], "properties": {
-        "prompt": {"type": "string", "description": "The task, or - to read it"},
-        "input": {"type": "string", "description": "- adds the standard input to the task"},
-        "yes": {"type": "boolean", "description": "Answer yes where an ordinary rule asks"},
-        "continue": {"type": "boolean", "description": "Go on with this folder's newest session"},
-        "session": {"type": "string", "description": "Go on with this session"},
-        "model": {"type": "string", "description": "ROW, ROW/MODEL, MODEL, or local"},
-        "setup": {"type": "string", "description": "The prompt, tools and step budget to use"},
-        "space": {"type": "string", "description": "Work in this space or folder"},
-        "permission": {"type": "string",
-            "description": "read-only, workspace-write or danger-full-access"},
-        "worktree": {"type": "boolean", "description": "Work in a new git worktree"},
-        "stand_in": {"type": "boolean",
-            "description": "With no key, use the local adapter even in a pipe"}}}),
-                                                    .positional = DSH_LIST("prompt", "input"),
-                                                    .short_options =
-                                                        DSH_LIST("y=yes", "c=continue"),
-                                                    .flags = DSH_COMMAND_SHELL_ONLY, .run = run_run,
+    .args_schema = args_schema,
+    .positional = DSH_LIST("prompt", "input"),
+    .short_options = DSH_LIST("y=yes", "c=continue"),
+    .flags = DSH_COMMAND_SHELL_ONLY,
+    .run = run_run,
 };

@@ -2,6 +2,7 @@
 #ifndef DSHLIB_H
 #define DSHLIB_H
 
+#include <dshlib/agent.h>
 #include <dshlib/file.h>
 #include <dshlib/front.h>
 #include <dshlib/json.h>

@@ -180,3 +180,11 @@ int dsh_json_map_strings(dsh_str json, dsh_json_string_visit *visit, void *data,
     dsh_buf_add(rewritten, (dsh_str){copied, (size_t)(end - copied)});
     return 1;
 }
+
+int64_t dsh_json_count(dsh_str object, const char *key)
+{
+    dsh_str value = dsh_json_member(object, key);
+
+    /* A digit is always followed by more of the object, which ends the number. */
+    return value.len ? CLAMP(g_ascii_strtoll(value.ptr, NULL, 10), 0, INT64_C(1) << 40) : 0;
+}

@@ -117,3 +117,35 @@ void dsh_invocation_progress(dsh_invocation *call, const char *format, ...)
     va_end(args);
     call->progress(call->progress_data, text);
 }
+
+int dsh_result_end(dsh_buf *result, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+
+    va_end(args);
+    dsh_jsonf(result, "'message':%s}", message);
+    return 0;
+}
+
+cJSON *dsh_command_call(dsh_ctx *ctx, dsh_session *session, dsh_cancel *cancel, dsh_error *err,
+                        const char *name, const char *format, ...)
+{
+    const dsh_commands_v1 *commands = ctx->service(ctx, DSH_COMMANDS_V1);
+    g_autofree char *cwd = session ? g_strdup(session->root(session)) : g_get_current_dir();
+    DSH_BUF(json);
+    DSH_BUF(result);
+    va_list args;
+
+    va_start(args, format);
+    dsh_jsonv(&json, format, args);
+    va_end(args);
+    dsh_invocation call = {
+        .args = json.str, .session = session, .cwd = cwd, .cancel = cancel ?: ctx->stopping};
+
+    if (commands->run(commands, name, &call, &result, NULL, err) < 0)
+        return NULL;
+    return dsh_json_tree(result.str) ?: cJSON_CreateNull();
+}

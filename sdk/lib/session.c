@@ -1,5 +1,10 @@
 #include <dshlib/session.h>
 
+enum {
+    BYTES_PER_TOKEN = 4,
+    TOKENS_PER_IMAGE = 1500,
+};
+
 int dsh_session_log(dsh_session *session, dsh_error *err, const char *type, const char *format, ...)
 {
     DSH_BUF(data);
@@ -18,6 +23,37 @@ cJSON *dsh_session_latest(dsh_session *session, const char *type)
     if (session)
         session->latest(session, type, &data);
     return dsh_json_tree(data.str);
+}
+
+cJSON *dsh_session_setting(dsh_session *session, const char *type)
+{
+    return session ? dsh_session_latest(session->owner(session), type) : NULL;
+}
+
+void dsh_session_notice(dsh_session *session, const char *level, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+
+    va_end(args);
+    dsh_session_log(session, NULL, "session/notice", "{'level':%s,'text':%s}", level, text);
+}
+
+int dsh_session_history(dsh_session *session, dsh_event_visit *visit, void *data, dsh_error *err)
+{
+    dsh_history_cursor cursor = {0};
+    int stale = 1;
+
+    while (stale > 0)
+        stale = session->history(session, &cursor, visit, data, err);
+    return stale;
+}
+
+bool dsh_event_replaces(const dsh_event *event)
+{
+    return dsh_str_is(dsh_text_head(dsh_json_member(event->line, "surfaceOp"), 1), "{");
 }
 
 dsh_str dsh_event_message(const dsh_event *event)
@@ -41,6 +77,24 @@ void dsh_message_text(const cJSON *message, dsh_buf *text)
         dsh_buf_puts(text, dsh_json_string(block, "text", ""));
         dsh_message_text(block, text);
     }
+}
+
+int64_t dsh_text_tokens(dsh_str text)
+{
+    return (int64_t)text.len / BYTES_PER_TOKEN;
+}
+
+int64_t dsh_message_tokens(dsh_str message)
+{
+    dsh_str rest = dsh_json_member(message, "content"), image = dsh_str_of("\"attachmentId\"");
+    int64_t tokens = dsh_text_tokens(rest);
+
+    /* Inside a string the quotes would be escaped, so this finds only real blocks. */
+    for (const char *at; rest.len && (at = memmem(rest.ptr, rest.len, image.ptr, image.len));) {
+        rest = (dsh_str){at + 1, rest.len - (size_t)(at + 1 - rest.ptr)};
+        tokens += TOKENS_PER_IMAGE;
+    }
+    return tokens;
 }
 
 void dsh_message_write(dsh_buf *json, dsh_str text, const char *plugin)

@@ -52,6 +52,7 @@
     <elf-symbol name='abi_dsh_setups_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_spaces_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_str' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_subagents_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_text_filter_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_text_source' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -116,7 +117,7 @@
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
-    <class-decl name='dsh_agent_hooks_v1' size-in-bits='384' is-struct='yes' visibility='default' id='aa29ef63'>
+    <class-decl name='dsh_agent_hooks_v1' size-in-bits='448' is-struct='yes' visibility='default' id='aa29ef63'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='expand' type-id='f8b41f33' visibility='default'/>
       </data-member>
@@ -130,10 +131,13 @@
         <var-decl name='request_failed' type-id='6e6b5f83' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='stopping' type-id='4763fb24' visibility='default'/>
+        <var-decl name='stopping' type-id='4adf6056' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='state_changed' type-id='19b47059' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='ended' type-id='6e6b5f83' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_agent_v1' size-in-bits='384' is-struct='yes' visibility='default' id='589ed01a'>
@@ -808,7 +812,7 @@
         <var-decl name='start' type-id='9d066e09' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_session' size-in-bits='1088' is-struct='yes' visibility='default' id='0367dfdf'>
+    <class-decl name='dsh_session' size-in-bits='1216' is-struct='yes' visibility='default' id='0367dfdf'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='id' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -856,6 +860,12 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='1024'>
         <var-decl name='release' type-id='2773d80e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='owner' type-id='8a7a8126' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='set_owner' type-id='3a75f2b8' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_session_listener_v1' size-in-bits='128' is-struct='yes' visibility='default' id='c13129e8'>
@@ -913,12 +923,20 @@
         <var-decl name='len' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_subagents_v1' size-in-bits='128' is-struct='yes' visibility='default' id='5c6dec51'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='start' type-id='2d244dda' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='wait' type-id='eb5a1d3d' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_text_filter_v1' size-in-bits='64' is-struct='yes' visibility='default' id='3f85af0b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='filter' type-id='3df45612' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_tool' size-in-bits='640' is-struct='yes' visibility='default' id='caf78d9f'>
+    <class-decl name='dsh_tool' size-in-bits='704' is-struct='yes' visibility='default' id='caf78d9f'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -951,6 +969,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='render' type-id='eb8297a8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='available' type-id='9b36adda' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_tool_batch' size-in-bits='512' is-struct='yes' visibility='default' id='35042458'>
@@ -1073,7 +1094,7 @@
         <var-decl name='stats' type-id='6da242a7' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_turn' size-in-bits='576' is-struct='yes' visibility='default' id='3d29c232'>
+    <class-decl name='dsh_turn' size-in-bits='640' is-struct='yes' visibility='default' id='3d29c232'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='session' type-id='daefb4c7' visibility='default'/>
       </data-member>
@@ -1094,6 +1115,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='512'>
         <var-decl name='cancel' type-id='fd9d7d03' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='tokens' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f72'>
@@ -1163,6 +1187,7 @@
     <typedef-decl name='dsh_setups_v1' type-id='f3b415d1' id='dccb087a'/>
     <typedef-decl name='dsh_spaces_v1' type-id='7b2033be' id='90e9cce5'/>
     <typedef-decl name='dsh_str' type-id='f178d608' id='031869eb'/>
+    <typedef-decl name='dsh_subagents_v1' type-id='5c6dec51' id='f739ce38'/>
     <typedef-decl name='dsh_text_filter_v1' type-id='3f85af0b' id='7858646a'/>
     <typedef-decl name='dsh_text_source' type-id='34b6a8ed' id='81972389'/>
     <typedef-decl name='dsh_tool' type-id='caf78d9f' id='e47dd316'/>
@@ -1195,8 +1220,10 @@
     <pointer-type-def type-id='5f329fb1' size-in-bits='64' id='8fb84485'/>
     <pointer-type-def type-id='6556c65a' size-in-bits='64' id='cc5b0e74'/>
     <pointer-type-def type-id='52d3be2c' size-in-bits='64' id='31b644f6'/>
+    <pointer-type-def type-id='6985f2cc' size-in-bits='64' id='4adf6056'/>
     <pointer-type-def type-id='a3217a2f' size-in-bits='64' id='6e6b5f83'/>
     <pointer-type-def type-id='75148e34' size-in-bits='64' id='d2294eae'/>
+    <pointer-type-def type-id='b4050338' size-in-bits='64' id='9b36adda'/>
     <pointer-type-def type-id='cbdcdb47' size-in-bits='64' id='33ab33f3'/>
     <pointer-type-def type-id='7500fed1' size-in-bits='64' id='5e75393d'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
@@ -1262,6 +1289,8 @@
     <pointer-type-def type-id='f1816995' size-in-bits='64' id='edb977ad'/>
     <qualified-type-def type-id='031869eb' const='yes' id='d26eef3b'/>
     <pointer-type-def type-id='d26eef3b' size-in-bits='64' id='55a257c3'/>
+    <qualified-type-def type-id='f739ce38' const='yes' id='7aeb5868'/>
+    <pointer-type-def type-id='7aeb5868' size-in-bits='64' id='c27befe6'/>
     <qualified-type-def type-id='e47dd316' const='yes' id='77759c06'/>
     <pointer-type-def type-id='77759c06' size-in-bits='64' id='3a24d944'/>
     <qualified-type-def type-id='1390259d' const='yes' id='5ed0a4cd'/>
@@ -1333,6 +1362,7 @@
     <pointer-type-def type-id='f5484ee1' size-in-bits='64' id='43f336e5'/>
     <pointer-type-def type-id='6e30ea76' size-in-bits='64' id='82a951c0'/>
     <pointer-type-def type-id='703a8a7b' size-in-bits='64' id='229a82ff'/>
+    <pointer-type-def type-id='f34e5918' size-in-bits='64' id='2d244dda'/>
     <pointer-type-def type-id='8a4cba24' size-in-bits='64' id='8a7a8126'/>
     <pointer-type-def type-id='f37c2c4f' size-in-bits='64' id='e94ec9ae'/>
     <pointer-type-def type-id='812f75cf' size-in-bits='64' id='17e64ada'/>
@@ -1340,6 +1370,7 @@
     <pointer-type-def type-id='dccb087a' size-in-bits='64' id='e549eb79'/>
     <pointer-type-def type-id='90e9cce5' size-in-bits='64' id='b02091b4'/>
     <pointer-type-def type-id='031869eb' size-in-bits='64' id='dde6ea2e'/>
+    <pointer-type-def type-id='f739ce38' size-in-bits='64' id='62226279'/>
     <pointer-type-def type-id='7858646a' size-in-bits='64' id='91b4503b'/>
     <pointer-type-def type-id='81972389' size-in-bits='64' id='d72136a4'/>
     <pointer-type-def type-id='e47dd316' size-in-bits='64' id='814af3f7'/>
@@ -1379,6 +1410,7 @@
     <pointer-type-def type-id='3931ed89' size-in-bits='64' id='90c9f225'/>
     <pointer-type-def type-id='aaa10f0a' size-in-bits='64' id='29de9bd4'/>
     <pointer-type-def type-id='dac5530f' size-in-bits='64' id='97d6e6cb'/>
+    <pointer-type-def type-id='7bd95869' size-in-bits='64' id='eb5a1d3d'/>
     <pointer-type-def type-id='f0de24ee' size-in-bits='64' id='427aefb8'/>
     <pointer-type-def type-id='f19dcba5' size-in-bits='64' id='f464d811'/>
     <pointer-type-def type-id='00df36df' size-in-bits='64' id='6609e4ab'/>
@@ -1448,10 +1480,10 @@
     <pointer-type-def type-id='c8db3d4d' size-in-bits='64' id='997bc859'/>
     <pointer-type-def type-id='f0951bff' size-in-bits='64' id='81fb6bc3'/>
     <pointer-type-def type-id='e48772dc' size-in-bits='64' id='2773d80e'/>
+    <pointer-type-def type-id='7b02137e' size-in-bits='64' id='3a75f2b8'/>
     <pointer-type-def type-id='e8978616' size-in-bits='64' id='eb8297a8'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
-    <pointer-type-def type-id='638e05fa' size-in-bits='64' id='4763fb24'/>
     <pointer-type-def type-id='2bfe2fbf' size-in-bits='64' id='326ae16b'/>
     <pointer-type-def type-id='885ac154' size-in-bits='64' id='ffbaf56e'/>
     <pointer-type-def type-id='994675be' size-in-bits='64' id='d284aca0'/>
@@ -1515,6 +1547,7 @@
     <var-decl name='abi_dsh_setups_v1' type-id='e549eb79' mangled-name='abi_dsh_setups_v1' visibility='default' elf-symbol-id='abi_dsh_setups_v1'/>
     <var-decl name='abi_dsh_access' type-id='c1508233' mangled-name='abi_dsh_access' visibility='default' elf-symbol-id='abi_dsh_access'/>
     <var-decl name='abi_dsh_spaces_v1' type-id='b02091b4' mangled-name='abi_dsh_spaces_v1' visibility='default' elf-symbol-id='abi_dsh_spaces_v1'/>
+    <var-decl name='abi_dsh_subagents_v1' type-id='62226279' mangled-name='abi_dsh_subagents_v1' visibility='default' elf-symbol-id='abi_dsh_subagents_v1'/>
     <var-decl name='abi_dsh_risk' type-id='3cdee6a0' mangled-name='abi_dsh_risk' visibility='default' elf-symbol-id='abi_dsh_risk'/>
     <var-decl name='abi_dsh_verdict' type-id='ec871a94' mangled-name='abi_dsh_verdict' visibility='default' elf-symbol-id='abi_dsh_verdict'/>
     <var-decl name='abi_dsh_tool' type-id='814af3f7' mangled-name='abi_dsh_tool' visibility='default' elf-symbol-id='abi_dsh_tool'/>
@@ -1563,6 +1596,11 @@
       <parameter type-id='80f4b756'/>
       <return type-id='c894953d'/>
     </function-type>
+    <function-type size-in-bits='64' id='6985f2cc'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='18665d4b'/>
+      <return type-id='c894953d'/>
+    </function-type>
     <function-type size-in-bits='64' id='a3217a2f'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='18665d4b'/>
@@ -1574,6 +1612,11 @@
       <parameter type-id='a3b34199'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='b4050338'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='daefb4c7'/>
       <return type-id='c894953d'/>
     </function-type>
     <function-type size-in-bits='64' id='cbdcdb47'>
@@ -1653,6 +1696,13 @@
       <parameter type-id='bae1f06f'/>
       <parameter type-id='daefb4c7'/>
       <parameter type-id='9da381c4'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='daefb4c7'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f34e5918'>
+      <parameter type-id='c27befe6'/>
+      <parameter type-id='daefb4c7'/>
       <parameter type-id='031869eb'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='daefb4c7'/>
@@ -1875,6 +1925,14 @@
       <parameter type-id='edb977ad'/>
       <parameter type-id='daefb4c7'/>
       <parameter type-id='80f4b756'/>
+      <parameter type-id='3b6ae2b8'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='7bd95869'>
+      <parameter type-id='c27befe6'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='fd9d7d03'/>
       <parameter type-id='3b6ae2b8'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
@@ -2335,6 +2393,11 @@
       <parameter type-id='daefb4c7'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='7b02137e'>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='daefb4c7'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='c5c76c9c'>
       <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
@@ -2348,11 +2411,6 @@
     <function-type size-in-bits='64' id='fda39aa9'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='638e05fa'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='18665d4b'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='2bfe2fbf'>

@@ -3,7 +3,7 @@
 import pytest
 from atlassian_server import site  # noqa: F401
 from harness import Dshc
-from model_server import model  # noqa: F401
+from model_server import KEY, ModelServer
 
 
 @pytest.fixture
@@ -11,3 +11,11 @@ def dshc(tmp_path):
     harness = Dshc(tmp_path.resolve())
     yield harness
     harness.close()
+
+
+@pytest.fixture
+def model(dshc):
+    """A server that the harness's DeepSeek row talks to. A refused request fails the test."""
+    with ModelServer() as server:
+        dshc.env.update(DEEPSEEK_BASE_URL=server.url, DEEPSEEK_API_KEY=KEY)
+        yield server

@@ -94,6 +94,18 @@ class Dshc:
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
+    def session(self):
+        """The id of the newest session that is no subagent's."""
+        headers = (json.loads(log.read_text().partition("\n")[0]) for log in self.logs())
+        return [header["id"] for header in headers if not header["delegationDepth"]][-1]
+
+    def log(self, session=None):
+        return self.home / f"sessions/{session or self.session()}.jsonl"
+
+    def command(self, *args, **options):
+        """The result of a command in that session."""
+        return self.json(*args, "--session", self.session(), **options)
+
     def logs(self):
         """The session logs, oldest first."""
         return sorted((self.home / "sessions").glob("*.jsonl"), key=lambda p: p.stat().st_mtime_ns)

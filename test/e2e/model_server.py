@@ -15,8 +15,6 @@ import select
 import socketserver
 import threading
 
-import pytest
-
 KEY = "sk-test-5f1c0a9e7b3d4c28a6e1"
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 DONE = b"data: [DONE]\n\n"
@@ -94,9 +92,19 @@ class Reply:
         return Raw(b"".join(self.events()), end=self.end)
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     """A reply that makes one call."""
     return Reply(calls=[(name, arguments)])
+
+
+def text_of(request):
+    """All that the messages of a request say."""
+    contents = (message["content"] for message in request["messages"])
+    return "\n".join(each if isinstance(each, str) else json.dumps(each) for each in contents)
+
+
+def tools_of(request):
+    return [tool["function"]["name"] for tool in request.get("tools", [])]
 
 
 def check_assistant(message, has_tools):
@@ -116,7 +124,7 @@ def check_request(request, needs_reasoning):
     json.dumps(request, ensure_ascii=False).encode()  # fails on a lone surrogate
     assert request["model"] and request["stream"] and request["messages"], "a field is empty"
     assert request.get("tools") != [], "tools must not be empty"
-    names = [tool["function"]["name"] for tool in request.get("tools", [])]
+    names = tools_of(request)
     assert all(map(TOOL_NAME.fullmatch, names)), f"a bad tool name is among {names}"
     assert len(set(names)) == len(names), "tool names must be unique"
     unanswered = set()
@@ -223,11 +231,3 @@ class ModelServer(socketserver.ThreadingTCPServer):
         self.shutdown()
         self.server_close()
         assert not self.refusals, f"the model server refused a request: {self.refusals}"
-
-
-@pytest.fixture
-def model(dshc):
-    """A server that the harness's DeepSeek row talks to. A refused request fails the test."""
-    with ModelServer() as server:
-        dshc.env.update(DEEPSEEK_BASE_URL=server.url, DEEPSEEK_API_KEY=KEY)
-        yield server

@@ -29,7 +29,8 @@ struct dsh_approvals_v1 {
                    dsh_error *err);
 };
 
-/* A pending ask is {id, kind, sessionId?, request}.
+/* A pending ask is {id, kind, sessionId?, subagent?: {sessionId, title}, request}. For a subagent,
+ * `sessionId` is its owner's.
  *   approval  request: {toolName, callId, arguments, reason, personOnly, preview?: {kind, text},
  *                       choices: [{id, label}]}, with ids among once, session, always and deny
  *             answer:  {choice, by: "person"|"flag"}

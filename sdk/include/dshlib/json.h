@@ -54,6 +54,8 @@ bool dsh_json_next(dsh_json_walk *walk);
 dsh_str dsh_json_member(dsh_str object, const char *key);
 /* The value of a string's text, to be freed with g_free; NULL if it is not a string. */
 char *dsh_json_unquote(dsh_str value);
+/* A member of a checked object that counts something; 0 if it is missing or negative. */
+int64_t dsh_json_count(dsh_str object, const char *key);
 /* Gets a decoded string, and the key of the member whose value it is, or nothing. Returns 1 after
  * appending a replacement to `changed`, else 0, or fails. */
 typedef int dsh_json_string_visit(void *data, dsh_str key, dsh_str text, dsh_buf *changed,

@@ -56,6 +56,12 @@ void dsh_ctx_listen(dsh_ctx *ctx, const char *point, const void *table, void *da
 /* Registers commands, which must outlive the row. */
 int dsh_ctx_add_commands(dsh_ctx *ctx, const dsh_command_v1 *commands, size_t count, void *data,
                          dsh_error *err);
+/* Ends a command's open result with the `message` that people read. Returns 0. */
+int dsh_result_end(dsh_buf *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* [blocks] Runs another command for the same user, in `session`. It needs DSH_COMMANDS_V1. The
+ * arguments are a dsh_jsonf template. NULL if it fails. */
+cJSON *dsh_command_call(dsh_ctx *ctx, dsh_session *session, dsh_cancel *cancel, dsh_error *err,
+                        const char *name, const char *format, ...) G_GNUC_PRINTF(6, 7);
 /* Reports a long step of a command, if its caller listens. */
 void dsh_invocation_progress(dsh_invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -18,10 +18,25 @@ int dsh_session_log(dsh_session *session, dsh_error *err, const char *type, cons
 /* The data of the newest event of a type; NULL if there is none, or no session. */
 cJSON *dsh_session_latest(dsh_session *session, const char *type);
 
+/* The same from the session's owner, for settings that subagents share. */
+cJSON *dsh_session_setting(dsh_session *session, const char *type);
+/* Logs a session/notice, which people see and the model does not. `level` is "info", "warning" or
+ * "error". */
+void dsh_session_notice(dsh_session *session, const char *level, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Visits the whole history. */
+int dsh_session_history(dsh_session *session, dsh_event_visit *visit, void *data, dsh_error *err);
+
+/* Whether the event took the place of others in the history. */
+bool dsh_event_replaces(const dsh_event *event);
 /* The message in a user/message, assistant/message or tool/result event. */
 dsh_str dsh_event_message(const dsh_event *event);
 /* Appends the text blocks of a message or a reply, tool results included, a line apart. */
 void dsh_message_text(const cJSON *message, dsh_buf *text);
+/* A guess at the tokens of text, and of a message with its images. */
+int64_t dsh_text_tokens(dsh_str text);
+int64_t dsh_message_tokens(dsh_str message);
 /* Appends a user message, with a new id, of one text block. `plugin` is NULL if a person wrote it.
  */
 void dsh_message_write(dsh_buf *json, dsh_str text, const char *plugin);

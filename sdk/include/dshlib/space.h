@@ -11,6 +11,24 @@ int dsh_call_claim_path(dsh_call *call, const dsh_spaces_v1 *spaces, const char 
 /* A real path as results show it: relative, if it lies in the space. */
 const char *dsh_call_shown_path(const dsh_call *call, const char *real);
 
+/* The nearest folder, from `folder` up, that has a .git. To be freed; NULL if there is none. */
+char *dsh_git_top(const char *folder);
+
+/* A file that instructs the agent. One in a repository may be a link, so it is held to `confine`
+ * and to the protected paths. The user's own have no `confine`. */
+typedef struct dsh_agent_file {
+    const char *path, *confine;
+} dsh_agent_file;
+
+/* Appends its text, without a BOM and with LF line ends. Past `max` bytes it fails with too_large,
+ * and still appends the start. */
+int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_agent_file file,
+                        size_t max, dsh_buf *text, dsh_error *err);
+/* Visits the entries of .agents/KIND in `root`, in its repository's top and in the user's home
+ * directory, and then those of KIND in dshc's home. Each folder's come by name. */
+void dsh_agent_files_each(dsh_ctx *ctx, const char *root, const char *kind,
+                          void (*visit)(void *data, dsh_agent_file entry), void *data);
+
 /* Turns bytes into what may leave a tool: valid UTF-8 that has passed the filters. Returns 1 if
  * they redacted something. */
 int dsh_make_showable(dsh_ctx *ctx, dsh_buf *text, dsh_error *err);

@@ -39,9 +39,10 @@ typedef struct dsh_turn {
     const dsh_model *model;
     dsh_str system, tools; /* as the next request carries them */
     dsh_cancel *cancel;
+    int64_t tokens; /* an estimate of the next request's size, without the reply */
 } dsh_turn;
 
-/* Point, without keys. Any function may be NULL. All but the first run on the turn's thread. */
+/* Point, without keys. Any function may be NULL. All but the first run on the agent's thread. */
 #define DSH_AGENT_HOOKS_V1 "dsh.agent-hooks/1"
 typedef struct dsh_agent_hooks_v1 {
     /* A user's text is being sent: append further blocks (attachments) to the open JSON array. */
@@ -54,11 +55,14 @@ typedef struct dsh_agent_hooks_v1 {
     int (*before_request)(void *data, const dsh_turn *turn, dsh_error *err);
     /* [blocks] The request failed. Returns true if it changed something and wants another try. */
     bool (*request_failed)(void *data, const dsh_turn *turn, const dsh_error *failure);
-    /* [blocks] The model has answered. Steer or queue a message to go on. */
-    void (*stopping)(void *data, const dsh_turn *turn);
+    /* [blocks] The model has answered. To take another step, inject a message and return true. */
+    bool (*stopping)(void *data, const dsh_turn *turn);
     /* The agent woke, or went idle, and may have changed again since. `failure` is NULL unless its
      * last turn did not complete. */
     void (*state_changed)(void *data, dsh_session *session, bool running, const dsh_error *failure);
+    /* [blocks] The turn's end is logged. `failure` is NULL if it completed. To start another turn
+     * then, inject a message and return true: unlike a queued message, that yields to a cancel. */
+    bool (*ended)(void *data, const dsh_turn *turn, const dsh_error *failure);
 } dsh_agent_hooks_v1;
 
 #endif

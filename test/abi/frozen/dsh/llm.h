@@ -26,7 +26,9 @@ typedef struct dsh_llm_request {
     dsh_str tools;      /* [{name, description, parameters}]; may be empty */
     dsh_str messages;   /* what `encode` appended for each message, in order */
     int64_t max_tokens; /* 0 for the model's */
-    /* Optional. Gets llm/retry and llm/circuit, and assistant/chunk if `turn` is above 0. */
+    /* Optional. Gets llm/retry and llm/circuit, and assistant/chunk if `turn` is above 0. Its owner
+     * gets llm/usage {provider, model, usage?, sessionId}, unless the reply is one of its own
+     * steps. */
     dsh_session *session;
     int64_t turn, step;
     dsh_cancel *cancel;

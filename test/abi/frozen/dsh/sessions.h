@@ -65,6 +65,13 @@ struct dsh_session {
 
     dsh_session *(*retain)(dsh_session *self);
     void (*release)(dsh_session *self);
+
+    /* The session that this one works for: itself, unless it is a subagent. Keep rights, grants and
+     * budgets in the owner's log, and no subagent can have more. It lives as long as this handle.
+     */
+    dsh_session *(*owner)(dsh_session *self);
+    /* Makes `parent`'s owner this handle's too. Only the first call counts. */
+    void (*set_owner)(dsh_session *self, dsh_session *parent);
 };
 
 #define DSH_SESSIONS_V1 "dsh.sessions/1"

@@ -47,6 +47,9 @@ typedef struct dsh_tool {
     int (*run)(void *data, dsh_call *call, dsh_buf *value, dsh_error *err);
     /* Optional: the filtered value as text for the model, which otherwise gets the JSON. */
     void (*render)(dsh_str value, dsh_buf *text);
+    /* Optional: false keeps it from a model that has no use for it now. It stops no call. A change
+     * costs the provider's prefix cache. `session` may be NULL. */
+    bool (*available)(void *data, dsh_session *session);
 } dsh_tool;
 
 /* One call, frozen. Borrowed until the callback returns. */

@@ -1,7 +1,7 @@
 /* A session as people read it, worked out once for every front end.
  *
  * An entry is {kind, seq, time, turn?, step?} and, by its kind:
- *   user       text, images: [attachment]
+ *   user       text, images: [attachment], references: [name]
  *   context    text, source          said by the runtime or a plugin; usually folded away
  *   delta      text, reasoning       part of a reply; the step's assistant entry replaces them all
  *   assistant  text, reasoning, interrupted, usage?

@@ -1,5 +1,5 @@
-#include "yaml.h"
 #include <dshlib.h>
+#include <dshlib/yaml.h>
 #include <libfyaml.h>
 
 enum {
@@ -135,7 +135,7 @@ static int syntax_error(const char *path, dsh_str yaml, fy_diag *diag, dsh_error
                     first ? first->msg : "cannot parse it", hint);
 }
 
-int yaml_to_json(const char *path, dsh_str yaml, dsh_buf *json, dsh_error *err)
+int dsh_yaml_to_json(const char *path, dsh_str yaml, dsh_buf *json, dsh_error *err)
 {
     struct writer writer = {.path = path, .json = json, .line = 1, .err = err};
     g_autoptr(fy_diag) diag = fy_diag_create(&(struct fy_diag_cfg){.level = FYET_ERROR});
@@ -154,7 +154,7 @@ int yaml_to_json(const char *path, dsh_str yaml, dsh_buf *json, dsh_error *err)
         if (!empty && json->len) {
             move_to(&writer, root);
             result = dsh_fail(err, DSH_E_CONFIG,
-                              "%s:%d: a layer is one list; remove the '---' "
+                              "%s:%d: the file must be one list or mapping; remove the '---' "
                               "or '[]' above this line",
                               path, writer.line);
         } else if (!empty) {

@@ -1,0 +1,142 @@
+/* Images, kept in HOME/attachments under their SHA-256. A log holds only that name. */
+#include "image.h"
+#include <dsh/spaces.h>
+#include <errno.h>
+#include <fcntl.h>
+
+enum {
+    MAX_IMAGE_BYTES = 20 << 20
+};
+
+/* Appends {attachmentId, mediaType, bytes, width, height, name?}. */
+static void describe(dsh_str bytes, const char *id, const char *name, dsh_buf *json)
+{
+    struct image image = image_identify(bytes);
+
+    dsh_jsonf(json, "{'attachmentId':%s,'mediaType':%s,'bytes':%zu,'width':%ld,'height':%ld", id,
+              image.media_type, bytes.len, image.width, image.height);
+    if (name)
+        dsh_jsonf(json, "'name':%s", name);
+    dsh_jsonf(json, "}");
+}
+
+static int too_large(dsh_error *err)
+{
+    return dsh_fail(err, "too_large", "an image can have at most 20 MiB; scale it down");
+}
+
+static int store(const dsh_ctx *ctx, dsh_str bytes, const char *name, dsh_buf *json, dsh_error *err)
+{
+    if (bytes.len > MAX_IMAGE_BYTES)
+        return too_large(err);
+    if (!image_identify(bytes).media_type)
+        return dsh_fail(err, "not_an_image", "'%s' is no PNG, JPEG, GIF or WebP image",
+                        name ?: "the attachment");
+    g_autofree char *id =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.ptr, bytes.len);
+    g_autofree char *path = g_build_filename(ctx->home, "attachments", id, NULL);
+
+    describe(bytes, id, name, json);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? 0 : dsh_file_save(path, bytes, err);
+}
+
+static int read_image(int fd, const char *path, dsh_buf *bytes, dsh_error *err)
+{
+    if (fd >= 0 && dsh_fd_read(fd, MAX_IMAGE_BYTES, bytes) == 0)
+        return 0;
+    return errno == EFBIG ? too_large(err) : dsh_fail_errno(err, "cannot read '%s'", path);
+}
+
+/* The user names the file, so it may lie outside the space, but not in a protected place. */
+static int store_file(dsh_ctx *ctx, const dsh_invocation *call, const char *typed, dsh_buf *json,
+                      dsh_error *err)
+{
+    const dsh_spaces_v1 *spaces = ctx->service(ctx, DSH_SPACES_V1);
+    g_autofree char *path = g_str_has_prefix(typed, "~/")
+                                ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
+                                : g_canonicalize_filename(typed, call->cwd);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *real = realpath(path, NULL);
+    DSH_BUF(bytes);
+
+    if (!real)
+        return dsh_fail_errno(err, "cannot read '%s'", typed);
+    if (spaces->check(spaces, call->session, call->cwd, real, DSH_ACCESS_READ, err) < 0)
+        return -1;
+    DSH_FD(fd) = open(real, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+
+    return read_image(fd, typed, &bytes, err) ?: store(ctx, bytes.str, name, json, err);
+}
+
+static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    const char *path = dsh_json_string(args, "path", NULL);
+    gsize length;
+
+    if (path)
+        return store_file(data, call, path, result, err);
+    g_autofree guchar *bytes = g_base64_decode(dsh_json_string(args, "data", ""), &length);
+
+    return store(data, (dsh_str){(char *)bytes, length}, dsh_json_string(args, "name", NULL),
+                 result, err);
+}
+
+static int get_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    const dsh_ctx *ctx = data;
+    g_autofree char *id = dsh_json_unquote(dsh_json_member(call->args, "id"));
+    g_autofree char *path = g_build_filename(ctx->home, "attachments", id, NULL);
+    DSH_BUF(bytes);
+    DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (read_image(fd, id, &bytes, err) < 0)
+        return -1;
+    g_autofree char *base64 = g_base64_encode((const guchar *)bytes.ptr, bytes.len);
+
+    dsh_jsonf(result, "{'attachment':");
+    describe(bytes.str, id, NULL, result);
+    dsh_jsonf(result, "'data':%s}", base64);
+    return 0;
+}
+
+static int attach_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    dsh_ctx *ctx = data;
+    const dsh_agent_v1 *agent = ctx->service(ctx, DSH_AGENT_V1);
+    g_autofree char *path = dsh_json_unquote(dsh_json_member(call->args, "path"));
+    DSH_BUF(attachment);
+    DSH_BUF(message);
+
+    if (store_file(ctx, call, path, &attachment, err) < 0)
+        return -1;
+    dsh_jsonf(&message, "{'content':[{'type':'image','attachment':%p}]}", &attachment.str);
+    if (agent->send(agent, call->session, message.str, DSH_INJECT, err) < 0)
+        return -1;
+    dsh_jsonf(result, "{'attachment':%p", &attachment.str);
+    return dsh_result_end(result, "%s goes with your next message.", path);
+}
+
+#define PATH DSH_JSON("path": {"type": "string", "minLength": 1, "description": "An image file"})
+#define DATA \
+    DSH_JSON("data": {"type": "string", "description": "The image in base64"}, \
+    "name": {"type": "string", "maxLength": 255, "description": "Its file name"})
+#define ID \
+    DSH_JSON("id": {"type": "string", "pattern": "^[0-9a-f]{64}$", "description": "Its hash"})
+
+static const dsh_command_v1 commands[] = {
+    {"attach", "Attach an image to the next message", DSH_ARGS(("path"), PATH), DSH_LIST("path..."),
+     .flags = DSH_COMMAND_NEEDS_SESSION, .run = attach_run},
+    {"attachment add", "Store an image", DSH_ARGS((), PATH "," DATA), .flags = DSH_COMMAND_HIDDEN,
+     .run = add_run},
+    {"attachment get", "Read a stored image", DSH_ARGS(("id"), ID), .flags = DSH_COMMAND_HIDDEN,
+     .run = get_run},
+};
+
+static int attachments_start(dsh_ctx *ctx, dsh_error *err)
+{
+    return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), ctx, err);
+}
+
+DSH_PLUGIN(.id = "attachments", .summary = "Stores the images that go with messages",
+           .needs = DSH_LIST(DSH_AGENT_V1, DSH_SPACES_V1), .start = attachments_start);

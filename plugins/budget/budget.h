@@ -1,0 +1,39 @@
+#ifndef BUDGET_BUDGET_H
+#define BUDGET_BUDGET_H
+
+#include <dshlib.h>
+
+struct budget {
+    dsh_ctx *ctx;
+    dsh_settings *settings;
+    dsh_projection *ledgers, *gates, *breaks;
+};
+
+/* What a session and its subagents have used. */
+struct spending {
+    int64_t input, cached, output;
+    int64_t requests;
+    int64_t unmetered;  /* requests for which the provider gave no usage */
+    double cost;        /* of the models that have a price */
+    char unpriced[160]; /* a model that has none, or nothing */
+};
+
+/* ledger.c */
+extern const dsh_projection_type ledger_type;
+int spending_read(const struct budget *budget, dsh_session *session, struct spending *spending,
+                  dsh_error *err);
+int64_t spending_tokens(const struct spending *spending);
+bool model_has_price(const struct budget *budget, const char *model);
+/* An amount with the row's currency, to be freed. */
+char *money_text(const struct budget *budget, double amount);
+
+/* cap.c */
+extern const dsh_projection_type gate_type;
+extern const dsh_agent_hooks_v1 cap_hooks;
+extern const dsh_command_v1 budget_command;
+
+/* usage.c */
+extern const dsh_projection_type breaks_type;
+extern const dsh_command_v1 usage_command;
+
+#endif

@@ -1,0 +1,31 @@
+#include "budget.h"
+
+static int budget_start(dsh_ctx *ctx, dsh_error *err)
+{
+    struct budget *budget = dsh_ctx_alloc(ctx, sizeof *budget);
+
+    *budget =
+        (struct budget){ctx, dsh_settings_new(ctx), dsh_projection_new(ctx, &ledger_type),
+                        dsh_projection_new(ctx, &gate_type), dsh_projection_new(ctx, &breaks_type)};
+    dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &cap_hooks, budget);
+    if (dsh_ctx_add_commands(ctx, &budget_command, 1, budget, err) < 0)
+        return -1;
+    return dsh_ctx_add_commands(ctx, &usage_command, 1, budget, err);
+}
+
+static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
+    "max_tokens": {"type": "integer", "minimum": 1,
+        "description": "The cap on tokens of a session that has not set its own"},
+    "max_cost": {"type": "number", "minimum": 0.0001,
+        "description": "The cap on cost of a session that has not set its own"},
+    "currency": {"type": "string", "maxLength": 8, "default": "$",
+        "description": "What is written before an amount"},
+    "prices": {"type": "object", "description": "By model id, for a million tokens",
+        "additionalProperties": {"type": "object", "required": ["input", "output"], "properties": {
+            "input": {"type": "number", "minimum": 0},
+            "cached_input": {"type": "number", "minimum": 0},
+            "output": {"type": "number", "minimum": 0}}}}}});
+
+DSH_PLUGIN(.id = "budget", .summary = "Counts tokens and cost, and pauses a session at its cap",
+           .needs = DSH_LIST(DSH_ASKS_V1), .config_schema = config_schema, .critical = true,
+           .start = budget_start);

@@ -3,6 +3,7 @@ project(dshc VERSION 0.1.0 DESCRIPTION "A coding-agent runtime in C" LANGUAGES C
 
 option(BUILD_TESTING "Build the tests" ON)
 option(DSHC_WERROR "Make warnings errors" OFF)
+option(DSHC_WEB "Build the web page, which needs Node and npm" ON)
 set(DSHC_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -72,6 +73,9 @@ add_subdirectory(sdk/testkit)
 dshc_data(profiles)
 dshc_data(templates)
 add_subdirectory(catalog)
+if(DSHC_WEB)
+    add_subdirectory(web)
+endif()
 
 file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 foreach(list ${plugin_lists})

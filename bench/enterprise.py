@@ -90,7 +90,9 @@ def time_verify(bench: Bench) -> None:
     for wanted in RECORDS // 10, RECORDS:
         while json.loads(bench.dshc("audit", "verify", "--json"))["records"] < wanted:
             for _ in range(10):
-                bench.dshc("--patch", str(bench.home / "script.yml"), "run", "--model", "local", "go")
+                bench.dshc(
+                    "--patch", str(bench.home / "script.yml"), "run", "--model", "local", "go"
+                )
         records = json.loads(bench.dshc("audit", "verify", "--json"))["records"]
         took = median_ms(lambda: bench.dshc("audit", "verify"), 3)
         rows.append((records, took, bench.peak_mb("audit", "verify")))

@@ -5,3 +5,4 @@
 - include: base/sessions
 - include: base/worktree
 - include: base/tasks
+- include: base/workbench

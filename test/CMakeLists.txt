@@ -31,5 +31,12 @@ foreach(suite ${suites})
         ENVIRONMENT "DSHC_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
 
+# The page does the same under a sanitizer, and the gateway has its own tests there.
+if(DSHC_WEB AND NOT DSHC_SANITIZE)
+    add_test(NAME web-page COMMAND node --test test/page.test.js
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
+    set_tests_properties(web-page PROPERTIES TIMEOUT 600 ENVIRONMENT DSHC_BUILD=${PROJECT_BINARY_DIR})
+endif()
+
 # Built here so that it is compiled and linted with the rest.
 dsh_add_plugin(bench-probe ${PROJECT_SOURCE_DIR}/bench/probe.c)

@@ -48,20 +48,9 @@ static dsh_cancel *end_turn(struct runner *runner, dsh_str answer, const dsh_err
     return NULL;
 }
 
-static void thread_ends(struct agent *agent)
+static void run_turns(void *data)
 {
-    DSH_LOCK(&agent->lock);
-
-    if (agent->any_ended)
-        pthread_join(agent->last_ended, NULL);
-    agent->last_ended = pthread_self();
-    agent->any_ended = true;
-    agent->threads--;
-    pthread_cond_broadcast(&agent->thread_ended);
-}
-
-static void run_turns(struct runner *runner)
-{
+    g_autofree struct runner *runner = data;
     struct agent *agent = runner->agent;
     g_autoptr(dsh_session) session = runner->session;
     g_autoptr(dsh_cancel) idle = NULL;
@@ -82,20 +71,8 @@ static void run_turns(struct runner *runner)
     idle->fire(idle);
 }
 
-static void *runner_main(void *data)
-{
-    g_autofree struct runner *runner = data;
-
-    run_turns(runner);
-    thread_ends(runner->agent);
-    return NULL;
-}
-
 static int wake(struct agent *agent, dsh_session *session, struct seat *seat, dsh_error *err)
 {
-    DSH_LOCK(&agent->lock);
-    pthread_t thread;
-
     seat->woken = seat->idle != NULL;
     if (seat->idle)
         return 0;
@@ -105,12 +82,11 @@ static int wake(struct agent *agent, dsh_session *session, struct seat *seat, ds
     struct runner *runner = g_new(struct runner, 1);
 
     *runner = (struct runner){agent, session->retain(session), cancel};
-    if (dsh_thread_start(&thread, runner_main, runner, err) < 0) {
+    if (dsh_workers_run(&agent->workers, run_turns, runner, err) < 0) {
         session->release(session);
         g_free(runner);
         return -1;
     }
-    agent->threads++;
     seat->cancel = g_steal_pointer(&cancel);
     seat->idle = token_new(agent);
     return 0;
@@ -188,17 +164,6 @@ static int agent_wait(const dsh_agent_v1 *self, dsh_session *session, dsh_cancel
     return *seat->failure.code ? dsh_fail(err, seat->failure.code, "%s", seat->failure.message) : 0;
 }
 
-static void join_threads(void *data)
-{
-    struct agent *agent = data;
-    DSH_LOCK(&agent->lock);
-
-    while (agent->threads)
-        pthread_cond_wait(&agent->thread_ended, &agent->lock);
-    if (agent->any_ended)
-        pthread_join(agent->last_ended, NULL);
-}
-
 static void seat_clear(void *state)
 {
     dsh_buf_free(&((struct seat *)state)->answer);
@@ -220,10 +185,9 @@ static int agent_start(dsh_ctx *ctx, dsh_error *err)
         .seats = dsh_projection_new(ctx, &seat_type),
         .inboxes = dsh_projection_new(ctx, &inbox_type),
         .wires = dsh_projection_new(ctx, &wire_type),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .thread_ended = PTHREAD_COND_INITIALIZER,
+        .workers = DSH_WORKERS_INIT,
     };
-    ctx->defer(ctx, join_threads, agent);
+    ctx->defer(ctx, dsh_workers_join, &agent->workers);
     ctx->provide(ctx, DSH_AGENT_V1, agent);
     return dsh_ctx_add_commands(ctx, &rewind_command, 1, agent, err);
 }

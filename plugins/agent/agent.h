@@ -15,12 +15,7 @@ struct agent {
     dsh_projection *seats; /* of struct seat */
     dsh_projection *inboxes;
     dsh_projection *wires; /* of struct wire */
-
-    pthread_mutex_t lock; /* for the rest */
-    pthread_cond_t thread_ended;
-    unsigned threads;
-    pthread_t last_ended; /* each thread joins the one that ended before it */
-    bool any_ended;
+    dsh_workers workers;
 };
 
 /* Whether the agent is at work in a session. Its lock is taken before the inbox's, and since it

@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum {
@@ -22,15 +23,17 @@ struct syslog {
 
 static void write_message(dsh_buf *frames, dsh_str line)
 {
+    struct utsname host;
     g_autoptr(cJSON) record = dsh_json_tree(line);
     bool denied = dsh_same(dsh_json_string(record, "outcome", NULL), "denied");
     g_autofree char *time = g_strdup(dsh_json_string(record, "time", "-"));
     g_autofree char *type = g_strdup(dsh_json_string(record, "type", "-"));
     DSH_BUF(message);
 
+    uname(&host);
     dsh_buf_printf(&message, "<%d>1 %s %s dshc %ld %s - %.*s",
                    FACILITY_AUDIT * 8 + (denied ? SEVERITY_WARNING : SEVERITY_INFO),
-                   g_strcanon(time, G_CSET_DIGITS "TZ:.-", '-'), g_get_host_name(), (long)getuid(),
+                   g_strcanon(time, G_CSET_DIGITS "TZ:.-", '-'), host.nodename, (long)getuid(),
                    g_strcanon(type, G_CSET_a_2_z, '-'), DSH_STR_ARG(line));
     dsh_buf_printf(frames, "%zu %s", message.len, message.ptr);
 }

@@ -24,11 +24,6 @@ static int64_t last_seq_of(const char *segment)
     return len > suffix ? g_ascii_strtoll(segment + len - suffix, NULL, 10) : 0;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *segments_list(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -42,7 +37,7 @@ GPtrArray *segments_list(const char *path)
         if (dsh_same(found, expected))
             g_ptr_array_add(segments, g_steal_pointer(&found));
     }
-    g_ptr_array_sort(segments, by_name);
+    dsh_texts_sort(segments);
     return segments;
 }
 

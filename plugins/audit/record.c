@@ -1,6 +1,7 @@
 /* What a record says of a call. It holds no result, and nothing that the filters would redact. */
 #include "audit.h"
 #include <pwd.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum {
@@ -16,11 +17,13 @@ static void write_identity(struct audit *audit, dsh_buf *members)
 
     if (!audit->identity.len) {
         struct passwd entry, *found = NULL;
+        struct utsname host;
         char room[4096];
 
+        uname(&host);
         getpwuid_r(getuid(), &entry, room, sizeof room, &found);
         dsh_jsonf(&audit->identity, "'user':%s,'uid':%ld,'host':%s,'pid':%d",
-                  found ? found->pw_name : NULL, (long)getuid(), g_get_host_name(), getpid());
+                  found ? found->pw_name : NULL, (long)getuid(), host.nodename, getpid());
     }
     dsh_jsonf(members, "%p", &audit->identity.str);
 }

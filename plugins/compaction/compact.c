@@ -4,6 +4,7 @@
 enum {
     MOST_PERCENT = 80, /* of the window, at which it starts */
     TAIL_PERCENT = 16, /* of the window, which stays as it is */
+    LEAST_SPAN_TOKENS = 500,
     EASY_PERCENT = 60, /* of the limit: pruning is enough if it gets this low */
 };
 
@@ -70,9 +71,10 @@ static int shrink(struct job *job, enum cause cause, dsh_error *err)
     /* After an overflow no cache is left to spare, so the summary can read the shorter texts. */
     if (cause == CAUSE_OVERFLOW && (prune(job, end, err) < 0 || history_measure(job, err) < 0))
         return -1;
-    int summarised = end ? summary_write(job, end, &summary, err) : 0;
+    bool worth_it = cause == CAUSE_USER || history_tokens(job, 0, end) >= LEAST_SPAN_TOKENS;
+    int summarised = worth_it ? summary_write(job, end, &summary, err) : 0;
 
-    if (end && summarised == 0)
+    if (worth_it && summarised == 0)
         summarised = replace_span(job, end, summary.str, err);
     if (history_measure(job, NULL) < 0 || cause == CAUSE_USER ||
         (summarised < 0 && dsh_error_is(err, DSH_E_CANCELLED)))

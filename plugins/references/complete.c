@@ -3,7 +3,7 @@
 #include <dshlib/process.h>
 
 enum {
-    MAX_ITEMS = 30,
+    USUAL_ITEMS = 30,
     SEARCH_MS = 300,
     SEARCH_BYTES = 256 << 10,
 };
@@ -91,7 +91,8 @@ static void add_paths(dsh_ctx *ctx, const dsh_invocation *call, const char *pref
     if (strlen(prefix) > 1 && !strchr(prefix, '/'))
         search_names(ctx, call, prefix, paths);
     g_ptr_array_sort(paths, nearest_first);
-    for (guint i = 0; i < MIN(paths->len, MAX_ITEMS); i++) {
+    for (guint i = 0; i < MIN(paths->len, dsh_json_count(call->args, "limit") ?: USUAL_ITEMS);
+         i++) {
         const char *path = paths->pdata[i], *quote = strchr(path, ' ') ? "\"" : "";
         g_autofree char *insert = g_strconcat("@", quote, path, quote, NULL);
         DSH_BUF(real);
@@ -120,9 +121,9 @@ static int complete_run(void *data, dsh_invocation *call, dsh_buf *result,
     return 0;
 }
 
-static const char args_schema[] =
-    DSH_JSON({"required": ["prefix"], "properties": {
-    "prefix": {"type": "string", "maxLength": 4096, "description": "What is typed after the @"}}});
+static const char args_schema[] = DSH_JSON({"required": ["prefix"], "properties": {
+    "prefix": {"type": "string", "maxLength": 4096, "description": "What is typed after the @"},
+    "limit": {"type": "integer", "minimum": 1, "maximum": 5000, "description": "The most paths"}}});
 
 const dsh_command_v1 complete_command = {
     .name = "reference complete",

@@ -1,6 +1,5 @@
 /* Watches the layers of a long-running front end, and has the host apply each change. */
-#include <dsh/host.h>
-#include <dshlib.h>
+#include "reload.h"
 #include <poll.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -8,17 +7,6 @@
 enum {
     SETTLE_MS = 15, /* an editor saves in several steps */
     CHANGES = IN_CLOSE_WRITE | IN_MOVED_TO | IN_MOVED_FROM | IN_DELETE | IN_CREATE,
-};
-
-struct reload {
-    dsh_ctx *ctx;
-    const dsh_host_v1 *host;
-    int inotify;
-    pthread_t thread;
-    GHashTable *stamps; /* path -> dsh_file_stamp; for the thread only */
-
-    pthread_mutex_t lock;
-    GHashTable *roots; /* of every space that has been seen */
 };
 
 static void add_root(struct reload *reload, const char *root)
@@ -106,21 +94,26 @@ static bool look_at_layers(struct reload *reload)
 }
 
 /* A checkout or a merge can change a file in a space, so such a layer keeps its first text. */
-static void apply(struct reload *reload)
+int reload_rows(struct reload *reload, dsh_buf *changed, dsh_error *err)
 {
     g_autoptr(cJSON) files = list_files(reload);
     g_autoptr(GPtrArray) frozen = g_ptr_array_new();
-    DSH_BUF(changed);
-    DSH_BUF(names);
-    dsh_error err;
 
     add_named_spaces(reload);
     DSH_JSON_EACH(patch, dsh_json_get(files, "patches"))
         if (is_in_a_space(reload, patch->valuestring))
             g_ptr_array_add(frozen, patch->valuestring);
     g_ptr_array_add(frozen, NULL);
-    if (reload->host->reload(reload->host, (const char *const *)frozen->pdata, &changed, &err) <
-        0) {
+    return reload->host->reload(reload->host, (const char *const *)frozen->pdata, changed, err);
+}
+
+static void apply(struct reload *reload)
+{
+    DSH_BUF(changed);
+    DSH_BUF(names);
+    dsh_error err;
+
+    if (reload_rows(reload, &changed, &err) < 0) {
         dsh_ctx_notice(reload->ctx, "the last good rows stay: %s", err.message);
         return;
     }
@@ -196,7 +189,7 @@ static int reload_start(dsh_ctx *ctx, dsh_error *err)
     if (dsh_thread_start(&reload->thread, watch, reload, err) < 0)
         return -1;
     ctx->defer(ctx, reload_join, reload);
-    return 0;
+    return dsh_ctx_add_commands(ctx, &row_command, 1, reload, err);
 }
 
 DSH_PLUGIN(.id = "reload", .summary = "Applies changes to the layers while a front end runs",

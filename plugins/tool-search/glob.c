@@ -101,7 +101,7 @@ static int glob_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         if (!name_matches(regex, (char *)paths->pdata[i] + skipped))
             g_ptr_array_remove_index_fast(paths, i);
     }
-    search_sort(paths);
+    dsh_texts_sort(paths);
     dsh_jsonf(value, "{'paths':[");
     for (guint i = 0, count = 0; i < paths->len && !truncated; i++) {
         const char *path = paths->pdata[i];

@@ -123,7 +123,7 @@ static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 
     if (!paths)
         return -1;
-    search_sort(paths);
+    dsh_texts_sort(paths);
     for (guint i = 0; i < paths->len && !grep.truncated; i++) {
         add_file(&grep, paths->pdata[i]);
         bool full = grep.text.len > BATCH_BYTES || grep.files->len > MAX_MATCHES;

@@ -70,16 +70,6 @@ static bool in_repository(const char *folder)
     return top != NULL;
 }
 
-static int by_path(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-void search_sort(GPtrArray *paths)
-{
-    g_ptr_array_sort(paths, by_path);
-}
-
 GPtrArray *search_files(const struct search *search, dsh_call *call, const char *target,
                         const char *const *options, dsh_process_output *output, dsh_error *err)
 {

@@ -91,6 +91,7 @@ static bool write_call(const cJSON *data, dsh_buf *json)
 static bool write_result(const cJSON *data, dsh_buf *json)
 {
     const cJSON *message = dsh_json_get(data, "message"), *meta = dsh_json_get(data, "meta");
+    const cJSON *value = dsh_json_get(meta, "value");
     DSH_BUF(text);
 
     dsh_message_text(message, &text);
@@ -98,10 +99,13 @@ static bool write_result(const cJSON *data, dsh_buf *json)
               dsh_json_string(dsh_json_get(message, "source"), "callId", ""),
               dsh_json_string(meta, "tool", ""), dsh_json_get(data, "error") != NULL,
               dsh_json_int(meta, "durationMs", 0));
+    dsh_jsonf(json, "'failed':%i",
+              dsh_json_get(data, "error") || dsh_json_int(value, "exit_code", 0) ||
+                  dsh_json_int(value, "signal", 0) || dsh_json_bool(value, "timed_out", false));
     write_cut(json, "text", text.str);
     dsh_jsonf(json, "'value':");
-    if (dsh_json_get(meta, "value"))
-        dsh_json_print(json, dsh_json_get(meta, "value"));
+    if (value)
+        dsh_json_print(json, value);
     else
         dsh_jsonf(json, "{}");
     return true;

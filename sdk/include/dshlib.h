@@ -13,5 +13,6 @@
 #include <dshlib/text.h>
 #include <dshlib/wait.h>
 #include <dshlib/web.h>
+#include <dshlib/workers.h>
 
 #endif

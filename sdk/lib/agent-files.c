@@ -45,11 +45,6 @@ int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_a
     return whole ? 0 : dsh_fail(err, "too_large", "it has more than %zu KiB", max >> 10);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void visit_folder(const char *folder, const char *confine,
                          void (*visit)(void *data, dsh_agent_file entry), void *data)
 {
@@ -60,7 +55,7 @@ static void visit_folder(const char *folder, const char *confine,
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         if (*name != '.')
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, by_name);
+    dsh_texts_sort(paths);
     for (guint i = 0; i < MIN(paths->len, MAX_ENTRIES); i++)
         visit(data, (dsh_agent_file){paths->pdata[i], confine});
 }

@@ -217,3 +217,10 @@ void dsh_json_pretty(dsh_buf *out, dsh_str text)
 {
     write_indented(out, text, 0);
 }
+
+void dsh_json_put(dsh_buf *out, const char *key, const cJSON *tree)
+{
+    dsh_jsonf(out, tree ? "%s:" : "%s:null", key);
+    if (tree)
+        dsh_json_print(out, tree);
+}

@@ -163,3 +163,13 @@ void dsh_uuid(char out[DSH_UUID_SIZE])
     }
     *out = '\0';
 }
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void dsh_texts_sort(GPtrArray *texts)
+{
+    g_ptr_array_sort(texts, by_name);
+}

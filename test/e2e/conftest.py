@@ -4,6 +4,7 @@ import pytest
 from atlassian_server import site  # noqa: F401
 from harness import Dshc
 from model_server import KEY, ModelServer
+from sockets import Gateway
 
 
 @pytest.fixture
@@ -19,3 +20,18 @@ def model(dshc):
     with ModelServer() as server:
         dshc.env.update(DEEPSEEK_BASE_URL=server.url, DEEPSEEK_API_KEY=KEY)
         yield server
+
+
+@pytest.fixture
+def gateway(dshc, model):
+    running = Gateway(dshc)
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def app(gateway):
+    """A connected mobile client."""
+    client = gateway.connect()
+    assert client.receive()["kind"] == "hello"
+    return client

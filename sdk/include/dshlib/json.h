@@ -78,6 +78,8 @@ void dsh_jsonf(dsh_buf *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void dsh_jsonv(dsh_buf *out, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
 /* Appends one string, and never a comma. */
 void dsh_json_quote(dsh_buf *out, dsh_str text);
+/* Appends one member of an open object: null if `tree` is NULL. */
+void dsh_json_put(dsh_buf *out, const char *key, const cJSON *tree);
 /* Appends a tree, or a NULL-ended list of strings, with a comma first if one is needed. */
 void dsh_json_print(dsh_buf *out, const cJSON *tree);
 void dsh_json_list(dsh_buf *out, const char *const *items);

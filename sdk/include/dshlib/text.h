@@ -39,6 +39,9 @@ static inline bool dsh_same(const char *a, const char *b)
 /* `list` ends in NULL, and may be NULL. */
 bool dsh_list_has(const char *const *list, const char *item);
 
+/* Sorts strings by their bytes. */
+void dsh_texts_sort(GPtrArray *texts);
+
 /* Declare an empty buffer that is freed, or wiped and freed, at the end of its scope. */
 #define DSH_BUF(name) DSH_CLEANUP(dsh_buf_free) dsh_buf name = {.str = {"", 0}}
 #define DSH_SECRET(name) DSH_CLEANUP(dsh_buf_wipe) dsh_buf name = {.str = {"", 0}}

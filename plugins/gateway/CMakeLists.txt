@@ -1,0 +1,2 @@
+pkg_check_modules(GATEWAY_DEPS REQUIRED IMPORTED_TARGET libwebsockets libqrencode libsodium)
+dshc_plugin(gateway LIBRARIES PkgConfig::GATEWAY_DEPS)

@@ -1,0 +1,155 @@
+/* The gateway. One thread serves every socket and never blocks; requests run on workers, and turns
+ * on their own threads. Those only queue frames, and wake it. */
+#ifndef GATEWAY_GATEWAY_H
+#define GATEWAY_GATEWAY_H
+
+#include <dsh/transcript.h>
+#include <dshlib.h>
+#include <stdatomic.h>
+
+enum {
+    MAX_FRAME_BYTES = 32 << 20,
+    MAX_UNREAD_BYTES = 8 << 20, /* a client that is further behind is dropped */
+    MAX_UNANSWERED = 256,       /* requests of one client */
+    HISTORY_FORMAT = 4,         /* the one that the newest apps know */
+    SECRET_SIZE = 44,           /* 32 bytes in base64url, and a NUL */
+};
+
+/* Where it listens. */
+struct address {
+    const char *host; /* an IP address */
+    int port;
+    const char *certificate, *key; /* both NULL without TLS */
+    const char *public_url;        /* of a reverse proxy, or NULL */
+    bool is_loopback;
+};
+
+struct gateway {
+    dsh_ctx *ctx;
+    const cJSON *config;
+    const dsh_commands_v1 *commands;
+    const dsh_sessions_v1 *sessions;
+    const dsh_agent_v1 *agent;
+    const dsh_asks_v1 *asks;
+    const dsh_transcript_v1 *transcript;
+    dsh_workers workers;
+    size_t max_clients;
+
+    /* Set before any client connects. */
+    struct address address;
+    char token[SECRET_SIZE]; /* of this run's page */
+    const char *cwd;
+    dsh_cancel *closing;
+    atomic_bool serving;
+
+    pthread_mutex_t lock; /* for the rest, and for each client's shared part; a leaf */
+    struct lws_context *server;
+    GQueue clients;
+    GHashTable *audiences; /* session id -> GPtrArray of the clients that follow it */
+    GPtrArray *unfiltered; /* mobile clients that get every session */
+    GPtrArray *pages;
+    GPtrArray *pending;  /* clients that have frames to write; each holds a reference */
+    GHashTable *running; /* session ids */
+    GHashTable *queues;  /* session id -> its waiting messages as JSON, unless there are none */
+    GHashTable *stale;   /* ids of the sessions whose queue is to be pushed */
+    bool stale_archives, refreshing;
+};
+
+struct client {
+    struct gateway *gateway;
+    atomic_int references;
+    char *device;     /* the members that name it in a greeting; NULL for the page's token */
+    char *device_key; /* the digest of its token */
+    char *new_token;  /* if it has just paired */
+
+    /* For the socket's thread. */
+    struct lws *socket; /* NULL before it is open, and after */
+    dsh_buf partial;
+    dsh_file_stamp devices_seen;
+    bool revoked;
+
+    /* Shared. */
+    GList link; /* in gateway->clients, while it is connected */
+    bool connected, is_page, is_pending, is_working;
+    atomic_int close_code; /* once set, it is being dropped */
+    dsh_session *followed;
+    GQueue outbox, inbox;
+    size_t unread_bytes, unanswered, unanswered_bytes;
+};
+
+/* clients.c. A frame is a whole JSON object. */
+struct client *client_new(struct gateway *gateway);
+struct client *client_retain(struct client *client);
+void client_release(struct client *client);
+void client_connect(struct client *client);
+void client_disconnect(struct client *client);
+/* Follows one session, which it retains, or with NULL none. A mobile client then gets them all. */
+void client_follow(struct client *client, dsh_session *session);
+void client_become_page(struct client *client);
+void client_send(struct client *client, dsh_str frame);
+void client_drop(struct client *client, int close_code);
+/* Takes the next frame to write. It has room before it for the socket's header. To be freed. */
+dsh_buf *client_next_frame(struct client *client);
+/* Takes the clients that have something to write. */
+GPtrArray *clients_take_pending(struct gateway *gateway);
+
+enum audience {
+    TO_MOBILE = 1,
+    TO_PAGES = 2,
+};
+
+/* To those who follow a session, or with NULL to everyone. */
+void clients_send(struct gateway *gateway, enum audience audience, const char *session_id,
+                  dsh_str frame);
+enum audience clients_following(struct gateway *gateway, const char *session_id);
+
+/* server.c */
+int server_open(struct gateway *gateway, dsh_error *err);
+/* [blocks] Serves until `closing` fires, and then drops every client. */
+void server_run(struct gateway *gateway);
+void server_wake(struct gateway *gateway); /* needs the lock */
+size_t server_header_room(void);
+
+/* access.c: both return an HTTP status, and 200 admits. */
+int access_check_host(const struct gateway *gateway, struct lws *socket);
+int access_check_upgrade(struct client *client, struct lws *socket);
+
+/* assets.c: returns as a libwebsockets callback does. */
+int assets_serve(const struct gateway *gateway, struct lws *socket, const char *path);
+
+/* devices.c. The store is HOME/devices.json, which has only digests of codes and tokens. */
+void secret_new(char out[SECRET_SIZE]);
+/* Makes a code valid for one pairing, and appends this home's stable id. */
+int devices_offer(dsh_ctx *ctx, const char *code, int64_t expires_at, dsh_buf *gateway_id,
+                  dsh_error *err);
+/* These fill in the client's device. Code: unknown_device. */
+int devices_pair(struct client *client, const char *code, const char *name, dsh_error *err);
+int devices_admit(struct client *client, const char *token, dsh_error *err);
+bool devices_revoked(struct client *client);
+cJSON *devices_list(dsh_ctx *ctx, dsh_error *err);
+int devices_revoke(dsh_ctx *ctx, const char *prefix, dsh_error *err);
+
+/* pair.c */
+int pair_add_commands(dsh_ctx *ctx, dsh_error *err);
+/* Tells `dshc pair` where apps can reach this gateway; NULL takes that back. */
+void pair_publish(dsh_ctx *ctx, const char *url);
+
+/* requests.c: takes over one whole frame, and answers it on a worker. */
+void requests_take(struct client *client, dsh_buf *frame);
+
+/* push.c */
+void push_start(struct gateway *gateway);
+/* Greets a new client, and connects it, so that no other frame comes first. */
+void push_greeting(struct client *client);
+/* The pending asks again, in the mobile form. */
+void push_replay_asks(struct client *client);
+/* With a NULL id, the list of archived sessions. */
+void push_queue_soon(struct gateway *gateway, const char *session_id);
+/* Appends the ids of the archived sessions, as the member archivedSessionIds. */
+void push_write_archived(struct gateway *gateway, dsh_buf *frame);
+
+/* events.c: an event in the mobile protocol's two shapes. False if it is not for people. */
+bool event_write_live(const struct gateway *gateway, const dsh_event *event, dsh_buf *json);
+bool event_write_stored(const dsh_event *event, bool conversation, dsh_buf *json);
+
+#endif

@@ -1,0 +1,53 @@
+/* One request from a client, on a worker. */
+#ifndef GATEWAY_REQUEST_H
+#define GATEWAY_REQUEST_H
+
+#include "gateway.h"
+
+struct request {
+    struct gateway *gateway;
+    struct client *client;
+    dsh_str json;
+    const cJSON *args;
+    dsh_session *session; /* the one that it names; the reply names it too */
+    dsh_buf *reply;       /* an open object */
+    dsh_error *err;
+    bool replays_asks; /* after the reply */
+};
+
+enum {
+    READS = 1,    /* it opens the session that it names */
+    WRITES = 2,   /* for writing */
+    OPTIONAL = 4, /* it need not name one */
+    LONG = 8,     /* later requests do not wait for it */
+};
+
+/* A table of these ends with a zeroed one. */
+struct handler {
+    const char *type;
+    int (*answer)(struct request *request);
+    unsigned flags;
+    const char *kind;  /* of the reply, if that is not the type */
+    const char *error; /* the code of a failure that has no usual one */
+};
+
+extern const struct handler session_handlers[], settings_handlers[], workspace_handlers[],
+    page_handlers[];
+
+/* A string member; a missing one fails the request, and gives NULL. */
+const char *request_need(const struct request *request, const char *key);
+/* [blocks] Runs a command in the request's session, with a dsh_jsonf template as its arguments. */
+#define request_call(request, ...)                                                             \
+    dsh_command_call((request)->gateway->ctx, (request)->session, (request)->gateway->closing, \
+                     (request)->err, __VA_ARGS__)
+/* Frees a result, and fails if there was none. */
+int request_done(cJSON *result);
+
+/* history.c */
+int history_answer(struct request *request);
+/* settings.c: appends tokenUsage, contextPressure and sessionStats. */
+int statistics_write(struct request *request);
+/* workspaces.c: sets the request's session to a new one, in its `workspaceId` or `cwd`. */
+int workspace_start_session(struct request *request);
+
+#endif

@@ -1,0 +1,56 @@
+/* `workbench state`: all that the panes show of one session, in one answer. */
+#include "workbench.h"
+
+/* A part is null if its row is disabled, or if it needs a session and there is none. */
+static const struct {
+    const char *key, *command, *args;
+    const char *member; /* of the result; NULL for all of it */
+} parts[] = {
+    {"models", "model list", "{}", NULL},
+    {"permission", "permission", "{}", NULL},
+    {"setups", "setup list", "{}", NULL},
+    {"usage", "usage", "{}", NULL},
+    {"plan", "plan", "{\"mode\":\"status\"}", NULL},
+    {"goal", "goal", "{}", NULL},
+    {"todos", "todos", "{}", "todos"},
+    {"jobs", "job list", "{}", "jobs"},
+    {"subagents", "subagents", "{}", "subagents"},
+};
+
+static int write_session(dsh_ctx *ctx, dsh_session *session, dsh_buf *result, dsh_error *err)
+{
+    const dsh_transcript_v1 *transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1);
+    const dsh_agent_v1 *agent = ctx->service(ctx, DSH_AGENT_V1);
+
+    dsh_jsonf(result, "'running':%i,'session':", agent->running(agent, session));
+    transcript->summary(transcript, session, result);
+    dsh_jsonf(result, "'inbox':");
+    if (agent->inbox(agent, session, result, err) < 0)
+        return -1;
+    dsh_jsonf(result, "'stats':");
+    return transcript->stats(transcript, session, result, err);
+}
+
+static int state_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    dsh_jsonf(result, "{");
+    if (call->session && write_session(data, call->session, result, err) < 0)
+        return -1;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        dsh_str args = dsh_str_of(parts[i].args);
+        g_autoptr(cJSON) part = dsh_command_call(data, call->session, call->cancel, NULL,
+                                                 parts[i].command, "%p", &args);
+
+        dsh_json_put(result, parts[i].key,
+                     parts[i].member ? dsh_json_get(part, parts[i].member) : part);
+    }
+    dsh_jsonf(result, "}");
+    return 0;
+}
+
+const dsh_command_v1 state_command = {
+    .name = "workbench state",
+    .summary = "Gather a session's state, or the defaults of a new one",
+    .flags = DSH_COMMAND_HIDDEN,
+    .run = state_run,
+};

@@ -1,0 +1,4 @@
+# The two workbenches, and what they share.
+- insert:
+    - {id: workbench, name: workbench, for: [web, terminal]}
+    - {id: gateway, name: gateway, for: [web, pair]}

@@ -1,0 +1,154 @@
+import { signal } from "@preact/signals";
+import { render, type VNode } from "preact";
+import { addSpace, compose, sessionChoices, stop } from "./actions";
+import { lastName } from "./format";
+import { connect, status } from "./socket";
+import * as store from "./store";
+import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/transcript.css";
+import "./styles/trajectory.css";
+import type { Completion } from "./types";
+import { Composer } from "./views/composer";
+import { dialog, palette } from "./views/dialogs";
+import { Panel } from "./views/panel";
+import { IconButton, Tabs } from "./views/parts";
+import { Rail } from "./views/rail";
+import { openSettings } from "./views/settings";
+import { Trajectory } from "./views/trajectory";
+import { Transcript } from "./views/transcript";
+
+const TABS = ["Chat", "Trajectory"] as const;
+const BANNERS = {
+  offline: "dshc cannot be reached. Trying again…",
+  locked: "This page has no valid token. Open the link that “dshc web” printed when it started.",
+};
+
+const tab = signal<(typeof TABS)[number]>("Chat");
+const hidesPanel = store.remembered("hides-panel", false);
+const isWide = matchMedia("(min-width: 1100px)");
+
+function toggle(side: "rail" | "panel"): void {
+  if (side === "panel" && isWide.matches) hidesPanel.value = !hidesPanel.value;
+  else store.drawer.value = store.drawer.value === side ? undefined : side;
+}
+
+async function openPalette(): Promise<void> {
+  const session = store.state.value.session;
+  const { items } = await store.query<{ items: Completion[] }>("workbench complete", { text: "/" });
+
+  palette([
+    { label: "New session", act: () => store.go(undefined) },
+    { label: "Settings", act: openSettings },
+    { label: "Add a workspace", act: addSpace },
+    ...TABS.map((name) => ({
+      label: `Show the ${name.toLowerCase()}`,
+      act: () => void (tab.value = name),
+    })),
+    ...(session ? sessionChoices(session) : []).map((choice) => ({
+      ...choice,
+      detail: "this session",
+    })),
+    ...store.sessions.value
+      .filter(({ title }) => title)
+      .map(({ id, title, root }) => ({
+        label: title,
+        detail: lastName(root),
+        act: () => store.go(id),
+      })),
+    ...items.map((item) => ({ ...item, act: () => compose(`${item.insert} `) })),
+  ]);
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing) return;
+  if (event.key === "k" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    store.attempt(openPalette);
+  } else if (event.key === "Escape" && !dialog.value) {
+    if (store.drawer.value) store.drawer.value = undefined;
+    else if (store.state.value.running) store.attempt(stop);
+  }
+}
+
+function Header(): VNode {
+  const session = store.state.value.session;
+  const parent = session?.origin === "subagent" && session.parentSession;
+  return (
+    <header>
+      <IconButton
+        class={`opens-rail ${store.asks.value.length ? "waiting" : ""}`}
+        icon="menu"
+        label="Sessions"
+        onClick={() => toggle("rail")}
+      />
+      <h1>
+        {session?.title || "New session"}
+        <small title={store.root.value}>{lastName(store.root.value ?? "")}</small>
+      </h1>
+      {parent && <button onClick={() => store.go(parent)}>Parent</button>}
+      {session && <Tabs names={TABS} chosen={tab} />}
+      <IconButton icon="panel" label="Context panel" onClick={() => toggle("panel")} />
+    </header>
+  );
+}
+
+function Banner(): VNode | null {
+  const text = BANNERS[status.value as keyof typeof BANNERS];
+  return text ? (
+    <div class="notice error banner" role="alert">
+      {text}
+    </div>
+  ) : null;
+}
+
+/** A popover, so that it shows above a dialog too. */
+function Toast(): VNode | null {
+  const toast = store.toast.value;
+  if (!toast) return null;
+  return (
+    <div
+      key={toast}
+      class={`toast ${toast.isError ? "error" : ""}`}
+      role="alert"
+      popover="manual"
+      ref={(box) => box?.showPopover()}
+    >
+      <span>{toast.text}</span>
+      <IconButton icon="close" label="Dismiss" onClick={() => (store.toast.value = undefined)} />
+    </div>
+  );
+}
+
+function Centre(): VNode {
+  const id = store.current.value;
+  return id && tab.value === "Trajectory" ? <Trajectory key={id} /> : <Transcript />;
+}
+
+function Dialog(): VNode | undefined {
+  return dialog.value;
+}
+
+function App(): VNode {
+  const drawer = store.drawer.value;
+  return (
+    <div class={`app ${drawer ? `shows-${drawer}` : ""}`}>
+      <Rail />
+      <main>
+        <Header />
+        <Banner />
+        <Centre />
+        <Composer />
+      </main>
+      {(isWide.matches ? !hidesPanel.value : drawer === "panel") && <Panel />}
+      {drawer && <div class="shade" onClick={() => (store.drawer.value = undefined)} />}
+      <Dialog />
+      <Toast />
+    </div>
+  );
+}
+
+addEventListener("keydown", onKey);
+isWide.addEventListener("change", () => render(<App key={isWide.matches} />, document.body));
+connect();
+render(<App />, document.body);

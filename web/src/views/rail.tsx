@@ -1,0 +1,148 @@
+// The left side: workspaces and their sessions.
+import type { VNode } from "preact";
+import { addSpace, sessionChoices, spaceChoices } from "../actions";
+import { age, lastName } from "../format";
+import { status } from "../socket";
+import * as store from "../store";
+import type { Summary } from "../types";
+import { menu } from "./dialogs";
+import { IconButton } from "./parts";
+import { openSettings } from "./settings";
+
+const isFlat = store.remembered("flat", false);
+const STATUS = {
+  connecting: "Connecting",
+  online: "Connected",
+  offline: "Offline",
+  locked: "Locked",
+};
+
+function markOf(id: string): string | undefined {
+  if (store.asks.value.some((ask) => ask.sessionId === id)) return "waiting";
+  if (store.running.value.includes(id)) return "running";
+  return store.unread.value.includes(id) ? "unread" : undefined;
+}
+
+function SessionRow({ session }: { session: Summary }): VNode {
+  const mark = markOf(session.id);
+  const open = (event: MouseEvent): void => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    store.go(session.id);
+  };
+  return (
+    <li aria-current={session.id === store.current.value}>
+      <a href={`/session/${session.id}`} title={session.title} onClick={open}>
+        {mark && <span class={`dot ${mark}`} role="img" aria-label={mark} />}
+        <span class="title">{session.title || "New session"}</span>
+        <small>{age(session.updatedAt ?? 0)}</small>
+        {session.snippet && <small class="snippet">{session.snippet}</small>}
+      </a>
+      <IconButton
+        icon="more"
+        label="Session menu"
+        onClick={(event) => menu(event, sessionChoices(session))}
+      />
+    </li>
+  );
+}
+
+function List({ sessions }: { sessions: Summary[] }): VNode {
+  return (
+    <ul>
+      {sessions.map((session) => (
+        <SessionRow key={session.id} session={session} />
+      ))}
+    </ul>
+  );
+}
+
+function Groups({ sessions }: { sessions: Summary[] }): VNode {
+  const spaces = store.spaces.value;
+  const named = spaces.map((space) => space.root);
+  const project =
+    store.project.value && !named.includes(store.project.value) ? [store.project.value] : [];
+  const roots = new Set([...project, ...named, ...sessions.map((session) => session.root)]);
+
+  return (
+    <>
+      {[...roots].map((root) => {
+        const name = spaces.find((space) => space.root === root)?.name ?? lastName(root);
+        return (
+          <section key={root} aria-label={name}>
+            <header>
+              <h2 title={root}>{name}</h2>
+              <IconButton
+                icon="more"
+                label="Workspace menu"
+                onClick={(event) => menu(event, spaceChoices(root))}
+              />
+              <IconButton
+                icon="add"
+                label={`New session in ${name}`}
+                onClick={() => store.go(undefined, root)}
+              />
+            </header>
+            <List sessions={sessions.filter((session) => session.root === root)} />
+          </section>
+        );
+      })}
+    </>
+  );
+}
+
+function listMenu(event: MouseEvent): void {
+  const { showArchived } = store;
+  menu(event, [
+    { label: "Add a workspace", act: addSpace },
+    {
+      label: isFlat.value ? "Group by workspace" : "One flat list",
+      act: () => void (isFlat.value = !isFlat.value),
+    },
+    {
+      label: showArchived.value ? "Show current sessions" : "Show archived sessions",
+      act: () => void (showArchived.value = !showArchived.value),
+    },
+  ]);
+}
+
+export function Rail(): VNode {
+  const sessions = store.sessions.value.filter(
+    ({ id, blank, title }) => !blank || title || id === store.current.value,
+  );
+  const isNarrowed = Boolean(store.search.value.trim()) || store.showArchived.value;
+  const onSearch = (text: string): void => {
+    store.search.value = text;
+    store.refreshSessions();
+  };
+
+  return (
+    <nav class="rail" aria-label="Sessions">
+      <header>
+        <button class="new" onClick={() => store.go(undefined)}>
+          New session
+        </button>
+        <IconButton icon="more" label="List menu" onClick={listMenu} />
+      </header>
+      <input
+        type="search"
+        aria-label="Search sessions"
+        placeholder="Search titles and text"
+        onInput={(event) => onSearch(event.currentTarget.value)}
+      />
+      <div class="list">
+        {store.showArchived.value && <h2>Archived</h2>}
+        {isFlat.value || isNarrowed ? <List sessions={sessions} /> : <Groups sessions={sessions} />}
+        {isNarrowed && !sessions.length && <p class="empty">No session matches.</p>}
+        {store.hasMoreSessions.value && <p class="empty">Search to find older sessions.</p>}
+      </div>
+      <footer>
+        <button onClick={openSettings}>Settings</button>
+        <small role="status">
+          <span class={`dot ${status.value === "online" ? "done" : "failed"}`} />{" "}
+          {STATUS[status.value]}
+        </small>
+      </footer>
+    </nav>
+  );
+}

@@ -1,0 +1,230 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { after, test } from "node:test";
+import { Buffer } from "node:buffer";
+import { Bench, DESKTOP, PHONE, launch } from "./harness.js";
+
+const browser = await launch();
+const SOURCE = "int add(int a, int b)\n{\n    return a - b;\n}\n";
+const EDIT = { calls: [["edit_file", { path: "add.c", old_text: "a - b", new_text: "a + b" }]] };
+const STALL = { text: "Half a thought", stalls: true };
+
+after(() => browser.close());
+
+function scenario(name, body, { device = DESKTOP, before } = {}) {
+  test(name, async () => {
+    const bench = new Bench();
+    await bench.prepare({ "add.c": SOURCE });
+    before?.(bench);
+    await bench.serve();
+    try {
+      await bench.open(browser, device);
+      await body(bench, bench.page);
+    } finally {
+      await bench.close();
+    }
+  });
+}
+
+scenario("an edit is approved after a reload, and shows in git", async (bench, page) => {
+  await bench.say("fix @add.c", EDIT, "It **adds** now.");
+  await bench.see("Allow once");
+  await page.reload();
+  await bench.see("Allow once");
+  assert.match(page.url(), /\/session\/[-\w]{36}$/);
+  await page.waitForFunction(() => document.title.startsWith("Needs you"));
+  await page.getByRole("img", { name: "waiting" }).waitFor();
+  assert.deepEqual(await page.locator(".ask .added").allInnerTexts(), ["3\n    return a + b;"]);
+  await bench.press("Allow once");
+  await bench.see("adds", ".markdown strong");
+  assert.match(bench.read("add.c"), /a \+ b/);
+  await bench.press("Changes", "tab");
+  await page.locator(".panel").getByRole("button", { name: "add.c" }).click();
+  await bench.see("return a + b;", ".panel .added");
+});
+
+scenario("model and tool text stays text", async (bench, page) => {
+  const hostile =
+    '<img src=x onerror="window.owned=1"><script>window.owned=1</script>\n\n' +
+    "![leak](http://example.invalid/x.png) [run](javascript:window.owned=1) end";
+  await bench.say(hostile, { calls: [["echo", { text: hostile }]] }, hostile);
+  await bench.see("[image: leak]");
+  await bench.press("echo");
+  assert.equal(await page.locator("main img, main script, a[href^=javascript]").count(), 0);
+  assert.equal(await page.evaluate(() => window.owned), undefined);
+});
+
+scenario("a queued message is edited and sent after Esc; Up recalls", async (bench, page) => {
+  await bench.say("first", STALL);
+  await bench.see("Half a thought");
+  await bench.say("second", "Got the third.");
+  await page.locator(".queue").getByLabel("Edit").click();
+  await page.getByRole("dialog").getByRole("textbox").fill("third");
+  await bench.press("Save");
+  await bench.see("third", ".queue");
+  await page.keyboard.press("Escape");
+  await bench.see("Stopped.");
+  await bench.press("Send now");
+  await bench.see("Got the third.");
+  await page.getByLabel("Message", { exact: true }).press("ArrowUp");
+  assert.equal(await page.getByLabel("Message", { exact: true }).inputValue(), "third");
+});
+
+scenario("a failed turn is retried, and a message is edited in a fork", async (bench, page) => {
+  await bench.say("hello", { status: 401 }, "Better.");
+  await bench.see("Authentication Fails");
+  await bench.press("Retry");
+  await bench.see("Better.");
+  const original = page.url();
+  await bench.press("Edit and resend in a fork");
+  await page.waitForFunction(() => document.querySelector("#message").value === "hello");
+  assert.notEqual(page.url(), original);
+});
+
+scenario("commands and files are completed; a plan is sent back", async (bench, page) => {
+  await page.keyboard.type("/pla");
+  await bench.see("Switch plan mode");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Plan", pressed: true }).waitFor();
+  await page.keyboard.type("see @ad");
+  await bench.press("add.c", "option");
+  bench.replies.push({ calls: [["exit_plan_mode", { plan: "1. Flip the sign" }]] }, "Noted.");
+  await page.keyboard.press("Enter");
+  await bench.see("Flip the sign", ".ask");
+  await page.getByLabel("Your own answer").fill("add a test too");
+  await page.keyboard.press("Enter");
+  await bench.see("Noted.");
+  assert.match(bench.requests[1], /return a - b.*add a test too/s);
+});
+
+scenario("sessions are searched, renamed, archived, restored and deleted", async (bench, page) => {
+  const choose = async (label) => {
+    await bench.press("Session menu");
+    await bench.press(label, "option");
+  };
+  await bench.say("hello", "The zeppelin has landed.");
+  await bench.see("zeppelin");
+  await page.getByLabel("Search sessions").fill("zeppelin");
+  await bench.see("zeppelin", ".snippet");
+  await page.getByLabel("Search sessions").fill("");
+  await choose("Rename");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.type("Airships\n");
+  await bench.see("Airships", ".rail");
+  await choose("Archive");
+  await page.locator(".rail li").waitFor({ state: "detached" });
+  await bench.press("List menu");
+  await bench.press("Show archived sessions", "option");
+  await page.keyboard.press("Control+k");
+  await page.getByLabel("Filter").fill("delete");
+  await page.keyboard.press("Enter");
+  const id = page.url().split("/").pop();
+  await bench.press("Delete");
+  await bench.see("No session matches.");
+  assert(!existsSync(`${bench.home}/sessions/${id}.jsonl`));
+});
+
+scenario("the trajectory marks a failed command, and inspects it", async (bench, page) => {
+  await bench.say("go", { calls: [["bash", { command: "echo oops; exit 2" }]] }, "It failed.");
+  await bench.press("Allow once");
+  await bench.see("exit 2", ".call em");
+  await bench.press("Trajectory", "tab");
+  await bench.see("It failed.", ".ledger");
+  await page.getByLabel("Search the ledger").fill("oops");
+  await page.locator(".line.failed").click();
+  await bench.see('"exit_code": 2', ".inspector");
+  assert.equal(await page.locator(".line").count(), 1);
+});
+
+scenario("a worktree is opened, previewed and accepted", async (bench, page) => {
+  const report = {
+    summary: "Fix the sign",
+    validation_status: "passed",
+    tests: [],
+    suggested_commit_message: "Fix add",
+  };
+  await page.getByLabel("Permission").selectOption("danger-full-access");
+  await bench.see("Permission: danger-full-access");
+  await bench.say("isolate it", { calls: [["worktree_create", {}]] }, "Made.");
+  await bench.press("Open isolated session");
+  await bench.see("working", ".card");
+  await bench.say("fix @add.c", EDIT, { calls: [["worktree_ready_for_review", report]] }, "Ready.");
+  await bench.press("Allow once");
+  await bench.see("Fix the sign", ".card");
+  await bench.press("Preview in Local");
+  await bench.press("Accept as one commit");
+  assert.match(bench.read("add.c"), /a \+ b/);
+  await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
+  await bench.see("Start the next iteration");
+  assert.equal(bench.git("log", "-1", "--format=%s"), "Fix add\n");
+});
+
+scenario(
+  "a first run takes a key, and settings switch a row",
+  async (bench, page) => {
+    await bench.press("Add a key");
+    await page.getByLabel("DEEPSEEK_API_KEY").fill("sk-typed-0123456789abcdef\n");
+    await page.keyboard.press("Enter");
+    await bench.see("Saved DEEPSEEK_API_KEY");
+    await bench.press("Plugins", "tab");
+    await bench.press("goals");
+    await bench.press("Disable");
+    await bench.see("Enable");
+    assert.match(bench.read("../.dshc/patch.yml"), /"goals".*disabled: true/);
+    await page.keyboard.press("Escape");
+    await bench.say("hello", "A real answer.");
+    await bench.see("A real answer.");
+    assert(!(await page.content()).includes("sk-typed"));
+  },
+  { before: (bench) => delete bench.env.DEEPSEEK_API_KEY },
+);
+
+scenario("a lost server shows, and the page goes on with the new link", async (bench, page) => {
+  await bench.say("hello", "Before.");
+  await bench.see("Before.");
+  await bench.stop();
+  await bench.see("cannot be reached");
+  await bench.serve(bench.port);
+  await bench.see("no valid token");
+  await (await bench.context.newPage()).goto(bench.link);
+  await bench.see("Connected");
+  await page.bringToFront();
+  await bench.say("again", "After.");
+  await bench.see("After.");
+  assert.equal(await page.getByText("Before.").count(), 1);
+});
+
+scenario("a long session loads its past on the way up", async (bench, page) => {
+  const steps = Array.from({ length: 150 }, (_, n) => ({
+    calls: [["echo", { text: `step ${n}.` }]],
+  }));
+  await bench.say("the very first message", ...steps, "Finished.");
+  await bench.see("Finished.");
+  await page.reload();
+  await bench.see("Finished.");
+  assert.equal(await page.getByText("step 3.").count(), 0);
+  await page.locator(".transcript").evaluate((box) => box.scrollTo(0, -box.scrollHeight));
+  await bench.see("the very first message", ".bubble");
+  assert.equal(await page.locator(".call").count(), 150);
+});
+
+scenario(
+  "a phone gets drawers, an image and no sideways scroll",
+  async (bench, page) => {
+    const dot = Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64");
+    await page
+      .locator("input[type=file]")
+      .setInputFiles({ name: "dot.gif", mimeType: "image/gif", buffer: dot });
+    await bench.see("dot.gif");
+    await bench.say("a long title ".repeat(9), "x".repeat(300));
+    await page.locator(".bubble img[src^='data:image/gif']").waitFor({ state: "attached" });
+    await bench.see("xxx");
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+    assert(!(await page.locator(".rail").isVisible()));
+    await bench.press("Sessions");
+    await bench.press("New session");
+    await bench.see("What shall we do");
+  },
+  { device: PHONE },
+);

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import json
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -77,6 +78,16 @@ def checking_server() -> Any:
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def memory_mb(pid: int, field: str) -> float:
+    """A running process's VmRSS, or its peak VmHWM."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return sum(int(kb) for kb in re.findall(rf"{field}:\s*(\d+)", status)) / 1024
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[int(len(values) * share)]
 
 
 def time_ms(action: Callable[[], object]) -> float:

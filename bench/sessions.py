@@ -51,6 +51,21 @@ def inflate(log: Path) -> None:
             seq += 1
 
 
+def lengthen(log: Path, count: int) -> None:
+    """Repeats the session's turn until the log has that many events."""
+    turn = [json.loads(line) for line in log.read_text().splitlines()[1:]]
+    turn = [event for event in turn if not event["type"].startswith(("request/", "agent/"))]
+    seq = len(log.read_text().splitlines()) - 1
+    with log.open("a") as file:
+        for number in range(2, count // len(turn) + 2):
+            words = f"Turn {number} has **some** `words` in it, and a second sentence. " * 3
+            for event in turn:
+                data = {**event["data"], **({"turn": number} if "turn" in event["data"] else {})}
+                line = json.dumps({**event, "seq": seq, "data": data}, separators=(",", ":"))
+                file.write(line.replace(SLOT, words) + "\n")
+                seq += 1
+
+
 def main() -> None:
     rows = []
     with temporary_bench() as bench:

@@ -4,14 +4,12 @@
 import contextlib
 import json
 import random
-import re
 import subprocess
 import time
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from common import DSHC, Bench, checking_server, medians_ms, print_table, temporary_bench
+from common import DSHC, Bench, checking_server, medians_ms, memory_mb, print_table, temporary_bench
 
 STEPS, WINDOW, FILES, KILLS = 5_000, 65_536, 200, 25
 REQUEST = 'Read the files in turn, and keep this request exactly: ünïcode, "quotes" and all.'
@@ -51,8 +49,7 @@ class LongTask:
         if not (child := self.child) or self.step % 50:
             return
         with contextlib.suppress(OSError):  # it has just been killed
-            status = Path(f"/proc/{child.pid}/status").read_text()
-            self.peaks += [int(kb) / 1024 for kb in re.findall(r"VmHWM:\s*(\d+)", status)]
+            self.peaks.append(memory_mb(child.pid, "VmHWM"))
 
 
 def run_long_task(bench: Bench, server: Any, kills: int) -> list[object]:

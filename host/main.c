@@ -166,7 +166,7 @@ int main(int argc, char **argv)
     }
     if (dsh_same(*argv, "--version"))
         return puts("dshc " DSHC_VERSION) < 0;
-    if (*argv)
+    if (*argv && (**argv != '-' || mend_is_wanted(*argv)))
         options.command = *argv;
     if (mend_is_wanted(options.command))
         mend_begin(&options);

@@ -36,7 +36,7 @@ char *args_positional_name(const char *positional);
 /* help.c */
 void help_usage(const dsh_command_v1 *command, dsh_buf *text);
 void help_command(const dsh_command_v1 *command, const char *prefix, dsh_buf *text);
-/* The commands whose name starts with the word `group`, or all. False if there are none. */
+/* The commands whose name starts with the word `group`. False if there are none. */
 bool help_list(const dsh_hooks *all, const char *group, bool in_shell, dsh_buf *text);
 extern const dsh_command_v1 help_command_entry;
 

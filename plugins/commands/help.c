@@ -70,20 +70,51 @@ void help_command(const dsh_command_v1 *command, const char *prefix, dsh_buf *te
         dsh_buf_printf(text, "  %-24s %s\n", "--json", "Print JSON");
 }
 
+static bool is_listed(const dsh_command_v1 *command, bool in_shell)
+{
+    return !(command->flags & DSH_COMMAND_HIDDEN) &&
+           (in_shell || !(command->flags & DSH_COMMAND_SHELL_ONLY));
+}
+
 bool help_list(const dsh_hooks *all, const char *group, bool in_shell, dsh_buf *text)
 {
-    g_autofree char *start = g_strconcat(group ?: "", group ? " " : "", NULL);
+    g_autofree char *start = g_strconcat(group, " ", NULL);
     size_t before = text->len;
 
     DSH_EACH_HOOK(hook, all) {
         const dsh_command_v1 *command = hook->table;
 
-        if (g_str_has_prefix(command->name, start) && !(command->flags & DSH_COMMAND_HIDDEN) &&
-            (in_shell || !(command->flags & DSH_COMMAND_SHELL_ONLY)))
+        if (g_str_has_prefix(command->name, start) && is_listed(command, in_shell))
             dsh_buf_printf(text, "  %s%-22s %s\n", in_shell ? "" : "/", command->name,
                            command->summary);
     }
     return text->len > before;
+}
+
+/* All commands would fill several screens, so a group has one line, with its verbs. */
+static void help_overview(const dsh_hooks *all, bool in_shell, dsh_buf *text)
+{
+    dsh_str group = {0};
+    bool has_summary = false;
+
+    DSH_EACH_HOOK(hook, all) {
+        const dsh_command_v1 *command = hook->table;
+        dsh_str first = {command->name, strcspn(command->name, " ")};
+        const char *verb = command->name + first.len;
+
+        if (!is_listed(command, in_shell))
+            continue;
+        if (!dsh_str_equal(first, group)) {
+            dsh_buf_printf(text, "%s  %s%-11.*s %s", group.len ? "\n" : "", in_shell ? "" : "/",
+                           DSH_STR_ARG(first), *verb ? verb + 1 : command->summary);
+            has_summary = !*verb;
+        } else {
+            dsh_buf_printf(text, "%s%s", has_summary ? "; or:" : ",", verb);
+            has_summary = false;
+        }
+        group = first;
+    }
+    dsh_buf_putc(text, '\n');
 }
 
 static void complete_options(const dsh_command_v1 *command, const char *last, dsh_buf *text)
@@ -153,22 +184,26 @@ static int help_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
         dsh_buf_puts(&text, "usage: dshc [--profile NAME] [--patch FILE]... [COMMAND]\n\n");
     if (hook)
         help_command(hook->table, prefix, &text);
-    if (!help_list(all, hook ? hook->key : topic[0], call->in_shell, &text) && !hook)
+    if (!topic[0])
+        help_overview(all, call->in_shell, &text);
+    else if (!help_list(all, hook ? hook->key : topic[0], call->in_shell, &text) && !hook)
         return command_unknown(commands->ctx, words, prefix, err);
     if (!topic[0])
-        dsh_buf_printf(&text, "\n`%shelp COMMAND` shows its options.\n", prefix);
+        dsh_buf_printf(&text, "\n`%shelp COMMAND` explains one.\n", prefix);
     dsh_jsonf(result, "{'message':%s,'commands':", text.ptr);
     commands->table.list(&commands->table, result);
     dsh_jsonf(result, "}");
     return 0;
 }
 
+static const char args_schema[] = DSH_JSON({"properties": {
+    "command": {"type": "string", "description": "A command, or a group of them"},
+    "complete": {"type": "boolean", "description": "List the words that can come next"}}});
+
 const dsh_command_v1 help_command_entry = {
     .name = "help",
     .summary = "List the commands, or explain one",
-    .args_schema =
-        DSH_JSON({"properties": {
-        "command": {"type": "string", "description": "A command, or a group of them"},
-        "complete": {"type": "boolean", "description": "List the words that can come next"}}}),
-                  .positional = DSH_LIST("command..."), .run = help_run,
+    .args_schema = args_schema,
+    .positional = DSH_LIST("command..."),
+    .run = help_run,
 };

@@ -71,10 +71,13 @@ static bool asks_for_help(const char *word)
 static int run_words(dsh_ctx *ctx, const char *const *argv, dsh_invocation *call, dsh_error *err)
 {
     g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
-    const char *const *words = *argv ? argv : DSH_LIST(DEFAULT_COMMAND);
+    bool is_default = !*argv || (**argv == '-' && !asks_for_help(*argv));
+    const char *const *words = is_default ? DSH_LIST(DEFAULT_COMMAND) : argv;
     const dsh_hook *hook = command_find(all, &words);
     DSH_BUF(verbs);
 
+    if (is_default)
+        words = argv;
     if (hook) {
         g_autoptr(dsh_hooks) one = ctx->hooks(ctx, DSH_COMMAND_V1, hook->key);
 
@@ -83,7 +86,7 @@ static int run_words(dsh_ctx *ctx, const char *const *argv, dsh_invocation *call
         return one->count ? run_found(ctx, one->items, words, call, err)
                           : dsh_fail(err, DSH_E_CONFIG, "the command has just been unloaded");
     }
-    if (!*argv)
+    if (is_default)
         return dsh_fail(err, DSH_E_USAGE,
                         "no row offers the terminal workbench; try "
                         "`dshc run PROMPT`, or see `dshc help`");

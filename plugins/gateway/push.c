@@ -188,9 +188,8 @@ static void write_ask(const cJSON *ask, bool replay, dsh_buf *frame)
     write_ask_head(ask, "-requested", frame);
     if (is_approval(ask)) {
         dsh_buf_puts(&reason, dsh_json_string(request, "reason", ""));
-        dsh_buf_printf(&reason, "%s%s", reason.len ? "\n" : "", preview ?: "");
-        if (!preview)
-            dsh_json_print(&reason, dsh_json_get(request, "arguments"));
+        dsh_buf_printf(&reason, "%s%s", reason.len ? "\n" : "",
+                       preview ?: dsh_json_string(request, "arguments", ""));
         dsh_jsonf(frame, "'toolName':%s,'callId':%s,'reason':%s",
                   dsh_json_string(request, "toolName", ""), dsh_json_string(request, "callId", ""),
                   reason.ptr);

@@ -1,6 +1,7 @@
 /* The small commands: each is one call to a service that a socket cannot reach by itself. */
 #include "workbench.h"
 #include <dsh/credentials.h>
+#include <dsh/process.h>
 
 enum {
     PAGE_ENTRIES = 200,
@@ -97,12 +98,17 @@ static int dock_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 {
     const dsh_tools_v1 *tools = ((dsh_ctx *)data)->service(data, DSH_TOOLS_V1);
     g_autofree char *line = dsh_json_unquote(dsh_json_member(call->args, "line"));
+    const dsh_process_v1 *process = ((dsh_ctx *)data)->service(data, DSH_PROCESS_V1);
     g_auto(GStrv) words = NULL;
+    DSH_BUF(binary);
     DSH_BUF(args);
 
     if (!g_shell_parse_argv(line, NULL, &words, NULL))
         return dsh_fail(err, DSH_E_USAGE, "type a program and its arguments, and close any quotes");
-    dsh_jsonf(&args, "{'binary':%s,'args':", words[0]);
+    /* The allowlist has whole paths, and people type names. */
+    if (strchr(words[0], '/') || process->find(process, words[0], call->cwd, &binary, NULL) < 0)
+        dsh_buf_puts(&binary, words[0]);
+    dsh_jsonf(&args, "{'binary':%s,'args':", binary.ptr);
     dsh_json_list(&args, (const char *const *)words + 1);
     dsh_jsonf(&args, "}");
     DSH_CLEANUP(dsh_tool_request_clear)
@@ -112,7 +118,7 @@ static int dock_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 
     if (tools->run(tools, &batch, err) < 0)
         return -1;
-    dsh_jsonf(result, "{'failed':%i",
+    dsh_jsonf(result, "{'line':%s,'failed':%i", line,
               *request.error.code ||
                   !dsh_str_is(dsh_json_member(request.value.str, "exit_code"), "0"));
     return dsh_result_end(result, "%.*s", DSH_STR_ARG(request.text.str));
@@ -173,5 +179,5 @@ static int workbench_start(dsh_ctx *ctx, dsh_error *err)
 
 DSH_PLUGIN(.id = "workbench", .summary = "The state and actions that both workbenches share",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_TOOLS_V1,
-                             DSH_TRANSCRIPT_V1, DSH_CREDENTIALS_V1),
+                             DSH_TRANSCRIPT_V1, DSH_CREDENTIALS_V1, DSH_PROCESS_V1),
            .start = workbench_start);

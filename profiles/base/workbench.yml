@@ -2,3 +2,4 @@
 - insert:
     - {id: workbench, name: workbench, for: [web, terminal]}
     - {id: gateway, name: gateway, for: [web, pair]}
+    - {id: ui-terminal, name: ui-terminal, for: [terminal], settings: ui.json}

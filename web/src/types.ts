@@ -80,7 +80,7 @@ export interface Ask {
   subagent?: { title: string };
   request: {
     toolName?: string;
-    arguments?: unknown;
+    arguments?: string;
     reason?: string;
     preview?: { kind: string; text: string };
     choices?: { id: string; label: string }[];

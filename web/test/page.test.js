@@ -33,6 +33,7 @@ scenario("an edit is approved after a reload, and shows in git", async (bench, p
   await bench.see("Allow once");
   assert.match(page.url(), /\/session\/[-\w]{36}$/);
   await page.waitForFunction(() => document.title.startsWith("Needs you"));
+  await bench.see("edit_file add.c", ".ask");
   await page.getByRole("img", { name: "waiting" }).waitFor();
   assert.deepEqual(await page.locator(".ask .added").allInnerTexts(), ["3\n    return a + b;"]);
   await bench.press("Allow once");

@@ -32,7 +32,8 @@ struct dsh_approvals_v1 {
 /* A pending ask is {id, kind, sessionId?, subagent?: {sessionId, title}, request}. For a subagent,
  * `sessionId` is its owner's.
  *   approval  request: {toolName, callId, arguments, reason, personOnly, preview?: {kind, text},
- *                       choices: [{id, label}]}, with ids among once, session, always and deny
+ *                       choices: [{id, label}]}, with ids among once, session, always and deny;
+ *                       `arguments` is JSON inside a string
  *             answer:  {choice, by: "person"|"flag"}
  *   question  request: {questions: [{id, question, header?, detail?, multiSelect?, intent?,
  *                       options?: [{label, description?}]}]}

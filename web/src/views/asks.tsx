@@ -16,13 +16,13 @@ function answer(ask: Ask, given: object): Promise<unknown> {
 
 function Approval({ ask }: { ask: Ask }): VNode {
   const { toolName, reason, preview, choices = [] } = ask.request;
-  const args = ask.request.arguments as { path?: string };
+  const args = JSON.parse(ask.request.arguments ?? "{}") as { path?: string };
   const styles: Record<string, string> = { once: "primary", deny: "danger" };
 
   return (
     <>
       <h2>
-        Allow <code>{toolName}</code> {inert(args?.path ?? "")}?
+        Allow <code>{inert(`${toolName} ${args.path ?? ""}`.trim())}</code>?
       </h2>
       {reason && <p>{inert(reason)}</p>}
       {preview?.kind === "diff" ? (

@@ -115,7 +115,13 @@ function Files({ prefix = "" }: { prefix?: string }): VNode {
   );
 }
 
-const results = signal<{ line: string; message: string; failed: boolean }[]>([]);
+interface Ran {
+  line: string;
+  message: string;
+  failed: boolean;
+}
+
+const results = signal<Ran[]>([]);
 
 function Dock(): VNode {
   const submit = (event: SubmitEvent): void => {
@@ -125,8 +131,8 @@ function Dock(): VNode {
     form.reset();
     attempt(async () => {
       const call = current.value ? runInSession : run;
-      const result = await call<{ message: string; failed: boolean }>("workbench dock", { line });
-      results.value = [{ line, ...result }, ...results.value].slice(0, DOCK_RESULTS);
+      const result = await call<Ran>("workbench dock", { line });
+      results.value = [result, ...results.value].slice(0, DOCK_RESULTS);
     });
   };
   return (

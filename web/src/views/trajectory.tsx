@@ -80,7 +80,7 @@ function linesOf(step: Step, shift: number): Line[] {
     seqs: [step.replySeq ?? step.seq],
     place,
     name: "model",
-    text: step.reply ?? "",
+    text: step.reply || `calls ${step.calls.map(({ name }) => name).join(", ") || "nothing"}`,
     timing: modelTiming(step),
     start,
     ms,

@@ -7,6 +7,7 @@
  *   assistant  text, reasoning, interrupted, usage?
  *   call       callId, name, subject, arguments
  *   result     callId, name, text, isError, durationMs, value     value: short members, and `diff`
+ *              failed                an error, or a command that did not exit 0
  *   notice     text, level: "info"|"warning"|"error", voids?   voids: drop the step's deltas
  *   end        reason, text          of a turn; text is empty if it completed
  * Texts of calls and results are cut at 16 KiB.

@@ -1,0 +1,222 @@
+/* What the keys, the palette and the rail do. Each is a command of some other plugin. */
+#include "app.h"
+
+#define SETTING (CALL_IN_SESSION | CALL_IN_ORDER)
+
+static const char *named_or_open(struct app *app, const char *id)
+{
+    if (id || app->session)
+        return id ?: app->session->id;
+    app_hint(app, WARN "This session has not begun yet.");
+    return NULL;
+}
+
+static void rename_to(struct app *app, const char *title)
+{
+    call(app, 0, NULL, "session rename", "{'id':%s,'title':%s}", app->subject, title);
+}
+
+void act_rename(struct app *app, const char *id)
+{
+    if ((id = named_or_open(app, id)))
+        dialog_prompt(app, "The session's new title", "", id, rename_to);
+}
+
+static void open_fork(struct app *app, const char *json)
+{
+    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
+
+    session_open(app, dsh_json_string(dsh_json_get(answer, "result"), "id", ""));
+    app_hint(app, "This is the fork.");
+}
+
+static void call_on(struct app *app, const char *id, const char *command, action *done)
+{
+    if ((id = named_or_open(app, id)))
+        call(app, 0, done, command, "{'id':%s}", id);
+}
+
+void act_fork(struct app *app, const char *id)
+{
+    call_on(app, id, "session fork", open_fork);
+}
+
+void act_export(struct app *app, const char *id)
+{
+    call_on(app, id, "session export", NULL);
+}
+
+void act_archive(struct app *app, const char *id)
+{
+    call_on(app, id, "session archive", NULL);
+}
+
+/* The member `key` of the item after the one that has `current` there; else NULL. */
+static const char *next_of(const cJSON *items, const char *key, const char *current)
+{
+    DSH_JSON_EACH(item, items)
+        if (item->next && dsh_same(dsh_json_string(item, key, NULL), current))
+            return dsh_json_string(item->next, key, NULL);
+    return NULL;
+}
+
+/* The folder that dshc was started in comes round again after the named spaces. */
+void act_next_space(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    const cJSON *spaces = source_get(app, SOURCE_SPACES, "spaces");
+    const char *root = session_root(app), *next = next_of(spaces, "root", root);
+    bool is_named = false, start_is_named = false;
+
+    DSH_JSON_EACH(space, spaces) {
+        is_named |= dsh_same(dsh_json_string(space, "root", NULL), root);
+        start_is_named |= dsh_same(dsh_json_string(space, "root", NULL), app->cwd);
+    }
+    if (!next && (!is_named || start_is_named))
+        next = dsh_json_string(cJSON_GetArrayItem(spaces, 0), "root", NULL);
+    session_new(app, next ?: app->cwd);
+    app_hint(app, "A new session in %s", app->root);
+}
+
+static void use_setup(struct app *app, const char *id)
+{
+    call(app, SETTING, NULL, "setup use", "{'name':%s}", id);
+}
+
+void act_next_setup(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    const cJSON *list = source_get(app, SOURCE_STATE, "setups"),
+                *setups = dsh_json_get(list, "setups");
+
+    use_setup(app, next_of(setups, "id", dsh_json_string(list, "current", ""))
+                       ?: dsh_json_string(cJSON_GetArrayItem(setups, 0), "id", ""));
+}
+
+void act_pick_setup(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    GPtrArray *choices = items_new();
+
+    DSH_JSON_EACH(setup, dsh_json_get(source_get(app, SOURCE_STATE, "setups"), "setups"))
+        items_add(choices, use_setup, dsh_json_string(setup, "id", ""), "%s",
+                  dsh_json_string(setup, "name", ""));
+    dialog_pick(app, "Setup", choices);
+}
+
+static void use_model(struct app *app, const char *name)
+{
+    call(app, SETTING, NULL, "model use", "{'name':%s}", name);
+}
+
+void act_pick_model(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    GPtrArray *choices = items_new();
+
+    DSH_JSON_EACH(provider, dsh_json_get(source_get(app, SOURCE_STATE, "models"), "providers")) {
+        DSH_JSON_EACH(model, dsh_json_get(provider, "models")) {
+            const char *id = dsh_json_string(model, "id", ""),
+                       *row = dsh_json_string(provider, "id", "");
+            g_autofree char *name = g_strconcat(row, "/", id, NULL);
+
+            items_add(choices, use_model, name, "%s  " DIM "%s%s", id, row,
+                      dsh_json_bool(provider, "ready", false) ? "" : ", which has no key");
+        }
+    }
+    dialog_pick(app, "Model", choices);
+}
+
+static void use_permission(struct app *app, const char *name)
+{
+    call(app, SETTING, NULL, "permission", "{'name':%s}", name);
+}
+
+void act_pick_permission(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    GPtrArray *choices = items_new();
+
+    DSH_JSON_EACH(name, dsh_json_get(source_get(app, SOURCE_STATE, "permission"), "allowed"))
+        items_add(choices, use_permission, name->valuestring, "%s", name->valuestring);
+    dialog_pick(app, "Permission", choices);
+}
+
+static void save_key(struct app *app, const char *value)
+{
+    if (*value)
+        call(app, CALL_IN_ORDER, NULL, "workbench key", "{'name':%s,'value':%s}", app->subject,
+             value);
+}
+
+static void ask_for_key(struct app *app, const char *name)
+{
+    dialog_prompt(app, name, "", name, save_key);
+    app->dialog.field.masked = true;
+}
+
+static void remove_key(struct app *app, const char *name)
+{
+    call(app, CALL_IN_ORDER, NULL, "auth remove", "{'name':%s}", name);
+}
+
+void act_key(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    const cJSON *key = cJSON_GetArrayItem(source_get(app, SOURCE_KEYS, "keys"), 0);
+    const char *name = dsh_json_string(key, "name", "DEEPSEEK_API_KEY");
+    const char *source = dsh_json_string(key, "source", NULL);
+
+    if (dsh_same(source, "environment")) {
+        app_hint(app, WARN "%s comes from the environment, so it cannot be changed here.", name);
+    } else if (source) {
+        GPtrArray *choices = items_new();
+
+        items_add(choices, ask_for_key, name, "Replace the key");
+        items_add(choices, remove_key, name, "Remove the key");
+        dialog_pick(app, name, choices);
+    } else {
+        ask_for_key(app, name);
+    }
+}
+
+void act_plan(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    call(app, SETTING, NULL, "plan", "{}");
+}
+
+void act_unqueue(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    const cJSON *last = NULL;
+
+    DSH_JSON_EACH(item, source_get(app, SOURCE_STATE, "inbox"))
+        last = waiting_text(item) ? item : last;
+    if (!last)
+        return;
+    field_replace(&app->composer.field, 0, waiting_text(last));
+    call(app, SETTING, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
+         dsh_json_string(last, "id", ""));
+}
+
+void act_copy(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    const char *message = talk_last_reply(&app->talk);
+
+    if (message)
+        screen_copy(message);
+    app_hint(app, "%s",
+             message ? "Copied, if the terminal allows it." : "There is no reply to copy.");
+}
+
+void act_editor(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    dsh_error err;
+    DSH_BUF(message);
+
+    dsh_buf_puts(&message, app->composer.field.text->str);
+    if (screen_edit(app->ctx->home, &message, &err) < 0)
+        app_show(app, err.message, true);
+    else
+        field_set(&app->composer.field, message.ptr);
+}
+
+void act_stop(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    calls_interrupt(app);
+    if (app->session)
+        app->agent->cancel(app->agent, app->session);
+}

@@ -1,0 +1,213 @@
+/* One frame: where each part goes, and the strips that say how things stand. */
+#include "app.h"
+
+enum {
+    RAIL_WIDTH = 28,
+    CONTEXT_WIDTH = 34,
+    DOCK_ROWS = 8,
+    COMPOSER_ROWS = 8,
+    OFFER_ROWS = 8,
+    WAITING_ROWS = 3,
+};
+
+void app_hint(struct app *app, const char *format, ...)
+{
+    DSH_BUF(text);
+    va_list args;
+
+    va_start(args, format);
+    style_v(&text, format, args);
+    va_end(args);
+    g_free(app->hint);
+    app->hint = styled_width(text.ptr) ? g_strdup(text.ptr) : NULL;
+}
+
+void app_show(struct app *app, const char *text, bool is_error)
+{
+    DSH_BUF(entry);
+
+    g_clear_pointer(&app->hint, g_free);
+    dsh_jsonf(&entry, "{'kind':'output','level':%s,'text':%s}", is_error ? "error" : "info", text);
+    talk_add(&app->talk, dsh_json_tree(entry.str));
+}
+
+/* Each of these takes its part off `box`. */
+static struct box take_bottom(struct box *box, int rows)
+{
+    rows = CLAMP(rows, 0, MAX(box->height, 0));
+    box->height -= rows;
+    return (struct box){box->top + box->height, box->left, rows, box->width};
+}
+
+static struct box take_side(struct box *box, int width, bool is_left)
+{
+    width = MIN(width, box->width / 2);
+    struct box side = {box->top, is_left ? box->left : box->left + box->width - width, box->height,
+                       width};
+    struct box divider = {box->top, is_left ? side.left + width + 1 : side.left - 2, box->height,
+                          1};
+
+    for (int row = 0; row < box->height; row++)
+        screen_put(divider, row, DIM "│", false);
+    box->width -= width + 3;
+    box->left += is_left ? width + 3 : 0;
+    return side;
+}
+
+static void take_rule(struct box *box, bool has_focus)
+{
+    DSH_BUF(rule);
+
+    dsh_buf_puts(&rule, has_focus ? ACCENT : DIM);
+    for (int i = 0; i < box->width; i++)
+        dsh_buf_puts(&rule, "─");
+    screen_put(take_bottom(box, 1), 0, rule.ptr, false);
+}
+
+static void take_lines(struct box *box, const GPtrArray *lines, int most)
+{
+    struct box own = take_bottom(box, MIN((int)lines->len, most));
+
+    for (int row = 0; row < own.height; row++)
+        screen_put(own, row, lines->pdata[row], false);
+}
+
+static void write_status(const struct app *app, dsh_buf *line)
+{
+    const cJSON *model = dsh_json_get(source_get(app, SOURCE_STATE, "models"), "current");
+    const cJSON *stats = source_get(app, SOURCE_STATE, "stats");
+    const char *cost = dsh_json_string(source_get(app, SOURCE_STATE, "usage"), "costText", NULL);
+    int64_t window = dsh_json_int(stats, "contextWindow", 0);
+
+    if (answer_current(app))
+        style(line, WARN "! waiting  ");
+    else if (session_is_running(app) || app->orders.length)
+        style(line, ACCENT "○ working  ");
+    if (cJSON_GetArraySize(app->pending) && !answer_current(app))
+        style(line, WARN "! another session waits (Ctrl+T)  ");
+    if (dsh_json_bool(source_get(app, SOURCE_STATE, "plan"), "active", false))
+        style(line, WARN "plan mode  ");
+    style(line, PLAIN "%s" DIM "  %s",
+          dsh_json_bool(model, "stand_in", false) ? "no key" : dsh_json_string(model, "model", ""),
+          dsh_json_string(source_get(app, SOURCE_STATE, "permission"), "preset", ""));
+    if (window)
+        style(line, "  %ld%s of context", dsh_json_int(stats, "contextTokens", 0) * 100 / window,
+              "%");
+    if (cost && window)
+        style(line, "  %s", cost);
+}
+
+static void draw_status(const struct app *app, struct box box)
+{
+    const char *keys = app->talk.anchor ? WARN "↓ more (PgDn)" : DIM "Ctrl+P commands  F1 keys";
+    int width = styled_width(keys);
+    DSH_BUF(line);
+
+    write_status(app, &line);
+    screen_put(box, 0, line.ptr, false);
+    if (styled_width(line.ptr) + width + 2 <= box.width)
+        screen_put((struct box){box.top, box.left + box.width - width, 1, width}, 0, keys, false);
+}
+
+static void take_waiting(const struct app *app, struct box *box)
+{
+    g_autoptr(GPtrArray) lines = lines_new();
+
+    DSH_JSON_EACH(item, source_get(app, SOURCE_STATE, "inbox")) {
+        bool is_queued = dsh_same(dsh_json_string(item, "placement", NULL), "queued");
+        DSH_BUF(line);
+
+        style(&line, DIM "%s: " PLAIN "%s", is_queued ? "queued" : "next step", waiting_text(item));
+        if (waiting_text(item))
+            g_ptr_array_add(lines, g_strdup(line.ptr));
+    }
+    take_lines(box, lines, WAITING_ROWS);
+}
+
+static const char *composer_hint(const struct app *app)
+{
+    if (dsh_same(dsh_json_string(answer_current(app), "kind", NULL), "question"))
+        return DIM "A number, or your own answer";
+    if (answer_current(app))
+        return DIM "A number answers; PgUp shows more; Esc stops the turn";
+    return session_is_running(app) ? DIM "Enter queues, Ctrl+S steers, Esc stops"
+                                   : DIM "Message, /command or @file";
+}
+
+static struct cursor take_composer(struct app *app, struct box *box)
+{
+    struct composer *composer = &app->composer;
+    g_autoptr(GPtrArray) title = answer_prepare(app, box->width);
+    g_autoptr(GPtrArray) hint = lines_new();
+    struct box own = take_bottom(box, MIN(field_rows(&composer->field, box->width - 2),
+                                          MIN(COMPOSER_ROWS, box->height / 3 + 1)));
+
+    screen_put(own, 0, ACCENT "›", false);
+    own.left += 2;
+    own.width -= 2;
+    take_rule(box, app->focus == PANE_COMPOSER);
+    list_set(&composer->offers, composer_offers(app));
+    composer->offers.selected = MAX(composer->offers.selected, 0);
+    list_draw(&composer->offers,
+              take_bottom(box, MIN((int)composer->offers.items->len, OFFER_ROWS)), true);
+    if (app->hint)
+        lines_wrap(hint, box->width, "", "", app->hint);
+    take_lines(box, hint, WAITING_ROWS);
+    list_draw(&app->answer.choices, take_bottom(box, (int)app->answer.choices.items->len), true);
+    take_lines(box, title, box->height / 2);
+    take_waiting(app, box);
+    return field_draw(&composer->field, own, composer_hint(app));
+}
+
+static void draw_welcome(const struct app *app, struct box box)
+{
+    const cJSON *model = dsh_json_get(source_get(app, SOURCE_STATE, "models"), "current");
+    g_autoptr(GPtrArray) lines = lines_new();
+
+    lines_add(lines, box.width, "", ACCENT "dshc " DIM "%s\n" PLAIN "%s", DSH_PLUGIN_VERSION,
+              session_root(app));
+    if (dsh_json_bool(model, "stand_in", false))
+        lines_add(lines, box.width, "",
+                  "\n" WARN "There is no API key yet" PLAIN
+                  ", so the local adapter answers, which is no model. Press Alt+K to add one.");
+    for (guint row = 0; row < lines->len; row++)
+        screen_put(box, box.height / 3 + (int)row, lines->pdata[row], false);
+}
+
+static void draw_talk(struct app *app, struct box box)
+{
+    app->talk_box = box;
+    talk_set_ask(&app->talk, answer_current(app));
+    app->talk.width = box.width;
+    session_scroll(app, 0);
+    talk_draw(&app->talk, box);
+    if (!app->talk.blocks.length)
+        draw_welcome(app, box);
+}
+
+void app_draw(struct app *app)
+{
+    struct box box = app->screen = screen_begin();
+    struct cursor cursors[PANE_COUNT] = {[PANE_CONTEXT] = {-1, 0}};
+
+    box.left++;
+    box.width -= 2;
+    draw_status(app, take_bottom(&box, 1));
+    if (pane_is_shown(app, PANE_RAIL))
+        cursors[PANE_RAIL] = rail_draw(app, app->rail_box = take_side(&box, RAIL_WIDTH, true));
+    if (pane_is_shown(app, PANE_CONTEXT)) {
+        struct box side = take_side(&box, CONTEXT_WIDTH, false);
+
+        list_set(&app->context, context_items(app, side.width));
+        list_draw(&app->context, side, app->focus == PANE_CONTEXT);
+    }
+    if (pane_is_shown(app, PANE_DOCK)) {
+        cursors[PANE_DOCK] = dock_draw(app, take_bottom(&box, MIN(DOCK_ROWS, box.height / 3)));
+        take_rule(&box, app->focus == PANE_DOCK);
+    }
+    cursors[PANE_COMPOSER] = take_composer(app, &box);
+    draw_talk(app, box);
+    struct cursor cursor = app->dialog.kind == DIALOG_NONE ? cursors[app->focus] : dialog_draw(app);
+
+    screen_end(cursor.y, cursor.x);
+}

@@ -1,0 +1,144 @@
+/* How other threads reach the screen's: the listeners only post, and the loop takes what they sent.
+ */
+#include "app.h"
+#include <sys/eventfd.h>
+
+struct letter {
+    action *take;
+    char json[];
+};
+
+void mail_post(struct app *app, action *take, dsh_str json)
+{
+    DSH_LOCK(&app->lock);
+
+    if (app->wake < 0)
+        return;
+    struct letter *letter = g_malloc0(sizeof *letter + json.len + 1);
+
+    letter->take = take;
+    memcpy(letter->json, json.len ? json.ptr : "", json.len);
+    g_queue_push_tail(&app->mail, letter);
+    if (app->mail.length == 1)
+        eventfd_write(app->wake, 1);
+}
+
+void mail_deliver(struct app *app)
+{
+    eventfd_t count;
+
+    eventfd_read(app->wake, &count);
+    pthread_mutex_lock(&app->lock);
+    GQueue mail = app->mail;
+
+    g_queue_init(&app->mail);
+    pthread_mutex_unlock(&app->lock);
+    for (struct letter *letter; (letter = g_queue_pop_head(&mail)); g_free(letter))
+        letter->take(app, letter->json);
+}
+
+static void take_event(struct app *app, const char *json)
+{
+    g_autoptr(cJSON) event = dsh_json_tree(dsh_str_of(json));
+    const char *type = dsh_json_string(event, "type", "");
+    cJSON *entry = dsh_json_get(event, "entry");
+
+    if (!app->session || !dsh_same(dsh_json_string(event, "session", NULL), app->session->id))
+        return;
+    if (cJSON_IsObject(entry) && dsh_json_int(entry, "seq", 0) >= app->talk.end)
+        talk_add(&app->talk, cJSON_DetachItemViaPointer(event, entry));
+    if (!dsh_same(type, "assistant/chunk"))
+        source_touch(app, SOURCE_STATE);
+    if (dsh_same(type, "session/title"))
+        source_touch(app, SOURCE_SESSIONS);
+    if (dsh_list_has(DSH_LIST("tool/result", "subagent/state", "session/space"), type)) {
+        source_touch(app, SOURCE_GIT);
+        source_touch(app, SOURCE_WORKTREES);
+    }
+}
+
+static void on_event(void *data, dsh_session *session, const dsh_event *event)
+{
+    struct app *app = data;
+    DSH_BUF(entry);
+    DSH_BUF(json);
+
+    if (session != app->watched)
+        return;
+    app->transcript->entry(app->transcript, event, &entry);
+    dsh_jsonf(&json, "{'session':%s,'type':%s,'entry':%p}", session->id, event->type, &entry.str);
+    mail_post(app, take_event, json.str);
+}
+
+static void take_start(struct app *app, const char *id)
+{
+    g_hash_table_add(app->running, g_strdup(id));
+    source_touch(app, SOURCE_SESSIONS);
+}
+
+static void take_end(struct app *app, const char *id)
+{
+    g_hash_table_remove(app->running, id);
+    sources_touch_all(app);
+    if (app->session && dsh_same(id, app->session->id))
+        return;
+    g_hash_table_add(app->unread, g_strdup(id));
+    screen_bell();
+}
+
+static void state_changed(void *data, dsh_session *session, G_GNUC_UNUSED bool was_running,
+                          G_GNUC_UNUSED const dsh_error *failure)
+{
+    struct app *app = data;
+
+    if (session->owner(session) == session)
+        mail_post(app, app->agent->running(app->agent, session) ? take_start : take_end,
+                  dsh_str_of(session->id));
+}
+
+static void take_asks(struct app *app, const char *new_ask)
+{
+    DSH_BUF(json);
+
+    app->asks->pending(app->asks, &json);
+    cJSON_Delete(app->pending);
+    app->pending = dsh_json_tree(json.str);
+    if (*new_ask)
+        screen_bell();
+}
+
+static bool asked(void *data, G_GNUC_UNUSED dsh_str ask, G_GNUC_UNUSED dsh_cancel *cancel)
+{
+    mail_post(data, take_asks, dsh_str_of("new"));
+    return ((struct app *)data)->active;
+}
+
+static void resolved(void *data, G_GNUC_UNUSED dsh_str ask, G_GNUC_UNUSED dsh_str answer)
+{
+    mail_post(data, take_asks, dsh_str_of(""));
+}
+
+static void take_notice(struct app *app, const char *text)
+{
+    app_show(app, text, false);
+    sources_touch_all(app);
+}
+
+static bool show_notice(void *data, G_GNUC_UNUSED const char *row, const char *text)
+{
+    mail_post(data, take_notice, dsh_str_of(text));
+    return ((struct app *)data)->active;
+}
+
+void mail_listen(struct app *app)
+{
+    static const dsh_session_listener_v1 listener = {.event = on_event};
+    static const dsh_agent_hooks_v1 hooks = {.state_changed = state_changed};
+    static const dsh_attendant_v1 attendant = {asked, resolved};
+    static const dsh_notice_v1 notices = {show_notice};
+
+    dsh_ctx_listen(app->ctx, DSH_SESSION_LISTENER_V1, &listener, app);
+    dsh_ctx_listen(app->ctx, DSH_AGENT_HOOKS_V1, &hooks, app);
+    dsh_ctx_listen(app->ctx, DSH_ATTENDANT_V1, &attendant, app);
+    dsh_ctx_listen(app->ctx, DSH_NOTICE_V1, &notices, app);
+}

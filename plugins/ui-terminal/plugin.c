@@ -1,0 +1,188 @@
+/* Plain `dshc`: sets the workbench up, and runs its loop. */
+#include "app.h"
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* Sleeps until a key, a letter, a signal or a source that is due. False once it is time to go. */
+static bool wait_for_event(const struct app *app, int timeout_ms)
+{
+    struct pollfd waits[] = {{STDIN_FILENO, POLLIN, 0},
+                             {app->wake, POLLIN, 0},
+                             {app->closing->fd(app->closing), POLLIN, 0}};
+
+    poll(waits, G_N_ELEMENTS(waits), timeout_ms);
+    return !(waits[0].revents & (POLLHUP | POLLERR)) && !app->closing->fired(app->closing);
+}
+
+static void run_loop(struct app *app)
+{
+    do {
+        screen_attend();
+        mail_deliver(app);
+        for (struct press press; !app->quits && screen_read(&press); dsh_buf_wipe(&press.text))
+            app_press(app, &press);
+        app_draw(app);
+    } while (!app->quits && wait_for_event(app, sources_fetch(app)));
+}
+
+static void read_settings(struct app *app)
+{
+    DSH_LOCK(&app->settings->lock);
+    const cJSON *config = dsh_settings_get(app->settings, NULL);
+
+    for (enum pane pane = PANE_RAIL; pane < PANE_COUNT; pane++)
+        app->wanted[pane] = dsh_json_bool(config, pane_names[pane], pane != PANE_DOCK);
+}
+
+static void app_init(struct app *app, const dsh_invocation *call)
+{
+    app->cwd = call->cwd;
+    app->root = g_strdup(call->cwd);
+    app->closing = call->cancel->child(call->cancel, NULL, 0);
+    app->interrupt = app->closing->child(app->closing, NULL, 0);
+    app->running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    app->unread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    app->composer =
+        (struct composer){field_new(true), .history = g_ptr_array_new_with_free_func(g_free)};
+    app->search = field_new(false);
+    app->dock = field_new(false);
+    app->rail.selected = app->context.selected = -1;
+    talk_init(&app->talk);
+    read_settings(app);
+    sources_touch_all(app);
+}
+
+static void app_clear(struct app *app)
+{
+    app->closing->fire(app->closing);
+    dsh_workers_join(&app->workers);
+    calls_clear(app);
+    dialog_close(app);
+    app->watched = NULL;
+    g_clear_pointer(&app->session, dsh_session_release);
+    for (enum source source = 0; source < SOURCE_COUNT; source++)
+        cJSON_Delete(app->fetched[source].value);
+    for (struct list *const *list =
+             (struct list *[]){&app->rail, &app->context, &app->composer.offers,
+                               &app->answer.choices, NULL};
+         *list; list++)
+        list_set(*list, NULL);
+    field_clear(&app->composer.field);
+    field_clear(&app->search);
+    field_clear(&app->dock);
+    talk_clear(&app->talk);
+    g_ptr_array_unref(app->composer.history);
+    g_queue_clear_full(&app->dock_results, (GDestroyNotify)cJSON_Delete);
+    g_hash_table_unref(app->running);
+    g_hash_table_unref(app->unread);
+    cJSON_Delete(app->pending);
+    cJSON_Delete(app->answer.given);
+    cJSON_Delete(app->answer.ticked);
+    g_free(app->answer.id);
+    g_free(app->root);
+    g_free(app->subject);
+    g_free(app->hint);
+    app->closing->release(app->closing);
+}
+
+static int open_mailbox(struct app *app, dsh_error *err)
+{
+    DSH_LOCK(&app->lock);
+
+    app->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return app->wake < 0 ? dsh_fail_errno(err, "cannot make an eventfd") : 0;
+}
+
+static void close_mailbox(struct app *app)
+{
+    DSH_LOCK(&app->lock);
+
+    dsh_fd_close(&app->wake);
+    g_queue_clear_full(&app->mail, g_free);
+}
+
+/* Sets `*session` to the one that the options name, if any. */
+static int find_first(const struct app *app, const dsh_invocation *call, dsh_session **session,
+                      dsh_error *err)
+{
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    DSH_BUF(id);
+
+    dsh_buf_puts(&id, dsh_json_string(args, "session", ""));
+    if (!id.len && dsh_json_bool(args, "continue", false) &&
+        !app->sessions->newest(app->sessions, call->cwd, &id))
+        return dsh_fail(err, DSH_E_USAGE, "no session has worked in %s; leave out --continue",
+                        call->cwd);
+    *session = id.len ? app->sessions->open(app->sessions, id.ptr, false, err) : NULL;
+    return id.len && !*session ? -1 : 0;
+}
+
+static int terminal_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                        dsh_error *err)
+{
+    struct app *app = data;
+    g_autoptr(dsh_session) first = NULL;
+
+    if (find_first(app, call, &first, err) < 0 || open_mailbox(app, err) < 0 ||
+        screen_open(app->wake, err) < 0) {
+        close_mailbox(app);
+        return -1;
+    }
+    app->active = true;
+    app_init(app, call);
+    if (first)
+        session_open(app, first->id);
+    g_clear_pointer(&first, dsh_session_release);
+    run_loop(app);
+    app->active = false;
+    screen_close();
+    if (app->session && app->session->latest(app->session, "turn/start", NULL) >= 0)
+        printf("To go on: dshc --session %.8s\n", app->session->id);
+    app_clear(app);
+    close_mailbox(app);
+    return 0;
+}
+
+static const char args_schema[] = DSH_JSON({"properties": {
+    "continue": {"type": "boolean", "description": "Open this folder's newest session"},
+    "session": {"type": "string", "description": "Open this session"}}});
+
+static const dsh_command_v1 command = {
+    .name = "terminal",
+    .summary = "Open the terminal workbench, as plain `dshc` does",
+    .args_schema = args_schema,
+    .short_options = DSH_LIST("c=continue"),
+    .flags = DSH_COMMAND_SHELL_ONLY,
+    .run = terminal_run,
+};
+
+static int terminal_start(dsh_ctx *ctx, dsh_error *err)
+{
+    struct app *app = dsh_ctx_alloc(ctx, sizeof *app);
+
+    *app = (struct app){
+        .ctx = ctx,
+        .commands = ctx->service(ctx, DSH_COMMANDS_V1),
+        .sessions = ctx->service(ctx, DSH_SESSIONS_V1),
+        .agent = ctx->service(ctx, DSH_AGENT_V1),
+        .asks = ctx->service(ctx, DSH_ASKS_V1),
+        .transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1),
+        .settings = dsh_settings_new(ctx),
+        .workers = DSH_WORKERS_INIT,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .wake = -1,
+    };
+    mail_listen(app);
+    return dsh_ctx_add_commands(ctx, &command, 1, app, err);
+}
+
+static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
+    "rail": {"type": "boolean", "default": true, "description": "Show the spaces and sessions"},
+    "context": {"type": "boolean", "default": true, "description": "Show the task and git"},
+    "dock": {"type": "boolean", "default": false, "description": "Show the command dock"}}});
+
+DSH_PLUGIN(.id = "ui-terminal", .summary = "The full-screen workbench in a terminal",
+           .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_ASKS_V1,
+                             DSH_TRANSCRIPT_V1),
+           .config_schema = config_schema, .resident = true, .start = terminal_start);

@@ -10,6 +10,7 @@ import select
 import statistics
 import struct
 import subprocess
+import sys
 import termios
 import threading
 import time
@@ -109,16 +110,19 @@ def measure_long(bench: Bench) -> Figures:
     bench.dshc("session", "list")
     with opened(bench, "--continue") as screen:
         screen.drain(1)
+        opened_mb = memory_mb(screen.child.pid, "VmHWM")
         times = [screen.echo_ms(PAGE_UP) for _ in range(300)]
         peak = memory_mb(screen.child.pid, "VmHWM")
     return [
         ("Opening a 100,000-event session, ms", open_ms(bench, b"second sentence", "--continue")),
+        ("Peak with it open, MB", opened_mb),
         ("A page up in it: 99th percentile, ms", percentile(times, 0.99)),
         ("Peak after 300 pages, MB", peak),
     ]
 
 
 def measure_stream(bench: Bench) -> Figures:
+    sys.setswitchinterval(0.0005)  # or the model's thread here would hold up the clock
     done = threading.Event()
     words = "Some **words** of a reply, with `code` in them.\n\n- an item\n\n".split(" ")
     burst = b"".join(strict.event({"content": f"{word} "}) for word in words)

@@ -92,5 +92,6 @@ int message_set_title(dsh_session *session, const char *message, dsh_error *err)
     if (!title->len || !is_from_person(tree))
         return 0;
     g_string_append(title, *at ? "…" : "");
-    return dsh_session_log(session, err, "session/title", "{'title':%s}", title->str);
+    return dsh_session_log(session, err, "session/title", "{'title':%s,'automatic':true}",
+                           title->str);
 }

@@ -130,8 +130,10 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
         push_queue_soon(gateway, NULL);
     } else if (dsh_same(type, "session/title")) {
         dsh_str title = dsh_json_member(event->data, "title");
+        /* Every session gets one such title, and telling every app would cost their product. */
+        bool is_automatic = dsh_json_member(event->data, "automatic").len;
 
-        push(gateway, TO_MOBILE | TO_PAGES, NULL,
+        push(gateway, is_automatic ? TO_PAGES : TO_MOBILE | TO_PAGES, NULL,
              "{'kind':'session-title-changed','sessionId':%s,'title':%p,'seq':%ld,'time':%ld}", id,
              &title, event->seq, event->time);
     } else if (dsh_same(type, "todo/write")) {

@@ -45,7 +45,7 @@ static int inherit(dsh_session *parent, dsh_session *child, const char *title, d
             child->append(child, *type, data.str, err) < 0)
             return -1;
     }
-    return dsh_session_log(child, err, "session/title", "{'title':%s}", title);
+    return dsh_session_log(child, err, "session/title", "{'title':%s,'automatic':true}", title);
 }
 
 static dsh_session *open_or_create(const dsh_sessions_v1 *sessions, dsh_session *parent,

@@ -4,7 +4,7 @@
 #include <dsh/process.h>
 
 enum {
-    PAGE_ENTRIES = 200,
+    PAGE_ENTRIES = 80,
     PAGE_BYTES = 1 << 20,
 };
 

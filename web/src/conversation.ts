@@ -59,8 +59,10 @@ async function open(sessionId: string | undefined): Promise<void> {
   problem.value = "";
   isLoading.value = Boolean(sessionId);
   try {
-    await request(sessionId ? "subscribe" : "unsubscribe", { sessionId });
-    const page = sessionId && (await query<Page>("workbench page", {}, sessionId));
+    const [, page] = await Promise.all([
+      request(sessionId ? "subscribe" : "unsubscribe", { sessionId }),
+      sessionId && query<Page>("workbench page", {}, sessionId),
+    ]);
     if (own !== visit) return;
     if (page) show(page);
     refreshState();

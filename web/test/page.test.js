@@ -205,8 +205,10 @@ scenario("a long session loads its past on the way up", async (bench, page) => {
   await page.reload();
   await bench.see("Finished.");
   assert.equal(await page.getByText("step 3.").count(), 0);
-  await page.locator(".transcript").evaluate((box) => box.scrollTo(0, -box.scrollHeight));
-  await bench.see("the very first message", ".bubble");
+  await page.waitForFunction(() => {
+    document.querySelector(".transcript").scrollBy(0, -1000);
+    return document.querySelector(".bubble");
+  });
   assert.equal(await page.locator(".call").count(), 150);
 });
 

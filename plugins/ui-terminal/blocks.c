@@ -59,7 +59,6 @@ static void add_said(const struct page *page, const cJSON *entry)
     fold(page, start, SHORT_DIFF_LINES);
     DSH_JSON_EACH(image, dsh_json_get(entry, "images"))
         add_line(page, ACCENT "▌ " DIM "[image: %s]", dsh_json_string(image, "name", ""));
-    add_gap(page);
 }
 
 static void add_reasoning(const struct page *page, dsh_str reasoning)
@@ -79,6 +78,8 @@ static void add_reply(const struct talk *talk, const struct page *page, const st
                             ? dsh_text_tail(talk->reasoning.str, REASONING_BYTES)
                             : dsh_str_of(dsh_json_string(block->entry, "reasoning", ""));
 
+    if (!block->continues && (reasoning.len || *block->piece))
+        add_gap(page);
     if (reasoning.len)
         add_reasoning(page, reasoning);
     lines_add_markdown(page->lines, page->width, "", dsh_str_of(block->piece));

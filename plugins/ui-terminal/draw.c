@@ -150,6 +150,8 @@ static struct cursor take_composer(struct app *app, struct box *box)
     composer->offers.selected = MAX(composer->offers.selected, 0);
     list_draw(&composer->offers,
               take_bottom(box, MIN((int)composer->offers.items->len, OFFER_ROWS)), true);
+    if (composer->offers.items->len)
+        take_rule(box, false);
     if (app->hint)
         lines_wrap(hint, box->width, "", "", app->hint);
     take_lines(box, hint, WAITING_ROWS);

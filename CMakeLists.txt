@@ -4,6 +4,7 @@ project(dshc VERSION 0.1.0 DESCRIPTION "A coding-agent runtime in C" LANGUAGES C
 option(BUILD_TESTING "Build the tests" ON)
 option(DSHC_WERROR "Make warnings errors" OFF)
 option(DSHC_WEB "Build the web page, which needs Node and npm" ON)
+option(DSHC_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 set(DSHC_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,12 @@ if(DSHC_SANITIZE)
     add_compile_options(-fsanitize=${DSHC_SANITIZE} -fno-sanitize-recover=all
         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${DSHC_SANITIZE})
+endif()
+
+if(DSHC_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    # With clang, a plugin finds the sanitizers in the program that loads it.
+    add_link_options(-Wl,--warn-unresolved-symbols)
 endif()
 
 find_package(PkgConfig REQUIRED)

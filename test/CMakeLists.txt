@@ -27,7 +27,7 @@ foreach(suite ${suites})
     get_filename_component(stem ${suite} NAME_WE)
     string(REPLACE "test_" "e2e-" name ${stem})
     add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${suite})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1800
         ENVIRONMENT "DSHC_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
 

@@ -91,10 +91,10 @@ static const char *line_end(const char *start, int room)
 
 void lines_wrap(GPtrArray *lines, int width, const char *first, const char *rest, const char *text)
 {
-    const char *prefix = first;
+    const char *prefix = first, *at = text;
     char current = 'p';
 
-    for (const char *at = text; prefix == first || *at; prefix = rest) {
+    do {
         const char *end = line_end(at, MAX(width - styled_width(prefix), LEAST_ROOM));
         const char *mark = memrchr(at, STYLE_MARK, (size_t)(end - at));
 
@@ -102,8 +102,8 @@ void lines_wrap(GPtrArray *lines, int width, const char *first, const char *rest
             lines, g_strdup_printf("%s%c%c%.*s", prefix, STYLE_MARK, current, (int)(end - at), at));
         current = mark ? mark[1] : current;
         at = end + (*end == '\n' || *end == ' ');
-        first = NULL;
-    }
+        prefix = rest;
+    } while (*at);
 }
 
 void lines_add(GPtrArray *lines, int width, const char *prefix, const char *format, ...)

@@ -8,7 +8,7 @@ import signal
 import socket
 import struct
 
-from harness import TIMEOUT
+from harness import SANITIZER_REPORT, TIMEOUT
 
 NUMBER = (int, float)
 # The apps decode every frame into one struct: a known key of another type fails it.
@@ -177,12 +177,13 @@ class Client:
 
 
 class Gateway:
-    def __init__(self, dshc, *args, before=()):
-        self.dshc = dshc
-        self.child = dshc.start(*before, "web", "--port", "0", "--no-open", *args)
+    def __init__(self, dshc, *args):
+        self.dshc, self.errors = dshc, dshc.root / "gateway-errors"
+        with self.errors.open("a") as errors:
+            self.child = dshc.start("web", "--port", "0", "--no-open", *args, stderr=errors)
         self.link = self.child.stdout.readline()
         found = re.fullmatch(r"https?://127\.0\.0\.1:(\d+)/#token=([-\w]{43})\n", self.link)
-        assert found, self.link + self.child.stderr.read()
+        assert found, self.link + self.errors.read_text()
         self.port, self.token = int(found[1]), found[2]
 
     def connect(self, headers=None, **options):
@@ -191,4 +192,7 @@ class Gateway:
 
     def stop(self):
         self.child.send_signal(signal.SIGTERM)
-        return self.dshc.finish(self.child)
+        code = self.dshc.finish(self.child, None).returncode
+        assert not code and not SANITIZER_REPORT.search(
+            self.errors.read_text()
+        ), self.errors.read_text()

@@ -182,5 +182,5 @@ def test_bad_usage_exits_2_and_names_the_fix(dshc, args, message):
 
 
 def test_help_comes_from_the_registrations(dshc):
-    assert "session repair" in dshc("--help").stdout
+    assert "list, rename, repair" in dshc("--help").stdout
     assert "-y, --yes" in dshc("run", "--help").stdout

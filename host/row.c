@@ -5,9 +5,9 @@
 
 /* A sanitizer can name the code in a leak only while it is mapped. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define LOAD_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
+#define LOAD_FLAGS (RTLD_LOCAL | RTLD_NODELETE)
 #else
-#define LOAD_FLAGS (RTLD_NOW | RTLD_LOCAL)
+#define LOAD_FLAGS RTLD_LOCAL
 #endif
 
 struct effect {
@@ -128,8 +128,10 @@ static void missing_library(struct row *row)
 static void open_library(struct row *row)
 {
     const char *path = row->spec->library;
+    /* A shipped plugin is linked to bind at once by itself. That spares its system libraries. */
+    int binding = dsh_path_within(path, row->ctx.lib_dir) ? RTLD_LAZY : RTLD_NOW;
 
-    row->library = dlopen(path, LOAD_FLAGS);
+    row->library = dlopen(path, binding | LOAD_FLAGS);
     const dsh_plugin *plugin = row->library ? dlsym(row->library, DSH_PLUGIN_SYMBOL) : NULL;
 
     if (!row->library && !g_file_test(path, G_FILE_TEST_EXISTS))

@@ -30,14 +30,15 @@ static void read_header(struct status *status, const char *line)
         status->upstream = value;
     if (g_str_has_prefix(line, "# branch.ab ")) {
         status->ahead = g_ascii_strtoll(value, NULL, 10);
-        status->behind = -g_ascii_strtoll(after_words(value, 1), NULL, 10);
+        status->behind =
+            g_ascii_strtoll(value + strcspn(value, "-") + !!strchr(value, '-'), NULL, 10);
     }
 }
 
 /* The formats are those of git-status(1), "Porcelain Format Version 2". */
 static struct entry read_entry(const char *line, dsh_str *rest)
 {
-    switch (*line) {
+    switch (strnlen(line, 3) == 3 ? *line : 0) {
     case '1':
         return (struct entry){after_words(line, 8), NULL, line[2], line[3]};
     case '2':

@@ -79,6 +79,8 @@ int survey_end(struct git_process *scan, struct survey *survey)
     *survey = (struct survey){NULL,          "HEAD",        changes_new(job), changes_new(job),
                               job_list(job), job_list(job), job_list(job)};
     for (const char *line; (line = git_next_field(&rest));) {
+        if (!*line || !line[1])
+            continue;
         if (*line == '#')
             survey_header(job, line, survey);
         else if (*line == '1')

@@ -15,8 +15,8 @@ void dialog_close(struct app *app)
         return;
     g_free(dialog->title);
     field_clear(&dialog->field);
-    g_clear_pointer(&dialog->choices, g_ptr_array_unref);
     list_set(&dialog->list, NULL);
+    g_clear_pointer(&dialog->choices, g_ptr_array_unref);
     *dialog = (struct dialog){0};
 }
 

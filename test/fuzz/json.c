@@ -22,9 +22,13 @@ static int copy_string(G_GNUC_UNUSED void *data, G_GNUC_UNUSED dsh_str key, dsh_
     return 1;
 }
 
-static void check_same(dsh_str text, const cJSON *tree)
+/* A slice has no white space around it. */
+static void check_same(dsh_str whole, const cJSON *tree)
 {
-    g_assert(dsh_json_check(text, NULL) == 0);
+    g_autofree char *trimmed = g_strstrip(g_strndup(whole.ptr, whole.len));
+    dsh_str text = dsh_str_of(trimmed);
+
+    g_assert(dsh_json_check(whole, NULL) == 0);
     g_autoptr(cJSON) again = dsh_json_tree(text);
 
     check_walk(text, tree);

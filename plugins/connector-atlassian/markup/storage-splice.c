@@ -185,11 +185,13 @@ static bool is_blank(dsh_str text)
 static bool try_group(const struct edit *edit, const struct span *group)
 {
     g_autoptr(GPtrArray) touched = touched_members(edit, group);
+
+    if (!touched->len)
+        return false;
     struct span **first = (struct span **)touched->pdata, **end = first + touched->len;
     dsh_str gap = dsh_str_of(group->kind == SPAN_BLOCKS ? "\n\n" : "\n");
 
-    if (!touched->len ||
-        !holds((struct range){(*first)->shown.start, end[-1]->shown.end}, edit->changed))
+    if (!holds((struct range){(*first)->shown.start, end[-1]->shown.end}, edit->changed))
         return false;
     dsh_str text = edited(edit, (struct range){(*first)->shown.start, end[-1]->shown.end});
     size_t insert_at = (*first)->stored.start;

@@ -1,0 +1,68 @@
+"""What a release has stored opens whole."""
+
+import json
+import shutil
+
+import pytest
+from checkouts import empty  # noqa: F401
+from harness import SOURCE
+from model_server import text_of
+from sockets import Gateway
+
+DEVICE_TOKEN = "JzKB70wVDCWJMERYzKhzqVgTxunoRhgY3QybV9FAmOs"
+
+
+@pytest.fixture
+def stored(dshc):
+    """The home of format 1, with its project moved to this test's space."""
+    shutil.copytree(SOURCE / "test/formats/1", dshc.home)
+    for path in dshc.home / "spaces.json", dshc.home / "managed-checkouts.json", dshc.log():
+        path.write_text(path.read_text().replace("/srv/example/project", str(dshc.space)))
+    for path in dshc.home.rglob("*"):
+        path.chmod(0o700 if path.is_dir() else 0o600)
+    return dshc
+
+
+def test_a_session_log(stored, model):
+    shown = stored.json("session", "show", stored.session())
+    assert shown["session"]["title"] == "A stored session" and shown["stats"]["toolCalls"] == 3
+    assert stored.command("todos")["todos"][0]["content"] == "Change a.txt"
+    assert (
+        stored.command("goal")["status"] == "paused" and stored.command("plan", "status")["active"]
+    )
+    assert stored.command("budget")["maxTokens"] == 2_000_000
+    fork = stored.json("session", "fork", stored.session())["id"]
+    model.play("ok")
+    stored("run", "--session", fork, "--space", stored.space, "--model", "deepseek-flash", "more")
+    assert "Summary: a.txt says new." in text_of(model.requests[0])
+    assert b"data:image/gif;base64" in model.bodies[0]
+
+
+def test_settings_and_credentials(stored):
+    assert stored.json("config", "check")["problems"] == []
+    assert stored.json("permission")["default"] == "read-only"
+    assert stored.json("setup", "list")["default"] == "research"
+    assert stored.json("space", "list")["spaces"][0]["id"] == "project"
+    assert not stored.call("echo", {"text": "denied by approvals.json"})["ok"]
+    stored.write("token.txt", "not-a-real-key-0001")
+    assert "REDACTED" in json.dumps(stored.call("read_file", {"path": "token.txt"}, "--yes"))
+
+
+def test_an_audit_chain(stored):
+    before = stored.json("--profile", "enterprise", "audit", "verify")["records"]
+    stored("--profile", "enterprise", "call", "--yes", "list_dir", '{"path": "."}')
+    assert stored.json("--profile", "enterprise", "audit", "verify")["records"] > before > 2
+
+
+def test_a_worktree_record(stored, empty):  # noqa: F811
+    empty.git("init", "-qb", "main")
+    empty.commit({"a.txt": "new\n"})
+    (record,) = stored.json("worktree", "list", "--all")["worktrees"]
+    assert record["state"] == "delivered" and record["target_session_id"] == stored.session()
+
+
+def test_a_paired_device(stored):
+    gateway = Gateway(stored)
+    hello = gateway.connect({"Authorization": f"Bearer {DEVICE_TOKEN}"}).receive()
+    assert hello["device"]["name"] == "phone"
+    gateway.stop()

@@ -81,6 +81,12 @@ HARNESSES = {
         env={**DEEPSEEK_ENV, "DSHC_HOME": "$home/.dshc"},
         sessions=".dshc/**/*",
     ),
+    "ours-enterprise": Harness(
+        argv=(OURS, "run", "--yes", "$prompt"),
+        resume_argv=(OURS, "run", "--continue", "--yes", "$prompt"),
+        env={**DEEPSEEK_ENV, "DSHC_HOME": "$home/.dshc", "DSHC_PROFILE": "enterprise"},
+        sessions=".dshc/**/*",
+    ),
     "floor": Harness(argv=FLOOR, resume_argv=(*FLOOR, "--continue")),
     "dsh": Harness(
         npm=(

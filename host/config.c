@@ -62,6 +62,22 @@ static int settings_read(const char *path, dsh_buf *text, dsh_error *err)
     return 0;
 }
 
+/* `version` is the file's format and no part of the config, unless the plugin has a key so named.
+ */
+static int take_version(const cJSON *schema, GPtrArray *members, dsh_error *err)
+{
+    struct member *version = members_find(members, "version");
+
+    if (!version || dsh_json_get(dsh_json_get(schema, "properties"), "version"))
+        return 0;
+    if (!dsh_same(g_strstrip(version->json), "1"))
+        return dsh_fail(err, DSH_E_CONFIG,
+                        "%s:%d: this dshc reads settings of version 1 only; upgrade it",
+                        version->file, version->line);
+    g_ptr_array_remove(members, version);
+    return 0;
+}
+
 /* The config that the row has if its settings file holds `text`. */
 static int settings_build(const struct row_config *config, dsh_str text, dsh_buf *json,
                           dsh_error *err)
@@ -69,6 +85,8 @@ static int settings_build(const struct row_config *config, dsh_str text, dsh_buf
     g_autoptr(GPtrArray) members = members_new();
 
     members_set(members, config->settings_path, text, text, false);
+    if (take_version(config->schema, members, err) < 0)
+        return -1;
     for (guint i = 0; i < config->overrides->len; i++)
         members_put(members, config->overrides->pdata[i]);
     return config_build(config->schema, members, config->settings_path, json, err);

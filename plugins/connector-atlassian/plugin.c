@@ -78,7 +78,7 @@ static int check_run(void *data, dsh_invocation *invocation, dsh_buf *result,
     OP(wiki, atlassian, &atlassian->confluence, &call, .value = &message, .err = &why);
 
     if (atlassian->sample)
-        dsh_jsonf(result, "{'status':'warning','message':'no site is configured, so the tools "
+        dsh_jsonf(result, "{'status':'warn','message':'no site is configured, so the tools "
                           "answer with sample data','fix':'set jira or confluence in the row'}");
     else if ((jira.site->base_url && probe(&jira, jira_path(&jira, "/myself")) < 0) ||
              (wiki.site->base_url && probe(&wiki, "/rest/api/user/current") < 0))

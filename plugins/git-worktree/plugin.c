@@ -25,7 +25,7 @@ static int check_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
     }
     if (stuck->len)
         dsh_jsonf(
-            result, "{'status':'warning','message':%s,'fix':'run `dshc worktree recover` there'}",
+            result, "{'status':'warn','message':%s,'fix':'run `dshc worktree recover` there'}",
             job_printf(&task.job, "a worktree needs attention in %s", job_names(&task.job, stuck)));
     else
         dsh_jsonf(result, "{'status':'ok','message':%s}", task_count(&task, open, "open worktree"));

@@ -154,6 +154,18 @@ def test_a_settings_file_is_the_config_until_a_layer_gives_one(dshc):
     assert word() == "usual"
 
 
+def test_settings_of_a_later_version_are_refused_and_left_alone(dshc):
+    dshc.write("~/approvals.json", {"version": 1, "default": "allow"})
+    dshc.call("write_file", {"path": "a", "content": ""}, code=0)
+    dshc.write("~/approvals.json", {"version": 2, "default": "allow"})
+    dshc.call("write_file", {"path": "b", "content": ""}, code=3)
+
+    dshc.write("~/model.json", '{\n"version": 2}')
+    refused = dshc("model", "default", "deepseek-flash", code=None)
+    assert refused.returncode and "model.json:2: this dshc reads settings of" in refused.stderr
+    assert (dshc.home / "model.json").read_text() == '{\n"version": 2}'
+
+
 def test_nothing_in_a_workspace_is_config(dshc):
     for name in ("patch.yml", ".dshc/patch.yml", "profiles/base.yml", "dshc.yml"):
         dshc.write(name, PROVIDER)

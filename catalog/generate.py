@@ -3,7 +3,7 @@
 
 usage: generate.py BUILD_FOLDER [--check]
 
-notes.json adds what no descriptor holds: a category, how the plugin is tested, how to mount one that
+notes.json adds what no descriptor holds: a category, how a plugin is tested, how to mount one that
 no shipped profile does, and the risk of one whose tools come from its config.
 """
 

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from checkouts import edited, empty, local  # noqa: F401
+from checkouts import edited
 from harness import BINARY, SANITIZED, SANITIZER_REPORT
 from model_server import Raw, Reply, call, text_of
 
@@ -77,7 +77,7 @@ def test_kills_lose_no_setting(dshc):
         assert dshc.json("permission")["default"] == preset or not saved
 
 
-def test_kills_leave_local_before_or_after_a_worktree_step(dshc, local):  # noqa: F811
+def test_kills_leave_local_before_or_after_a_worktree_step(dshc, local):
     local.write({"a.txt": edited(l20="mine"), "notes.txt": "mine\n"})
     root = dshc.json("worktree", "create")["managed_root"]
     dshc.write(f"{root}/a.txt", edited(l3="task"))

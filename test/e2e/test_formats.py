@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-from checkouts import empty  # noqa: F401
 from harness import SOURCE
 from model_server import text_of
 from sockets import Gateway
@@ -54,7 +53,7 @@ def test_an_audit_chain(stored):
     assert stored.json("--profile", "enterprise", "audit", "verify")["records"] > before > 2
 
 
-def test_a_worktree_record(stored, empty):  # noqa: F811
+def test_a_worktree_record(stored, empty):
     empty.git("init", "-qb", "main")
     empty.commit({"a.txt": "new\n"})
     (record,) = stored.json("worktree", "list", "--all")["worktrees"]

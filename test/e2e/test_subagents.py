@@ -4,7 +4,6 @@ import json
 import signal
 import threading
 
-from checkouts import empty, local  # noqa: F401
 from harness import wait_for
 from model_server import Reply, call, error, text_of, tools_of
 from terminal import Terminal
@@ -167,7 +166,7 @@ def test_a_workflow_goes_on_after_a_crash_and_after_a_failure(dshc, model):
     assert len(dshc.logs()) == 4
 
 
-def test_an_isolated_agent_leaves_a_worktree_to_review(local, dshc, model):  # noqa: F811
+def test_an_isolated_agent_leaves_a_worktree_to_review(local, dshc, model):
     agent = {"name": "add a file", "prompt": "add it", "isolation": "worktree"}
     dshc.write("~/workflows/add.yml", {"phases": [{"name": "do", "agents": [agent]}]})
     model.play(WRITE, "added")

@@ -8,7 +8,6 @@ import subprocess
 import threading
 
 import pytest
-from checkouts import empty, local  # noqa: F401
 from harness import wait_for
 from model_server import DONE, KEY, Raw, Reply, call, event
 from tmux import Tmux
@@ -221,7 +220,7 @@ def test_panes_are_remembered_and_the_dock_runs_what_is_allowed(tmux, dshc, mode
     tmux.see("Next space")
 
 
-def test_a_worktree_is_reviewed_and_accepted(tmux, local, dshc, model):  # noqa: F811
+def test_a_worktree_is_reviewed_and_accepted(tmux, local, dshc, model):
     report = {"summary": "Add a file", "validation_status": "passed", "tests": []}
     ready = call("worktree_ready_for_review", suggested_commit_message="Add new", **report)
     model.play(call("write_file", path="new.txt", content="fresh\n"), ready, "Ready.")

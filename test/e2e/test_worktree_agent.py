@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from checkouts import Local, edited, empty, local  # noqa: F401
+from checkouts import Local, edited
 from harness import BINARY, Dshc
 from model_server import call
 

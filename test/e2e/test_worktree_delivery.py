@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from checkouts import FILES, LINES, Fault, do_unrelated_work, edited
-from checkouts import empty, local  # noqa: F401
 
 TASK = {"a.txt": edited(l3="task"), "new/n.txt": "new\n"}
 

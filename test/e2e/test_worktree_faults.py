@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from checkouts import Fault, do_unrelated_work, edited, empty, local  # noqa: F401
+from checkouts import Fault, do_unrelated_work, edited
 
 FULL_SWEEP = bool(os.environ.get("DSHC_FULL_SWEEP"))
 KINDS = ["kill", "crash", "once", "full"]

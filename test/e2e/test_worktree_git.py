@@ -7,7 +7,6 @@ import time
 
 import pytest
 from checkouts import LINES, Checkout, Local, do_unrelated_work, edited
-from checkouts import empty, local  # noqa: F401
 
 TASK = {"a.txt": edited(l3="task"), "new/n.txt": "new\n"}
 

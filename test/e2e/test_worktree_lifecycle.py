@@ -5,7 +5,7 @@ import shutil
 import uuid
 
 import pytest
-from checkouts import Fault, Local, edited, empty, local  # noqa: F401
+from checkouts import Fault, Local, edited
 
 TASK = {"a.txt": edited(l3="task")}
 

@@ -11,7 +11,6 @@ import random
 from pathlib import Path
 
 import pytest
-from checkouts import empty  # noqa: F401
 
 SEEDS = range(500 if os.environ.get("DSHC_FULL_SWEEP") else 12)
 FOLDERS = ["", "src/", "src/deep/", "src-x/", "a b/", "文/"]

@@ -1,11 +1,14 @@
 #!/usr/bin/env python3
-"""Times what the race leaves out: HTTPS, reasoning, fragmented arguments and parallel calls."""
+"""Times HTTPS, reasoning, fragmented arguments, parallel calls and Ctrl-C."""
 
 import json
+import signal
 import ssl
+import subprocess
+import time
 from typing import Any
 
-from common import Bench, checking_server, median_ms, print_table, temporary_bench
+from common import DSHC, Bench, checking_server, median_ms, print_table, temporary_bench, time_ms
 
 strict = checking_server()
 
@@ -34,6 +37,27 @@ def measure(bench: Bench, replies: list[Any], tls: ssl.SSLContext | None = None)
     with strict.ModelServer(tls) as server:
         bench.env.update(DEEPSEEK_BASE_URL=server.url, DEEPSEEK_API_KEY=strict.KEY)
         return [median_ms(run, 7), server.connections]
+
+
+def cancel_ms(bench: Bench, reply: Any) -> float:
+    """From Ctrl-C, half a second into a wait that has no end, until dshc has exited."""
+    times = []
+    with strict.ModelServer() as server:
+        bench.env.update(DEEPSEEK_BASE_URL=server.url)
+        for _ in range(7):
+            server.play(reply)
+            child = subprocess.Popen(
+                [DSHC, "run", "--yes", "go"],
+                cwd=bench.space,
+                env=bench.env,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            time.sleep(0.5)
+            child.send_signal(signal.SIGINT)
+            times.append(time_ms(child.wait))
+            assert child.returncode == 130
+    return max(times)
 
 
 def make_tls(bench: Bench) -> ssl.SSLContext:
@@ -67,6 +91,13 @@ def main() -> None:
             rows.append([f"{count:,} reasoning deltas", *measure(bench, [thinking])])
             rows.append([f"{count:,} fragments of one call", *measure(bench, [fragmented(count)])])
         print_table(["A whole `dshc run`", "ms", "Connections"], rows)
+        waits = {
+            "the model": strict.Reply("So far", end="stall"),
+            "a retry": strict.error(429, "later", **{"Retry-After": "20"}),
+            "a command": strict.call("bash", command="sleep 60"),
+        }
+        rows = [[name, cancel_ms(bench, reply)] for name, reply in waits.items()]
+        print_table(["Ctrl-C in a wait for", "Slowest of 7, ms"], rows)
 
 
 if __name__ == "__main__":

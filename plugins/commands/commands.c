@@ -36,14 +36,8 @@ static void add_name(GPtrArray *names, const char *name)
 }
 
 /* A mistyped command mounts no row that is only for the right one. */
-static void add_unmounted(dsh_ctx *ctx, GPtrArray *names)
+static void add_unmounted(const cJSON *tree, GPtrArray *names)
 {
-    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
-    DSH_BUF(json);
-
-    host->describe(host, &json);
-    g_autoptr(cJSON) tree = dsh_json_tree(json.str);
-
     DSH_JSON_EACH(row, dsh_json_get(tree, "rows"))
         DSH_JSON_EACH(command, dsh_json_get(row, "for"))
             if (dsh_same(dsh_json_string(row, "state", NULL), "unmounted"))
@@ -56,7 +50,12 @@ int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, 
     g_autofree char *group = g_strconcat(words[0] ?: "", " ", NULL);
     g_autoptr(GPtrArray) verbs = g_ptr_array_new();
     g_autoptr(GPtrArray) firsts = g_ptr_array_new_with_free_func(g_free);
+    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
+    DSH_BUF(described);
     DSH_BUF(hint);
+
+    host->describe(host, &described);
+    g_autoptr(cJSON) tree = dsh_json_tree(described.str);
 
     DSH_EACH_HOOK(hook, all) {
         if (((const dsh_command_v1 *)hook->table)->flags & DSH_COMMAND_HIDDEN)
@@ -66,13 +65,14 @@ int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, 
         add_name(firsts, hook->key);
     }
     if (*prefix != '/')
-        add_unmounted(ctx, firsts);
+        add_unmounted(tree, firsts);
     const GPtrArray *names = verbs->len ? verbs : firsts;
     const char *wrong = (verbs->len ? words[1] : words[0]) ?: "";
 
     dsh_text_suggest(&hint, wrong, (const char *const *)names->pdata, names->len);
-    return dsh_fail(err, DSH_E_USAGE, "there is no command '%s%s'%s (see `%shelp`)",
-                    verbs->len ? group : "", wrong, hint.ptr, prefix);
+    return dsh_fail(err, DSH_E_USAGE, "the profile '%s' has no command '%s%s'%s (see `%shelp`)",
+                    dsh_json_string(tree, "profile", ""), verbs->len ? group : "", wrong, hint.ptr,
+                    prefix);
 }
 
 static int check_arguments(const dsh_command_v1 *command, const dsh_invocation *call,

@@ -178,6 +178,7 @@ def test_nothing_in_a_workspace_is_config(dshc):
     "args, message",
     [
         (["rnu"], "did you mean 'run'?"),
+        (["audit", "verify"], "the profile 'base' has no command 'audit'"),
         (["config", "chek"], "did you mean 'check'?"),
         (["config"], "config dump"),
         (["run"], "'prompt' is required"),

@@ -1,12 +1,13 @@
 """Proxies, company authorities and base URLs."""
 
+import select
 import signal
 import socket
 import ssl
 import subprocess
 
 import pytest
-from model_server import ModelServer
+from model_server import KEY, ModelServer
 
 # A label this long fits no DNS query, so a direct attempt fails without leaving the process.
 REMOTE = "x" * 64 + ".test"
@@ -19,11 +20,11 @@ def no_retries(dshc):
 
 @pytest.fixture(scope="module")
 def authority(tmp_path_factory):
-    """A hashed folder with a certificate for 127.0.0.1, and its key."""
+    """A hashed folder with a certificate for 127.0.0.1 and REMOTE, and its key."""
     folder = tmp_path_factory.mktemp("authority")
     request = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key"
-        " -out ca.pem -subj /CN=company -addext subjectAltName=IP:127.0.0.1"
+        f" -out ca.pem -subj /CN=company -addext subjectAltName=IP:127.0.0.1,DNS:{REMOTE}"
     )
     for command in request, "openssl rehash .":
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
@@ -73,6 +74,37 @@ def test_a_remote_host_is_reached_through_the_proxy(dshc, proxy, way):
         dshc.env[way] = proxy.url
     dshc("run", "hi")
     assert proxy.targets == [f"http://{REMOTE}/chat/completions"]
+
+
+def tunnel(client, server):
+    """Copies both ways until one end closes, and returns what passed."""
+    passed = b""
+    while True:
+        source = select.select([client, server], [], [], 60)[0][0]
+        data = source.recv(65536)
+        if not data:
+            return passed
+        (server if source is client else client).sendall(data)
+        passed += data
+
+
+def test_https_is_tunnelled_unread_through_the_proxy(dshc, secure, authority):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)
+        env = {
+            "HTTPS_PROXY": f"http://127.0.0.1:{listener.getsockname()[1]}",
+            "DEEPSEEK_BASE_URL": f"https://{REMOTE}",
+            "SSL_CERT_FILE": str(authority / "ca.pem"),
+        }
+        child = dshc.start("run", "hi", env=env)
+        with listener.accept()[0] as client:
+            opening = client.recv(65536)
+            client.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            with socket.create_connection(secure.server_address) as server:
+                passed = tunnel(client, server)
+    dshc.finish(child, 0)
+    assert opening.startswith(f"CONNECT {REMOTE}:443 ".encode()) and len(secure.requests) == 1
+    assert KEY.encode() not in opening + passed
 
 
 def test_no_proxy_is_honoured(dshc, proxy):

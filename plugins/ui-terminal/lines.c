@@ -121,7 +121,7 @@ void lines_add_diff(GPtrArray *lines, int width, const char *prefix, const char 
 {
     g_autofree char *rest = g_strconcat(prefix, "       ", NULL);
     bool in_hunk = false;
-    long number = 0; /* in the new file */
+    unsigned long number = 0; /* in the new file */
 
     for (dsh_str left = dsh_str_of(diff), line; dsh_text_next_line(&left, &line);) {
         g_autofree char *text =
@@ -132,14 +132,14 @@ void lines_add_diff(GPtrArray *lines, int width, const char *prefix, const char 
 
         in_hunk = is_header || (in_hunk && !g_str_has_prefix(text, "diff "));
         if (is_header)
-            number = strtol(strchr(text, '+') + 1, NULL, 10);
+            number = strtoul(strchr(text, '+') + 1, NULL, 10);
         if (!in_hunk || is_header || *text == '\\') {
             if (!g_str_has_prefix(text, "--- ") && !g_str_has_prefix(text, "diff ") &&
                 !g_str_has_prefix(text, "index "))
                 lines_add(lines, width, prefix, DIM "%s", text);
             continue;
         }
-        dsh_buf_printf(&gutter, *text == '-' ? "%s      " : "%s" DIM "%5ld ", prefix, number);
+        dsh_buf_printf(&gutter, *text == '-' ? "%s      " : "%s" DIM "%5lu ", prefix, number);
         number += *text != '-';
         dsh_buf_puts(&shown, *text == '+' ? GOOD : *text == '-' ? BAD : PLAIN);
         style(&shown, "%s", text);

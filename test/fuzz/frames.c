@@ -2,6 +2,7 @@
  * JSON, and the socket stays open. */
 #include "fuzz.h"
 #include <arpa/inet.h>
+#include <errno.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
 
@@ -48,18 +49,32 @@ static void send_frame(dsh_str text)
     g_assert(dsh_fd_write(fileno(gateway.socket), frame.str) == 0);
 }
 
+/* libFuzzer's alarm interrupts reads. */
+static size_t receive_byte(void)
+{
+    int byte;
+
+    while ((byte = fgetc(gateway.socket)) == EOF)
+        g_assert(!feof(gateway.socket) && errno == EINTR);
+    return (size_t)byte;
+}
+
 static void receive_frame(dsh_buf *text)
 {
-    fgetc(gateway.socket);
-    size_t size = (size_t)fgetc(gateway.socket);
+    /* An empty ping comes every five minutes. */
+    while (receive_byte() == 0x89)
+        g_assert(receive_byte() == 0 && write(fileno(gateway.socket), "\x8A\x80mask", 6) == 6);
+    size_t size = receive_byte();
     int more = size == 126 ? 2 : size == 127 ? 8 : 0;
+    dsh_error err;
 
     for (size = more ? 0 : size; more > 0; more--)
-        size = size << 8 | (size_t)fgetc(gateway.socket);
-    g_assert(!feof(gateway.socket));
+        size = size << 8 | receive_byte();
     dsh_buf_set_len(text, 0);
-    dsh_buf_set_len(text, fread(dsh_buf_reserve(text, size), 1, size, gateway.socket));
-    g_assert(dsh_json_check(text->str, NULL) == 0);
+    while (text->len < size)
+        dsh_buf_putc(text, (char)receive_byte());
+    if (dsh_json_check(text->str, &err) < 0)
+        g_error("%s in %s", err.message, text->ptr);
 }
 
 /* The gateway prints its link, so the standard output becomes a pipe. */

@@ -83,8 +83,9 @@ def time_start(bench: Bench) -> None:
 
 def time_verify(bench: Bench) -> None:
     """The product writes the chain: a scripted model makes 1,000 calls in each step."""
-    calls = [{"name": "echo", "arguments": {"text": "x"}}] * 1000
-    script = [{"tool_calls": calls}] * 10 + [{"text": "Done."}]
+    calls = [{"name": "echo", "arguments": {"text": str(number)}} for number in range(10_000)]
+    steps = [{"tool_calls": calls[start : start + 1000]} for start in range(0, len(calls), 1000)]
+    script = [*steps, {"text": "Done."}]
     bench.settings("script.yml", [{"id": "llm-local", "config": {"script": script}}])
     rows = []
     for wanted in RECORDS // 10, RECORDS:

@@ -132,6 +132,7 @@ def test_sessions_run_side_by_side_and_are_found_by_their_text(tmux, dshc, model
     tmux.keys("Down", "Right")
     tmux.say("rename")
     tmux.say("Airships")
+    tmux.see("Renamed.")
     tmux.click("Airships")
     tmux.see("▌ second task")
 

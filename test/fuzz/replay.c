@@ -8,7 +8,8 @@ enum {
 static void mutate(GRand *chance, GString *bytes)
 {
     gssize at = g_rand_int_range(chance, 0, (int)bytes->len + 1);
-    gssize length = MIN(g_rand_int_range(chance, 1, 12), (gssize)bytes->len - at);
+    gssize wanted = g_rand_int_range(chance, 1, 12);
+    gssize length = MIN(wanted, (gssize)bytes->len - at);
     g_autofree char *piece = g_memdup2(bytes->str + at, length + 1);
 
     switch (g_rand_int_range(chance, 0, 3)) {

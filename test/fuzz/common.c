@@ -27,9 +27,15 @@ const char *fuzz_home(void)
     return home;
 }
 
+static struct host *host;
+
+static void stop_host(void)
+{
+    host_stop(host);
+}
+
 dsh_ctx *fuzz_host(const char *layer)
 {
-    static struct host *host;
     static struct host_options options = {PREFIX, .profile = "fuzz"};
     dsh_error err;
 
@@ -40,6 +46,7 @@ dsh_ctx *fuzz_host(const char *layer)
     options.home = fuzz_home();
     if (dsh_file_save(path, dsh_str_of(layer), &err) < 0 || !(host = host_start(&options, &err)))
         g_error("%s", err.message);
+    atexit(stop_host);
     return host_ctx(host);
 }
 

@@ -240,9 +240,40 @@ int git_contains(const struct checkout *checkout, const char *tip, const char *c
     return answer ? answer->code == 0 : -1;
 }
 
+/* Each line of `orders` is a verb and a ref. Returns whether any of the refs was locked. */
+static bool unlock_refs(const struct checkout *checkout, const char *orders)
+{
+    g_auto(GStrv) words = g_strsplit_set(orders, " \n", -1);
+    bool was_locked = false;
+
+    for (char **word = words; *word; word++)
+        if (g_str_has_prefix(*word, "refs/"))
+            was_locked |=
+                unlink(job_printf(checkout->job, "%s/%s.lock", checkout->common_dir, *word)) == 0;
+    return was_locked;
+}
+
+/* We write our refs under the repository's lock, so a lock that outlasts git's own wait for it was
+ * left by a crash. */
+static int write_own_refs(const struct checkout *checkout, const char *orders)
+{
+    for (int tries = 1;; tries++) {
+        if (git_run(checkout, DSH_LIST("update-ref", "--stdin"), dsh_str_of(orders),
+                    .flags = GIT_WRITES))
+            return 0;
+        if (tries == 2 || !unlock_refs(checkout, orders))
+            return -1;
+    }
+}
+
 int git_set_ref(const struct checkout *checkout, const char *ref, const char *id)
 {
-    return git_run(checkout, DSH_LIST("update-ref", ref, id), .flags = GIT_WRITES) ? 0 : -1;
+    return write_own_refs(checkout, job_printf(checkout->job, "update %s %s\n", ref, id));
+}
+
+int git_drop_ref(const struct checkout *checkout, const char *ref)
+{
+    return write_own_refs(checkout, job_printf(checkout->job, "delete %s\n", ref));
 }
 
 int git_drop_refs(const struct checkout *checkout, const char *prefix)
@@ -250,10 +281,9 @@ int git_drop_refs(const struct checkout *checkout, const char *prefix)
     const struct git_process *orders =
         git_run(checkout, DSH_LIST("for-each-ref", "--format=delete %(refname)", prefix));
 
-    if (orders && orders->out->len)
-        orders = git_run(checkout, DSH_LIST("update-ref", "--stdin"), orders->out->str,
-                         .flags = GIT_WRITES);
-    return orders ? 0 : -1;
+    if (!orders)
+        return -1;
+    return orders->out->len ? write_own_refs(checkout, orders->out->ptr) : 0;
 }
 
 int git_check_idle(const struct checkout *checkout)

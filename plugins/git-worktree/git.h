@@ -64,7 +64,9 @@ int git_run_filters_in(struct checkout *checkout, const char *folder);
 int git_head(const struct checkout *checkout, const char **commit, const char **ref);
 /* 1 if `commit` is `tip` or one of its ancestors; 0 if not, or if either is gone. */
 int git_contains(const struct checkout *checkout, const char *tip, const char *commit);
+/* These three are for the engine's own refs alone: they clear a lock that a crashed git left. */
 int git_set_ref(const struct checkout *checkout, const char *ref, const char *id);
+int git_drop_ref(const struct checkout *checkout, const char *ref);
 /* Deletes every ref below a prefix. */
 int git_drop_refs(const struct checkout *checkout, const char *prefix);
 /* Refuses while a merge, a rebase or their like is under way, or the index is locked.

@@ -158,8 +158,5 @@ int receipt_release(struct task *task)
 {
     if (swap_remove_stage(&task->local, task->id) < 0)
         return -1;
-    return git_run(&task->local, DSH_LIST("update-ref", "-d", task_ref(task, RECEIPT_REF)),
-                   .flags = GIT_WRITES)
-               ? 0
-               : -1;
+    return git_drop_ref(&task->local, task_ref(task, RECEIPT_REF));
 }

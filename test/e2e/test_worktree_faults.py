@@ -110,6 +110,17 @@ def test_local_is_as_before_or_as_after(local, name):
         local.git("fsck", "--no-dangling")
 
 
+def test_a_crashed_gits_lock_on_our_own_ref_blocks_nothing(local):
+    task = local.ready(TASK)
+    lock = local / f".git/refs/dshc/worktrees/{task.id}/previews/receipt.lock"
+    for verb in "preview", "rollback", "preview", "finalize":
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        lock.touch()
+        local(verb)
+        assert not lock.exists()
+    assert not task.path.exists() and local.pins() == []
+
+
 def test_an_edit_after_a_crash_is_never_overwritten(local, dshc):
     task = local.ready({"a.txt": "task\n", "c.txt": "task\n"})
     before = local.image()

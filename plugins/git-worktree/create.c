@@ -92,6 +92,11 @@ static int add_worktree(struct task *task, const cJSON *draft, const char *top)
             DSH_LIST("worktree", "add", "--quiet", "--detach", top, task_text(task, "base_oid")),
             .flags = GIT_WRITES))
         return -1;
+    const char *git_dir = git_pointer(job, top, ".git");
+
+    /* Git reports success even if it could not remove its lock. */
+    if (git_dir)
+        unlink(job_printf(job, "%s/locked", git_dir));
     return adopt(task);
 }
 

@@ -50,6 +50,10 @@ function(dshc_plugin name)
     set_target_properties(${name} PROPERTIES
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DSHC_LIB_DIR}/plugins)
     install(TARGETS ${name} DESTINATION ${DSHC_LIB_DIR}/plugins)
+
+    # The catalog takes a plugin's category from where its source is.
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/plugins ${CMAKE_CURRENT_SOURCE_DIR})
+    file(WRITE ${PROJECT_BINARY_DIR}/plugin-folders/${name} ${folder})
 endfunction()
 
 # dshc_ship(FOLDER DESTINATION): puts a folder's files below the build tree and the prefix.
@@ -84,7 +88,7 @@ if(DSHC_WEB)
     add_subdirectory(web)
 endif()
 
-file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
+file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt plugins/*/*/CMakeLists.txt)
 foreach(list ${plugin_lists})
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})

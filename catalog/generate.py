@@ -3,8 +3,8 @@
 
 usage: generate.py BUILD_FOLDER [--check]
 
-notes.json adds what no descriptor holds: a category, how a plugin is tested, how to mount one that
-no shipped profile does, and the risk of one whose tools come from its config.
+notes.json adds what no descriptor holds: how a plugin is tested, how to mount one that no shipped
+profile does, and the risk of one whose tools come from its config.
 """
 
 import json
@@ -29,7 +29,7 @@ def ask(build: Path, patches: list[Json], *command: str) -> Json:
         return json.loads(subprocess.run(argv, env=env, check=True, capture_output=True).stdout)
 
 
-def describe(row: Json, tools: list[Json], note: Json) -> Json:
+def describe(row: Json, tools: list[Json], note: Json, category: str) -> Json:
     plugin = row["plugin"]
     own = [
         {k: v for k, v in tool.items() if k != "row"} for tool in tools if tool["row"] == row["id"]
@@ -39,7 +39,7 @@ def describe(row: Json, tools: list[Json], note: Json) -> Json:
         assert (SOURCE / file).exists(), f"notes.json names {file}, which does not exist"
     return {
         **{key: plugin[key] for key in ("id", "version", "summary")},
-        "category": note["category"],
+        "category": category,
         "risk": note.get("risk")
         or max((t["risk"] for t in own), key=RISKS.index, default=unrisked),
         **{key: plugin[key] for key in ("critical", "provides", "needs", "uses")},
@@ -66,7 +66,8 @@ def list_plugins(build: Path) -> list[Json]:
         row = {"id": note.get("replaces", name), "name": name, "config": note.get("config")}
         patch = row if "replaces" in note else {"insert": [row]}
         rows, tools = shipped if name in shipped[0] else mount(build, [patch])
-        plugins.append(describe(rows[name], [] if "risk" in note else tools, note))
+        category = (build / "plugin-folders" / name).read_text().split("/")[0]
+        plugins.append(describe(rows[name], [] if "risk" in note else tools, note, category))
     return plugins
 
 

@@ -1,2 +1,0 @@
-target_sources(test-edit PRIVATE ${PROJECT_SOURCE_DIR}/plugins/tool-files/edit.c)
-target_include_directories(test-edit PRIVATE ${PROJECT_SOURCE_DIR}/plugins/tool-files)

@@ -1,0 +1,2 @@
+target_sources(test-edit PRIVATE ${PROJECT_SOURCE_DIR}/plugins/tools/tool-files/edit.c)
+target_include_directories(test-edit PRIVATE ${PROJECT_SOURCE_DIR}/plugins/tools/tool-files)

@@ -44,5 +44,5 @@ bool dsh_session_compacted_since(dsh_session *session, const char *type)
 {
     int64_t seq = session->latest(session, type, NULL);
 
-    return seq >= 0 && session->latest(session, "compaction/summary", NULL) > seq;
+    return seq >= 0 && session->latest(session, DSH_EVENT_COMPACTION_SUMMARY, NULL) > seq;
 }

@@ -38,7 +38,7 @@ void dsh_session_notice(dsh_session *session, const char *level, const char *for
     g_autofree char *text = g_strdup_vprintf(format, args);
 
     va_end(args);
-    dsh_session_log(session, NULL, "session/notice", "{'level':%s,'text':%s}", level, text);
+    dsh_session_log(session, NULL, DSH_EVENT_SESSION_NOTICE, "{'level':%s,'text':%s}", level, text);
 }
 
 int dsh_session_history(dsh_session *session, dsh_event_visit *visit, void *data, dsh_error *err)
@@ -58,7 +58,7 @@ bool dsh_event_replaces(const dsh_event *event)
 
 dsh_str dsh_event_message(const dsh_event *event)
 {
-    if (dsh_same(event->type, "user/message"))
+    if (dsh_same(event->type, DSH_EVENT_USER_MESSAGE))
         return event->data;
     return dsh_json_member(event->data, "message");
 }

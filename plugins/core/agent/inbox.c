@@ -1,8 +1,6 @@
 /* The messages that wait for a turn or a step. Each change is logged, then folded back in. */
 #include "agent.h"
 
-#define SPLICE_EVENT "agent/inbox/spliced"
-
 enum {
     MAX_WAITING = 1000
 };
@@ -74,9 +72,9 @@ static int inbox_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
 
     if (!inbox->items)
         inbox->items = g_ptr_array_new_with_free_func(item_free);
-    if (dsh_same(event->type, "session/end-seed")) {
+    if (dsh_same(event->type, DSH_EVENT_SESSION_END_SEED)) {
         g_ptr_array_set_size(inbox->items, 0);
-    } else if (dsh_same(event->type, "user/message")) {
+    } else if (dsh_same(event->type, DSH_EVENT_USER_MESSAGE)) {
         remove_item(inbox, dsh_json_member(event->data, "id"));
     } else {
         g_autofree char *placement = dsh_json_unquote(dsh_json_member(event->data, "placement"));
@@ -96,7 +94,7 @@ static void inbox_clear(void *state)
 
 const dsh_projection_type inbox_type = {
     .size = sizeof(struct inbox),
-    .events = DSH_LIST(SPLICE_EVENT, "user/message", "session/end-seed"),
+    .events = DSH_LIST(DSH_EVENT_INBOX_SPLICED, DSH_EVENT_USER_MESSAGE, DSH_EVENT_SESSION_END_SEED),
     .apply = inbox_apply,
     .clear = inbox_clear,
 };
@@ -108,7 +106,7 @@ static const char *target_of(dsh_delivery delivery)
 
 static int log_insert(dsh_session *session, dsh_str message, dsh_delivery delivery, dsh_error *err)
 {
-    return dsh_session_log(session, err, SPLICE_EVENT,
+    return dsh_session_log(session, err, DSH_EVENT_INBOX_SPLICED,
                            "{'target':%s,'placement':%s,'inserted':[%p]}", target_of(delivery),
                            placements[delivery], &message);
 }
@@ -149,8 +147,8 @@ int inbox_claim(const struct agent *agent, dsh_session *session, bool starts_tur
         if (item->delivery == DSH_QUEUE && !starts_turn)
             continue;
         starts_turn &= item->delivery != DSH_QUEUE;
-        if (session->append_message(session, "user/message", dsh_str_of(item->message), -1, -1,
-                                    err) < 0 ||
+        if (session->append_message(session, DSH_EVENT_USER_MESSAGE, dsh_str_of(item->message), -1,
+                                    -1, err) < 0 ||
             message_set_title(session, item->message, err) < 0)
             return -1;
     }
@@ -210,7 +208,7 @@ int inbox_edit(const struct agent *agent, dsh_session *session, const char *id, 
     if (dsh_same(action, "steer"))
         return log_insert(session, dsh_str_of(item->message), DSH_STEER, err);
     if (dsh_same(action, "remove"))
-        return dsh_session_log(session, err, SPLICE_EVENT,
+        return dsh_session_log(session, err, DSH_EVENT_INBOX_SPLICED,
                                "{'target':%s,'removedId':%s,'removedCount':1,'inserted':[]}",
                                target_of(item->delivery), id);
     return dsh_fail(err, "invalid_value", "the action must be edit, remove or steer");

@@ -69,7 +69,7 @@ int message_prepare(const struct agent *agent, dsh_session *session, dsh_str giv
 
 int message_set_title(dsh_session *session, const char *message, dsh_error *err)
 {
-    if (session->latest(session, "session/title", NULL) >= 0)
+    if (session->latest(session, DSH_EVENT_SESSION_TITLE, NULL) >= 0)
         return 0;
     g_autoptr(cJSON) tree = dsh_json_tree(dsh_str_of(message));
     const char *at =
@@ -92,6 +92,6 @@ int message_set_title(dsh_session *session, const char *message, dsh_error *err)
     if (!title->len || !is_from_person(tree))
         return 0;
     g_string_append(title, *at ? "…" : "");
-    return dsh_session_log(session, err, "session/title", "{'title':%s,'automatic':true}",
+    return dsh_session_log(session, err, DSH_EVENT_SESSION_TITLE, "{'title':%s,'automatic':true}",
                            title->str);
 }

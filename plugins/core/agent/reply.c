@@ -47,7 +47,8 @@ static int log_reply(const struct agent *agent, const dsh_turn *turn, const cJSO
         dsh_json_print(&data, usage);
     }
     dsh_jsonf(&data, interrupted ? "'interrupted':true}" : "}");
-    return turn->session->append_message(turn->session, "assistant/message", data.str, -1, -1, err);
+    return turn->session->append_message(turn->session, DSH_EVENT_ASSISTANT_MESSAGE, data.str, -1,
+                                         -1, err);
 }
 
 static int run_calls(const struct agent *agent, const dsh_turn *turn, const cJSON *content,

@@ -12,10 +12,10 @@ static int widen(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_error *er
 
     /* What came in by a replacement stands for older turns, so the span starts after it. */
     if (!dsh_str_is(dsh_json_member(event->line, "surfaceOp"), "\"append\"") &&
-        !dsh_same(event->type, "tool/result"))
+        !dsh_same(event->type, DSH_EVENT_TOOL_RESULT))
         span->first = -1;
     else if (span->first < 0 && event->seq > span->turn_start &&
-             !dsh_same(event->type, "tool/result"))
+             !dsh_same(event->type, DSH_EVENT_TOOL_RESULT))
         span->first = event->seq;
     span->last = event->seq;
     return 0;
@@ -25,7 +25,7 @@ static int rewind_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
 {
     const struct agent *agent = data;
     dsh_session *session = call->session;
-    struct span span = {session->latest(session, "turn/start", NULL), -1, -1};
+    struct span span = {session->latest(session, DSH_EVENT_TURN_START, NULL), -1, -1};
     DSH_PROJECT(struct seat, seat, agent->seats, session, err);
     DSH_BUF(note);
 
@@ -43,7 +43,8 @@ static int rewind_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
                       agent->ctx->row);
     dsh_jsonf(result, "{'message':%s}",
               "The model no longer sees the last turn. Its log and its edits remain.");
-    return session->append_message(session, "user/message", note.str, span.first, span.last, err);
+    return session->append_message(session, DSH_EVENT_USER_MESSAGE, note.str, span.first, span.last,
+                                   err);
 }
 
 const dsh_command_v1 rewind_command = {

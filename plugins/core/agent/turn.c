@@ -44,13 +44,13 @@ static int log_header(const struct turn *turn, dsh_error *err)
               model->provider, model->id, *model->effort ? model->effort : NULL,
               model->context_window, model->max_tokens, turn->system.len ? turn->system.ptr : "",
               &turn->tools.str);
-    session->latest(session, "request/header", &last);
+    session->latest(session, DSH_EVENT_REQUEST_HEADER, &last);
     if (dsh_str_equal(dsh_json_member(last.str, "header"), header.str))
         return 0;
-    if (dsh_session_log(session, err, "request/header", "{'header':%p,'reason':%s}", &header.str,
-                        last.len ? "change" : "initial") < 0)
+    if (dsh_session_log(session, err, DSH_EVENT_REQUEST_HEADER, "{'header':%p,'reason':%s}",
+                        &header.str, last.len ? "change" : "initial") < 0)
         return -1;
-    return dsh_session_log(session, err, "request/context",
+    return dsh_session_log(session, err, DSH_EVENT_REQUEST_CONTEXT,
                            "{'provider':%s,'model':%s,'contextWindow':%ld}", model->provider,
                            model->id, model->context_window);
 }
@@ -253,12 +253,12 @@ static int run_steps(struct turn *turn, dsh_error *err)
 
     while (turn->shown.step < budget) {
         turn->shown.step++;
-        if (log_step(&turn->shown, "step/start", err) < 0)
+        if (log_step(&turn->shown, DSH_EVENT_STEP_START, err) < 0)
             return -1;
         int calls = run_step(turn, err);
 
-        if ((calls < 0 && is_log_failure(err)) || log_step(&turn->shown, "step/end", err) < 0 ||
-            calls < 0)
+        if ((calls < 0 && is_log_failure(err)) ||
+            log_step(&turn->shown, DSH_EVENT_STEP_END, err) < 0 || calls < 0)
             return -1;
         if (calls == 0 && !is_steered(turn))
             return 0;
@@ -285,14 +285,14 @@ static int log_end(const struct turn *turn, const dsh_error *failure, dsh_error 
         dsh_jsonf(&reason, "{'kind':%s,'error':{'code':%s,'message':%s}}",
                   dsh_error_is(failure, "max_tokens") ? "max-tokens" : kind, failure->code,
                   failure->message);
-    return dsh_session_log(turn->shown.session, err, "turn/end", "{'turn':%ld,'reason':%p}",
+    return dsh_session_log(turn->shown.session, err, DSH_EVENT_TURN_END, "{'turn':%ld,'reason':%p}",
                            turn->shown.turn, &reason.str);
 }
 
 int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel, dsh_buf *answer,
              dsh_error *err)
 {
-    g_autoptr(cJSON) last = dsh_session_latest(session, "turn/start");
+    g_autoptr(cJSON) last = dsh_session_latest(session, DSH_EVENT_TURN_START);
     DSH_CLEANUP(turn_clear)
     struct turn turn = {.shown = {.session = session,
                                   .turn = dsh_json_int(last, "turn", 0) + 1,
@@ -302,7 +302,7 @@ int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel
                         .answer = answer};
 
     if (session->repair(session, err) < 0 ||
-        dsh_session_log(session, err, "turn/start", "{'turn':%ld}", turn.shown.turn) < 0)
+        dsh_session_log(session, err, DSH_EVENT_TURN_START, "{'turn':%ld}", turn.shown.turn) < 0)
         return -1;
     if (run_steps(&turn, err) == 0 && log_end(&turn, NULL, err) == 0)
         return announce_end(&turn, NULL);

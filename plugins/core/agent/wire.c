@@ -57,7 +57,7 @@ static bool take_answered(struct wire *wire, dsh_str message)
 /* A reply's usage is out of date once anything before it has been replaced. */
 static void measure(struct size *size, const dsh_event *event, dsh_str message)
 {
-    if (dsh_same(event->type, "assistant/message") && event->seq > size->newest_seq) {
+    if (dsh_same(event->type, DSH_EVENT_ASSISTANT_MESSAGE) && event->seq > size->newest_seq) {
         dsh_str usage = dsh_json_member(event->data, "usage");
 
         if (usage.len) {
@@ -89,7 +89,7 @@ static int encode_event(void *data, const dsh_event *event, dsh_error *err)
     dsh_str message = dsh_event_message(event);
 
     measure(&encoder->wire->size, event, message);
-    if (dsh_same(event->type, "tool/result"))
+    if (dsh_same(event->type, DSH_EVENT_TOOL_RESULT))
         return take_answered(encoder->wire, message) ? encode(encoder, message, err) : 0;
     if (!message.len)
         return 0;

@@ -2,7 +2,6 @@
 #include "rules.h"
 #include <dsh/approvals.h>
 
-#define GRANT_EVENT "approval/granted"
 #define RULE_PREFIX "approvals:"
 
 struct approvals {
@@ -57,7 +56,7 @@ static void approvals_decide(void *data, dsh_call *call)
     g_autoptr(cJSON) report = dsh_call_report(call);
     struct ruling preset = preset_ruling(approvals, call);
     dsh_session *owner = is_grantable(call, report) ? call->session->owner(call->session) : NULL;
-    bool granted = owner && owner->latest(owner, GRANT_EVENT, NULL) >= 0;
+    bool granted = owner && owner->latest(owner, DSH_EVENT_APPROVAL_GRANTED, NULL) >= 0;
     DSH_LOCK(&approvals->settings->lock);
     dsh_error err;
     const cJSON *config = dsh_settings_get(approvals->settings, &err);
@@ -158,13 +157,14 @@ static int log_decision(const dsh_call *call, const cJSON *answer, const dsh_err
 
     if (!choice)
         outcome = dsh_error_is(failure, DSH_E_UNATTENDED) ? "unavailable" : "cancelled";
-    if (dsh_session_log(call->session, err, "approval/decided",
+    if (dsh_session_log(call->session, err, DSH_EVENT_APPROVAL_DECIDED,
                         "{'callId':%s,'outcome':%s,'choice':%s,'by':%s}", call->id, outcome, choice,
                         dsh_json_string(answer, "by", NULL)) < 0)
         return -1;
     if (!dsh_same(choice, "session"))
         return 0;
-    return dsh_session_log(call->session->owner(call->session), err, GRANT_EVENT, "{}");
+    return dsh_session_log(call->session->owner(call->session), err, DSH_EVENT_APPROVAL_GRANTED,
+                           "{}");
 }
 
 static int refuse(const dsh_call *call, const cJSON *request, const dsh_error *why, dsh_error *err)
@@ -195,7 +195,7 @@ static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_s
 
     write_request(approvals, call, preview, rules, &request_json);
     dsh_json_with(&logged, request_json.str, "arguments", dsh_str_of("")); /* tool/call has them */
-    if (session && session->append(session, "approval/asked", logged.str, err) < 0)
+    if (session && session->append(session, DSH_EVENT_APPROVAL_ASKED, logged.str, err) < 0)
         return -1;
     approvals->asks->ask(approvals->asks, session, "approval", request_json.str, call->cancel,
                          &answer_json, &why);

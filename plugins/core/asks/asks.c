@@ -143,7 +143,7 @@ static void write_asker(dsh_session *session, dsh_buf *json)
 {
     dsh_session *owner = session->owner(session);
     g_autoptr(cJSON) titled =
-        owner == session ? NULL : dsh_session_latest(session, "session/title");
+        owner == session ? NULL : dsh_session_latest(session, DSH_EVENT_SESSION_TITLE);
 
     dsh_jsonf(json, "'sessionId':%s", owner->id);
     if (owner != session)

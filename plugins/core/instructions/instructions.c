@@ -103,7 +103,7 @@ static void gather(const struct instructions *instructions, dsh_session *session
 static void write_instructions(void *data, dsh_session *session, dsh_buf *text)
 {
     const struct instructions *instructions = data;
-    int64_t turn_seq = session->latest(session, "turn/start", NULL) + 2;
+    int64_t turn_seq = session->latest(session, DSH_EVENT_TURN_START, NULL) + 2;
     DSH_PROJECT(struct cached, cached, instructions->cached, session, NULL);
 
     if (cached->turn_seq != turn_seq) {

@@ -23,7 +23,7 @@ static struct circuit *circuit_of(struct llm *llm, const char *provider)
 static void log_state(const dsh_llm_request *request, const char *state, int64_t failures)
 {
     if (request->session)
-        dsh_session_log(request->session, NULL, "llm/circuit",
+        dsh_session_log(request->session, NULL, DSH_EVENT_LLM_CIRCUIT,
                         "{'provider':%s,'state':%s,'failures':%ld}", request->model->provider,
                         state, failures);
 }

@@ -106,7 +106,7 @@ static int use_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
     if (effort)
         dsh_jsonf(&event, "'reasoningEffort':%s", effort);
     dsh_jsonf(&event, "}");
-    if (call->session->append(call->session, "model/selected", event.str, err) < 0)
+    if (call->session->append(call->session, DSH_EVENT_MODEL_SELECTED, event.str, err) < 0)
         return -1;
     g_autofree char *message =
         g_strdup_printf("This session uses %s/%s.", model.provider, model.id);

@@ -77,7 +77,7 @@ static int wait_to_retry(const struct exchange *exchange, int64_t delay_ms, dsh_
     const dsh_llm_request *request = &exchange->request;
 
     if (request->session &&
-        dsh_session_log(request->session, err, "llm/retry",
+        dsh_session_log(request->session, err, DSH_EVENT_LLM_RETRY,
                         "{'turn':%ld,'step':%ld,'attempt':%ld,'delayMs':%ld,'code':%s,"
                         "'message':%s}",
                         request->turn, request->step, exchange->attempts, delay_ms, err->code,
@@ -99,7 +99,7 @@ static int charge_owner(const dsh_llm_request *request, dsh_str usage, dsh_error
     if (usage.len)
         dsh_jsonf(&data, "'usage':%p", &usage);
     dsh_jsonf(&data, "}");
-    return owner->append(owner, "llm/usage", data.str, err);
+    return owner->append(owner, DSH_EVENT_LLM_USAGE, data.str, err);
 }
 
 static enum outcome exchange_run(struct exchange *exchange, dsh_buf *json, dsh_error *err)

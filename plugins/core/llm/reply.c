@@ -97,7 +97,7 @@ int reply_log_rest(struct reply *reply, dsh_error *err)
             dsh_str rest = {prose->text.ptr + prose->logged, prose->text.len - prose->logged};
             dsh_str piece = dsh_text_head(rest, MAX_CHUNK_BYTES);
 
-            if (dsh_session_log(request->session, err, "assistant/chunk",
+            if (dsh_session_log(request->session, err, DSH_EVENT_ASSISTANT_CHUNK,
                                 "{'turn':%ld,'step':%ld,'chunk':{'type':%s,'index':%d,"
                                 "'text':%.*s}}",
                                 request->turn, request->step,

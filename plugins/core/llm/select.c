@@ -158,7 +158,7 @@ int llm_select(const dsh_llm_v1 *self, dsh_session *session, const char *name, d
 
     if (name && *name)
         return model_name_parse(llm, name, model, err) < 0 ? -1 : model_describe(llm, model, err);
-    g_autoptr(cJSON) chosen = dsh_session_latest(session, "model/selected");
+    g_autoptr(cJSON) chosen = dsh_session_latest(session, DSH_EVENT_MODEL_SELECTED);
 
     if (!chosen)
         return select_default(llm, model, err);

@@ -3,7 +3,6 @@
 #include <dsh/prompt.h>
 #include <dshlib.h>
 
-#define PRESET_EVENT "permission/preset"
 #define PRESET_NAMES "[\"read-only\", \"workspace-write\", \"danger-full-access\"]"
 
 /* From the narrowest to the widest. */
@@ -41,7 +40,7 @@ static bool is_allowed(const cJSON *config, const struct preset *preset)
 static const struct preset *current(const struct permissions *permissions, dsh_session *session,
                                     const char *root)
 {
-    g_autoptr(cJSON) chosen = dsh_session_setting(session, PRESET_EVENT);
+    g_autoptr(cJSON) chosen = dsh_session_setting(session, DSH_EVENT_PERMISSION_PRESET);
     const char *name = dsh_json_string(chosen, "preset", NULL);
 
     session = session ? session->owner(session) : NULL;
@@ -127,9 +126,9 @@ static int permission_run(void *data, dsh_invocation *call, dsh_buf *result, dsh
                         name);
     if (name && check_allowed(permissions, name, err) < 0)
         return -1;
-    if (name &&
-        (as_default ? dsh_ctx_save_setting(ctx, err, "default", "%s", name)
-                    : dsh_session_log(call->session, err, PRESET_EVENT, "{'preset':%s}", name)) < 0)
+    if (name && (as_default ? dsh_ctx_save_setting(ctx, err, "default", "%s", name)
+                            : dsh_session_log(call->session, err, DSH_EVENT_PERMISSION_PRESET,
+                                              "{'preset':%s}", name)) < 0)
         return -1;
     write_state(permissions, as_default ? NULL : call->session, result);
     return 0;

@@ -89,7 +89,7 @@ static int tell(const struct prompt *prompt, dsh_session *session, const dsh_hoo
               "{'id':%s,'role':'user','content':[{'type':'text','text':%s}],"
               "'source':{'kind':'plugin','plugin':%s,'context':%s}}",
               id, message, hook->row, hook->key);
-    return session->append_message(session, "user/message", data.str, -1, -1, err);
+    return session->append_message(session, DSH_EVENT_USER_MESSAGE, data.str, -1, -1, err);
 }
 
 static int prompt_update_context(const dsh_prompt_v1 *self, dsh_session *session, dsh_error *err)
@@ -140,7 +140,7 @@ static void write_environment(G_GNUC_UNUSED void *data, dsh_session *session, ds
 
 static int prompt_start(dsh_ctx *ctx, dsh_error *err)
 {
-    static const char *const events[] = {"user/message", NULL};
+    static const char *const events[] = {DSH_EVENT_USER_MESSAGE, NULL};
     static const dsh_projection_type told = {sizeof(struct told), events, told_apply, told_clear};
     static const dsh_prompt_part_v1 environment = {write_environment};
     struct prompt *prompt = dsh_ctx_alloc(ctx, sizeof *prompt);

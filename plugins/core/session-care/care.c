@@ -79,19 +79,19 @@ static int rename_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
     dsh_jsonf(&event, "{'title':%s}", title);
     if (dsh_filter_json(((struct care *)data)->ctx, DSH_TEXT_MESSAGE, &event, err) < 0)
         return -1;
-    return record(data, call, "session/title", event.str, "Renamed.", result, err);
+    return record(data, call, DSH_EVENT_SESSION_TITLE, event.str, "Renamed.", result, err);
 }
 
 static int archive_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
-    return record(data, call, "session/archived",
+    return record(data, call, DSH_EVENT_SESSION_ARCHIVED,
                   dsh_str_of(DSH_JSON({"archived":true})),
                              "Archived. `session list --archived` shows it.", result, err);
 }
 
 static int restore_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
-    return record(data, call, "session/archived",
+    return record(data, call, DSH_EVENT_SESSION_ARCHIVED,
                   dsh_str_of(DSH_JSON({"archived":false})), "Restored.", result, err);
 }
 
@@ -116,8 +116,9 @@ static int fork_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     g_autoptr(dsh_session) source = open_named(care, call, false, err);
     struct boundary boundary = {.turn = dsh_json_int(args, "turn", 0)};
 
-    if (!source || (boundary.turn && source->read(source, 0, DSH_SEQ_END, DSH_LIST("turn/end"),
-                                                  find_turn_end, &boundary, err) < 0))
+    if (!source ||
+        (boundary.turn && source->read(source, 0, DSH_SEQ_END, DSH_LIST(DSH_EVENT_TURN_END),
+                                       find_turn_end, &boundary, err) < 0))
         return -1;
     if (boundary.turn && !boundary.end)
         return dsh_fail(err, DSH_E_USAGE, "session %.8s has no finished turn %ld", source->id,

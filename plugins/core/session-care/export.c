@@ -66,7 +66,7 @@ static int export_event(void *data, const dsh_event *event, dsh_error *err)
 
 int export_markdown(const struct care *care, dsh_session *session, int fd, dsh_error *err)
 {
-    g_autoptr(cJSON) title = dsh_session_latest(session, "session/title");
+    g_autoptr(cJSON) title = dsh_session_latest(session, DSH_EVENT_SESSION_TITLE);
     struct export export = {care->transcript, fd};
     DSH_BUF(head);
 

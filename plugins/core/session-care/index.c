@@ -142,7 +142,8 @@ static void index_text(struct index *index, dsh_session *session, int64_t number
     add_searchable(&piece.text, title);
     piece_flush(&piece);
     session->read(session, from, end,
-                  DSH_LIST("user/message", "assistant/message", "tool/call", "tool/result"),
+                  DSH_LIST(DSH_EVENT_USER_MESSAGE, DSH_EVENT_ASSISTANT_MESSAGE, DSH_EVENT_TOOL_CALL,
+                           DSH_EVENT_TOOL_RESULT),
                   piece_add, &piece, NULL);
     piece_flush(&piece);
     execute(index, prepare(index, "UPDATE sessions SET indexed_seq = ? WHERE number = ?", "ii", end,

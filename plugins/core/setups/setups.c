@@ -4,7 +4,6 @@
 #include <dshlib.h>
 #include <fnmatch.h>
 
-#define SELECTED_EVENT "setup/selected"
 #define NARROWEST "minimal"
 
 static const char built_in[] =
@@ -111,7 +110,7 @@ static const char *refresh(struct setups *setups)
 /* The result is a copy. */
 static cJSON *current(struct setups *setups, dsh_session *session)
 {
-    g_autoptr(cJSON) selected = dsh_session_setting(session, SELECTED_EVENT);
+    g_autoptr(cJSON) selected = dsh_session_setting(session, DSH_EVENT_SETUP_SELECTED);
     DSH_LOCK(&setups->settings->lock);
     const char *id = dsh_json_string(selected, "id", refresh(setups));
 
@@ -224,7 +223,7 @@ static int choose(struct setups *setups, dsh_invocation *call, dsh_session *sess
 
     dsh_jsonf(result, "{'id':%s,'message':%s}", id.ptr, message);
     if (session)
-        return dsh_session_log(session, err, SELECTED_EVENT, "{'id':%s}", id.ptr);
+        return dsh_session_log(session, err, DSH_EVENT_SETUP_SELECTED, "{'id':%s}", id.ptr);
     return dsh_ctx_save_setting(setups->ctx, err, "default", "%s", id.ptr);
 }
 

@@ -31,7 +31,7 @@ static int log_call(const struct call *call, dsh_error *err)
     write_position(call->batch, &data);
     dsh_jsonf(&data, "'callId':%s,'name':%s,'arguments':%s}", call->table.id,
               call->table.tool->name, args.ptr);
-    return session->append(session, "tool/call", data.str, err);
+    return session->append(session, DSH_EVENT_TOOL_CALL, data.str, err);
 }
 
 /* What a front end shows beside the text: the value's short members, and its diff. */
@@ -63,8 +63,8 @@ static int log_result(const struct call *call, dsh_error *err)
     write_summary(request->value.str, &data);
     dsh_jsonf(&data, "}}");
     if (call->batch->turn > 0)
-        return session->append_message(session, "tool/result", data.str, -1, -1, err);
-    return session->append(session, "tool/result", data.str, err);
+        return session->append_message(session, DSH_EVENT_TOOL_RESULT, data.str, -1, -1, err);
+    return session->append(session, DSH_EVENT_TOOL_RESULT, data.str, err);
 }
 
 static void *execute_thread(void *call)

@@ -148,18 +148,18 @@ static const struct {
     entry_writer *write;
     const char *label, *member;
 } kinds[] = {
-    {"assistant/chunk", .write = write_chunk},
-    {"user/message", .write = write_message},
-    {"assistant/message", .write = write_reply},
-    {"tool/call", .write = write_call},
-    {"tool/result", .write = write_result},
-    {"turn/end", .write = write_end},
-    {"llm/retry", .write = write_retry},
-    {"session/notice", .write = write_notice},
-    {"model/selected", NULL, "Model", "model"},
-    {"setup/selected", NULL, "Setup", "id"},
-    {"permission/preset", NULL, "Permission", "preset"},
-    {"session/space", NULL, "Space", "root"},
+    {DSH_EVENT_ASSISTANT_CHUNK, .write = write_chunk},
+    {DSH_EVENT_USER_MESSAGE, .write = write_message},
+    {DSH_EVENT_ASSISTANT_MESSAGE, .write = write_reply},
+    {DSH_EVENT_TOOL_CALL, .write = write_call},
+    {DSH_EVENT_TOOL_RESULT, .write = write_result},
+    {DSH_EVENT_TURN_END, .write = write_end},
+    {DSH_EVENT_LLM_RETRY, .write = write_retry},
+    {DSH_EVENT_SESSION_NOTICE, .write = write_notice},
+    {DSH_EVENT_MODEL_SELECTED, NULL, "Model", "model"},
+    {DSH_EVENT_SETUP_SELECTED, NULL, "Setup", "id"},
+    {DSH_EVENT_PERMISSION_PRESET, NULL, "Permission", "preset"},
+    {DSH_EVENT_SESSION_SPACE, NULL, "Space", "root"},
 };
 
 const char **entry_types(bool with_chunks)
@@ -183,7 +183,8 @@ bool entry_write(G_GNUC_UNUSED const dsh_transcript_v1 *self, const dsh_event *e
     const cJSON *data = dsh_json_get(record, "data");
 
     /* A shortened copy of a result is for the model; people have the whole one above. */
-    if (dsh_same(event->type, "tool/result") && cJSON_IsObject(dsh_json_get(record, "surfaceOp")))
+    if (dsh_same(event->type, DSH_EVENT_TOOL_RESULT) &&
+        cJSON_IsObject(dsh_json_get(record, "surfaceOp")))
         return false;
     dsh_jsonf(json, "{'seq':%ld,'time':%ld", event->seq, event->time);
     for (const char *const *key = DSH_LIST("turn", "step"); *key; key++)

@@ -36,18 +36,18 @@ static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
 {
     struct stats *stats = state;
 
-    if (dsh_same(event->type, "assistant/chunk")) {
+    if (dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK)) {
         stats->first_chunk = stats->first_chunk ?: event->time;
-    } else if (dsh_same(event->type, "step/start")) {
+    } else if (dsh_same(event->type, DSH_EVENT_STEP_START)) {
         stats->steps++;
         stats->turns = dsh_json_count(event->data, "turn");
         stats->step_started = event->time;
         stats->first_chunk = 0;
-    } else if (dsh_same(event->type, "assistant/message")) {
+    } else if (dsh_same(event->type, DSH_EVENT_ASSISTANT_MESSAGE)) {
         count_reply(stats, event);
-    } else if (dsh_same(event->type, "request/context")) {
+    } else if (dsh_same(event->type, DSH_EVENT_REQUEST_CONTEXT)) {
         stats->context_window = dsh_json_count(event->data, "contextWindow");
-    } else if (dsh_same(event->type, "compaction/end")) {
+    } else if (dsh_same(event->type, DSH_EVENT_COMPACTION_END)) {
         stats->context_tokens = dsh_json_count(event->data, "tokensAfter");
     } else if (!dsh_event_replaces(event)) {
         stats->tool_calls++;
@@ -58,8 +58,8 @@ static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
 
 const dsh_projection_type stats_type = {
     .size = sizeof(struct stats),
-    .events = DSH_LIST("assistant/chunk", "step/start", "assistant/message", "tool/result",
-                       "request/context", "compaction/end"),
+    .events = DSH_LIST(DSH_EVENT_ASSISTANT_CHUNK, DSH_EVENT_STEP_START, DSH_EVENT_ASSISTANT_MESSAGE,
+                       DSH_EVENT_TOOL_RESULT, DSH_EVENT_REQUEST_CONTEXT, DSH_EVENT_COMPACTION_END),
     .apply = stats_apply,
 };
 

@@ -22,7 +22,7 @@ static int collect(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_error *
     struct page *page = data;
     DSH_BUF(json);
 
-    if ((event->seq < page->deltas_from && dsh_same(event->type, "assistant/chunk")) ||
+    if ((event->seq < page->deltas_from && dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK)) ||
         !entry_write(NULL, event, &json))
         return 0;
     struct entry *entry = g_malloc(sizeof *entry + json.len + 1);
@@ -61,8 +61,9 @@ static int transcript_page(G_GNUC_UNUSED const dsh_transcript_v1 *self, dsh_sess
     DSH_CLEANUP(page_clear) struct page page = {0};
     int64_t first = 0;
 
-    for (const char *const *type = DSH_LIST("assistant/message", "llm/retry", "step/end"); *type;
-         type++) {
+    for (const char *const *type =
+             DSH_LIST(DSH_EVENT_ASSISTANT_MESSAGE, DSH_EVENT_LLM_RETRY, DSH_EVENT_STEP_END);
+         *type; type++) {
         int64_t seq = session->latest(session, *type, NULL);
 
         page.deltas_from = MAX(page.deltas_from, seq);
@@ -99,21 +100,22 @@ static void transcript_summary(G_GNUC_UNUSED const dsh_transcript_v1 *self, dsh_
                                dsh_buf *json)
 {
     g_autoptr(cJSON) header = dsh_json_tree(session->header);
-    g_autoptr(cJSON) archived = dsh_session_latest(session, "session/archived");
-    int64_t archived_at = session->latest(session, "session/archived", NULL);
-    bool switched = session->latest(session, "model/selected", NULL) >
-                    session->latest(session, "request/context", NULL);
+    g_autoptr(cJSON) archived = dsh_session_latest(session, DSH_EVENT_SESSION_ARCHIVED);
+    int64_t archived_at = session->latest(session, DSH_EVENT_SESSION_ARCHIVED, NULL);
+    bool switched = session->latest(session, DSH_EVENT_MODEL_SELECTED, NULL) >
+                    session->latest(session, DSH_EVENT_REQUEST_CONTEXT, NULL);
 
     dsh_jsonf(json, "{'id':%s,'root':%s", session->id, session->root(session));
-    write_latest(json, "title", session, "session/title", "title");
-    write_latest(json, "model", session, switched ? "model/selected" : "request/context", "model");
-    write_latest(json, "setup", session, "setup/selected", "id");
+    write_latest(json, "title", session, DSH_EVENT_SESSION_TITLE, "title");
+    write_latest(json, "model", session,
+                 switched ? DSH_EVENT_MODEL_SELECTED : DSH_EVENT_REQUEST_CONTEXT, "model");
+    write_latest(json, "setup", session, DSH_EVENT_SETUP_SELECTED, "id");
     /* A fork of an archived session is not archived, nor is one that has been used since. */
     dsh_jsonf(json, "'archived':%i,'events':%ld,'blank':%i,'createdAt':%ld",
               dsh_json_bool(archived, "archived", false) &&
-                  archived_at > session->latest(session, "session/end-seed", NULL) &&
-                  archived_at > session->latest(session, "turn/start", NULL),
-              session->next_seq(session), session->latest(session, "turn/start", NULL) < 0,
+                  archived_at > session->latest(session, DSH_EVENT_SESSION_END_SEED, NULL) &&
+                  archived_at > session->latest(session, DSH_EVENT_TURN_START, NULL),
+              session->next_seq(session), session->latest(session, DSH_EVENT_TURN_START, NULL) < 0,
               dsh_json_int(header, "createdAt", 0));
     for (const char *const *key = DSH_LIST("parentSession", "origin"); *key; key++)
         if (dsh_json_string(header, *key, NULL))

@@ -19,7 +19,7 @@ static void add_root(struct reload *reload, const char *root)
 
 static void note_root(void *data, dsh_session *session, const dsh_event *event)
 {
-    if (dsh_same(event->type, "tool/call"))
+    if (dsh_same(event->type, DSH_EVENT_TOOL_CALL))
         add_root(data, session->root(session));
 }
 

@@ -65,7 +65,7 @@ int log_index(struct log *log, const struct record *record, size_t bytes, dsh_er
     log->lines++;
     if (record->in_history)
         index_history(log, record);
-    if (dsh_same(record->type, "session/space")) {
+    if (dsh_same(record->type, DSH_EVENT_SESSION_SPACE)) {
         g_autofree char *root = dsh_json_unquote(dsh_json_member(record->data, "root"));
 
         log->root = root ? g_string_chunk_insert_const(log->strings, root) : log->root;
@@ -107,7 +107,7 @@ int log_write(struct log *log, struct record *record, dsh_error *err)
     }
     log_index(log, record, line.len, NULL);
     /* A turn is durable before anyone hears that it is done. */
-    int result = dsh_same(record->type, "turn/end") ? log->table.sync(&log->table, err) : 0;
+    int result = dsh_same(record->type, DSH_EVENT_TURN_END) ? log->table.sync(&log->table, err) : 0;
 
     log_announce(log, record, (dsh_str){line.ptr, line.len - 1});
     return result;
@@ -180,7 +180,7 @@ static int log_set_root(dsh_session *self, const char *root, const char *space, 
     if (space)
         dsh_jsonf(&data, "'space':%s", space);
     dsh_jsonf(&data, "}");
-    if (log_append(self, "session/space", data.str, err) < 0)
+    if (log_append(self, DSH_EVENT_SESSION_SPACE, data.str, err) < 0)
         return -1;
     directory_note_root(((struct log *)self)->store, self->id, root);
     return 0;

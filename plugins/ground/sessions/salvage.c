@@ -30,7 +30,7 @@ static int salvage_line(struct salvage *salvage, dsh_str line, int64_t number, d
         return 0;
     }
     for (; next < record.seq; next++, salvage->lost++)
-        if (copy->append(copy, "session/lost", dsh_str_of("{}"), err) < 0)
+        if (copy->append(copy, DSH_EVENT_SESSION_LOST, dsh_str_of("{}"), err) < 0)
             return -1;
     salvage->kept++;
     if (log_write(salvage->copy, &record, &why) == 0)

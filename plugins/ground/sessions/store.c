@@ -170,7 +170,7 @@ static dsh_session *store_create(const dsh_sessions_v1 *self, dsh_str options, d
 
 static int note_open_turn(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_error *err)
 {
-    *(int64_t *)data = dsh_same(event->type, "turn/start") ? event->seq : -1;
+    *(int64_t *)data = dsh_same(event->type, DSH_EVENT_TURN_START) ? event->seq : -1;
     return 0;
 }
 
@@ -181,14 +181,14 @@ static dsh_session *store_fork(const dsh_sessions_v1 *self, dsh_session *source,
     int64_t count = source->next_seq(source), open_turn = -1;
 
     end = CLAMP(end, 0, count);
-    if (source->read(source, 0, end, DSH_LIST("turn/start", "turn/end"), note_open_turn, &open_turn,
-                     err) < 0)
+    if (source->read(source, 0, end, DSH_LIST(DSH_EVENT_TURN_START, DSH_EVENT_TURN_END),
+                     note_open_turn, &open_turn, err) < 0)
         return NULL;
     const struct seed seed = {(struct log *)source, open_turn < 0 ? end : open_turn};
     const char *root = dsh_json_string(tree, "cwd", source->root(source));
     g_autoptr(dsh_session) fork = make_log((struct store *)self, tree, &seed, err);
 
-    if (!fork || fork->append(fork, "session/end-seed", dsh_str_of("{}"), err) < 0 ||
+    if (!fork || fork->append(fork, DSH_EVENT_SESSION_END_SEED, dsh_str_of("{}"), err) < 0 ||
         (!dsh_same(fork->root(fork), root) && fork->set_root(fork, root, NULL, err) < 0) ||
         fork->sync(fork, err) < 0)
         return NULL;

@@ -1,8 +1,6 @@
 /* The cap that a session shares with its subagents. At the cap it pauses and asks. */
 #include "budget.h"
 
-#define CAP_EVENT "budget/set"
-
 enum {
     POLL_MS = 50
 };
@@ -25,7 +23,7 @@ static double number_or_zero(const cJSON *object, const char *key)
 static int cap_read(const struct budget *budget, dsh_session *session, struct cap *cap,
                     dsh_error *err)
 {
-    g_autoptr(cJSON) chosen = dsh_session_setting(session, CAP_EVENT);
+    g_autoptr(cJSON) chosen = dsh_session_setting(session, DSH_EVENT_BUDGET_SET);
     DSH_LOCK(&budget->settings->lock);
     const cJSON *config = dsh_settings_get(budget->settings, err);
 
@@ -39,7 +37,7 @@ static int cap_read(const struct budget *budget, dsh_session *session, struct ca
 
 static int cap_save(dsh_session *session, const struct cap *cap, dsh_error *err)
 {
-    return dsh_session_log(session->owner(session), err, CAP_EVENT,
+    return dsh_session_log(session->owner(session), err, DSH_EVENT_BUDGET_SET,
                            "{'maxTokens':%ld,'maxCost':%g,'times':%ld}", cap->tokens, cap->cost,
                            cap->times);
 }
@@ -137,7 +135,7 @@ enum role {
 
 static int64_t owner_turn(dsh_session *session)
 {
-    return session->owner(session)->latest(session->owner(session), "turn/start", NULL) + 2;
+    return session->owner(session)->latest(session->owner(session), DSH_EVENT_TURN_START, NULL) + 2;
 }
 
 static enum role gate_enter(const struct budget *budget, dsh_session *session)

@@ -10,7 +10,7 @@ static int ledger_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_e
 {
     struct ledger *ledger = state;
     dsh_str usage = dsh_json_member(event->data, "usage");
-    dsh_str source = dsh_same(event->type, "llm/usage")
+    dsh_str source = dsh_same(event->type, DSH_EVENT_LLM_USAGE)
                          ? event->data
                          : dsh_json_member(dsh_event_message(event), "source");
     g_autofree char *model = dsh_json_unquote(dsh_json_member(source, "model"));
@@ -40,7 +40,7 @@ static void ledger_clear(void *state)
 
 const dsh_projection_type ledger_type = {
     .size = sizeof(struct ledger),
-    .events = DSH_LIST("assistant/message", "llm/usage"),
+    .events = DSH_LIST(DSH_EVENT_ASSISTANT_MESSAGE, DSH_EVENT_LLM_USAGE),
     .apply = ledger_apply,
     .clear = ledger_clear,
 };

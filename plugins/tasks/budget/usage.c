@@ -45,13 +45,13 @@ static void compare_headers(const cJSON *before, const cJSON *after, dsh_buf *ca
 
 static void find_causes(struct breaks *breaks, const dsh_event *event, dsh_buf *causes)
 {
-    if (dsh_same(event->type, "request/header")) {
+    if (dsh_same(event->type, DSH_EVENT_REQUEST_HEADER)) {
         g_autoptr(cJSON) before = breaks->header;
 
         breaks->header = dsh_json_tree(dsh_json_member(event->data, "header"));
         if (before)
             compare_headers(before, breaks->header, causes);
-    } else if (dsh_same(event->type, "compaction/end")) {
+    } else if (dsh_same(event->type, DSH_EVENT_COMPACTION_END)) {
         if (dsh_json_count(event->data, "tokensAfter") <
             dsh_json_count(event->data, "tokensBefore"))
             add_cause(causes, "the history was compacted", "");
@@ -90,7 +90,7 @@ static void breaks_clear(void *state)
 
 const dsh_projection_type breaks_type = {
     .size = sizeof(struct breaks),
-    .events = DSH_LIST("request/header", "compaction/end", "user/message"),
+    .events = DSH_LIST(DSH_EVENT_REQUEST_HEADER, DSH_EVENT_COMPACTION_END, DSH_EVENT_USER_MESSAGE),
     .apply = breaks_apply,
     .clear = breaks_clear,
 };

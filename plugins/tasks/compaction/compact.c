@@ -45,10 +45,11 @@ static int replace_span(const struct job *job, size_t end, dsh_str summary, dsh_
     if ((double)dsh_message_tokens(message.str) * job->density >=
         (double)history_tokens(job, 0, end))
         return dsh_fail(err, "bad_summary", "the summary is no shorter than what it would replace");
-    if (session->append_message(session, "user/message", message.str, items[0].seq,
+    if (session->append_message(session, DSH_EVENT_USER_MESSAGE, message.str, items[0].seq,
                                 items[end - 1].seq, err) < 0)
         return -1;
-    return dsh_session_log(session, err, SUMMARY_EVENT, "{'summary':%.*s}", DSH_STR_ARG(summary));
+    return dsh_session_log(session, err, DSH_EVENT_COMPACTION_SUMMARY, "{'summary':%.*s}",
+                           DSH_STR_ARG(summary));
 }
 
 static size_t span_end(const struct job *job, enum cause cause)
@@ -100,8 +101,8 @@ int compact(dsh_ctx *ctx, const dsh_turn *turn, enum cause cause, dsh_error *err
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(struct item));
     struct job job = {ctx, ctx->service(ctx, DSH_LLM_V1), turn, .items = items};
 
-    if (history_measure(&job, err) < 0 ||
-        dsh_session_log(session, err, "compaction/start", "{'cause':%s}", cause_names[cause]) < 0)
+    if (history_measure(&job, err) < 0 || dsh_session_log(session, err, DSH_EVENT_COMPACTION_START,
+                                                          "{'cause':%s}", cause_names[cause]) < 0)
         return -1;
     calibrate(&job);
     int64_t before = request_tokens(&job);
@@ -110,7 +111,7 @@ int compact(dsh_ctx *ctx, const dsh_turn *turn, enum cause cause, dsh_error *err
     history_measure(&job, NULL);
     int64_t after = request_tokens(&job);
 
-    dsh_session_log(session, NULL, "compaction/end",
+    dsh_session_log(session, NULL, DSH_EVENT_COMPACTION_END,
                     "{'tokensBefore':%ld,'tokensAfter':%ld,'contextWindow':%ld,'error':%s}", before,
                     after, turn->model->context_window, result < 0 ? err->code : NULL);
     if (after >= before)

@@ -3,8 +3,6 @@
 
 #include <dshlib.h>
 
-#define SUMMARY_EVENT "compaction/summary"
-
 /* One message of the history. */
 struct item {
     int64_t seq, tokens;

@@ -5,7 +5,7 @@ static int add_item(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_error 
 {
     const struct job *job = data;
     const struct item item = {event->seq, dsh_message_tokens(dsh_event_message(event)) + 1,
-                              dsh_same(event->type, "tool/result")};
+                              dsh_same(event->type, DSH_EVENT_TOOL_RESULT)};
 
     g_array_append_val(job->items, item);
     return 0;

@@ -35,7 +35,7 @@ static bool is_due(const dsh_turn *turn)
 
     if (turn->tokens < compact_limit(turn->model))
         return false;
-    g_autoptr(cJSON) last = dsh_session_latest(turn->session, "compaction/end");
+    g_autoptr(cJSON) last = dsh_session_latest(turn->session, DSH_EVENT_COMPACTION_END);
 
     return dsh_json_int(last, "contextWindow", 0) != window ||
            turn->tokens >= dsh_json_int(last, "tokensAfter", 0) + window / 20;
@@ -69,7 +69,7 @@ static int compact_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
 
     if (agent->running(agent, call->session))
         return dsh_fail(err, "agent_busy", "a turn is running; stop it, or wait for its end");
-    if (call->session->latest(call->session, "request/header", &last) < 0)
+    if (call->session->latest(call->session, DSH_EVENT_REQUEST_HEADER, &last) < 0)
         return dsh_fail(err, "nothing_to_compact", "this session has no history yet");
     if (llm->select(llm, call->session, NULL, &model, err) < 0)
         return -1;
@@ -93,7 +93,7 @@ static int compact_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
 static int summary_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *result,
                        G_GNUC_UNUSED dsh_error *err)
 {
-    g_autoptr(cJSON) last = dsh_session_latest(call->session, SUMMARY_EVENT);
+    g_autoptr(cJSON) last = dsh_session_latest(call->session, DSH_EVENT_COMPACTION_SUMMARY);
     const char *summary = dsh_json_string(last, "summary", NULL);
 
     dsh_jsonf(result, "{'summary':%s", summary);

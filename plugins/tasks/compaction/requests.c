@@ -45,7 +45,7 @@ static int note_event(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_erro
 {
     struct open_requests *open = data;
 
-    if (dsh_same(event->type, "turn/end")) {
+    if (dsh_same(event->type, DSH_EVENT_TURN_END)) {
         dsh_str kind = dsh_json_member(dsh_json_member(event->data, "reason"), "kind");
 
         open->answered |= dsh_str_is(kind, "\"completed\"");
@@ -94,8 +94,8 @@ int requests_write(const struct job *job, size_t end, dsh_buf *blocks, dsh_error
     const char *heading = "The user's latest request follows, word for word, with anything that "
                           "they added to it. Requests before it are finished: do not redo them.";
 
-    if (session->read(session, 0, DSH_SEQ_END, DSH_LIST("user/message", "turn/end"), note_event,
-                      &open, err) < 0)
+    if (session->read(session, 0, DSH_SEQ_END, DSH_LIST(DSH_EVENT_USER_MESSAGE, DSH_EVENT_TURN_END),
+                      note_event, &open, err) < 0)
         return -1;
     trim(list, job->turn->model->context_window / 8);
     for (guint i = 0; i < list->len; i++) {

@@ -8,7 +8,8 @@ enum {
     PAGE_BYTES = 16 << 10,
 };
 
-#define SEARCHED DSH_LIST("user/message", "assistant/message", "tool/result")
+#define SEARCHED \
+    DSH_LIST(DSH_EVENT_USER_MESSAGE, DSH_EVENT_ASSISTANT_MESSAGE, DSH_EVENT_TOOL_RESULT)
 
 struct search {
     dsh_cancel *cancel;
@@ -132,7 +133,7 @@ static int search_run(G_GNUC_UNUSED void *data, dsh_call *call, dsh_buf *value, 
 
 static bool has_compacted(G_GNUC_UNUSED void *data, dsh_session *session)
 {
-    return session && session->latest(session, "compaction/start", NULL) >= 0;
+    return session && session->latest(session, DSH_EVENT_COMPACTION_START, NULL) >= 0;
 }
 
 static const char input[] = DSH_JSON({"type": "object", "properties": {

@@ -12,18 +12,20 @@ static int feedback_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_e
 {
     dsh_session *session = call->session;
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    int64_t seq = dsh_json_int(args, "seq", session->latest(session, "assistant/message", NULL));
+    int64_t seq =
+        dsh_json_int(args, "seq", session->latest(session, DSH_EVENT_ASSISTANT_MESSAGE, NULL));
     bool is_reply = false;
     DSH_BUF(note);
 
-    if (seq >= 0 && session->read(session, seq, seq + 1, DSH_LIST("assistant/message"), found,
-                                  &is_reply, err) < 0)
+    if (seq >= 0 && session->read(session, seq, seq + 1, DSH_LIST(DSH_EVENT_ASSISTANT_MESSAGE),
+                                  found, &is_reply, err) < 0)
         return -1;
     if (!is_reply)
         return dsh_fail(err, "not_found", "there is no such reply to rate");
     dsh_buf_puts(&note, dsh_json_string(args, "note", ""));
     if (dsh_filter_text(data, DSH_TEXT_MESSAGE, &note, err) < 0 ||
-        dsh_session_log(session, err, "message/feedback", "{'seq':%ld,'rating':%s,'note':%s}", seq,
+        dsh_session_log(session, err, DSH_EVENT_MESSAGE_FEEDBACK,
+                        "{'seq':%ld,'rating':%s,'note':%s}", seq,
                         dsh_json_string(args, "rating", ""), note.ptr) < 0)
         return -1;
     dsh_jsonf(result, "{'seq':%ld", seq);

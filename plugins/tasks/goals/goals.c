@@ -2,8 +2,6 @@
 #include <dsh/prompt.h>
 #include <dshlib.h>
 
-#define GOAL_EVENT "goal/state"
-
 struct goals {
     dsh_ctx *ctx;
     int64_t max_rounds;
@@ -20,7 +18,7 @@ struct goal {
 
 static struct goal goal_read(dsh_session *session)
 {
-    cJSON *tree = dsh_session_latest(session, GOAL_EVENT);
+    cJSON *tree = dsh_session_latest(session, DSH_EVENT_GOAL_STATE);
 
     return (struct goal){tree,
                          dsh_json_string(tree, "objective", NULL),
@@ -57,7 +55,7 @@ static int goal_save(const struct goals *goals, dsh_session *session, const stru
     dsh_jsonf(&data, "}");
     if (dsh_filter_json(goals->ctx, DSH_TEXT_MESSAGE, &data, err) < 0)
         return -1;
-    return session->append(session, GOAL_EVENT, data.str, err);
+    return session->append(session, DSH_EVENT_GOAL_STATE, data.str, err);
 }
 
 static void describe(G_GNUC_UNUSED void *data, dsh_session *session, dsh_buf *text)
@@ -97,8 +95,8 @@ static bool turn_ended(void *data, const dsh_turn *turn, const dsh_error *failur
 
     if (!is_active(&goal))
         return false;
-    bool idle =
-        session->latest(session, "tool/call", NULL) < session->latest(session, "turn/start", NULL);
+    bool idle = session->latest(session, DSH_EVENT_TOOL_CALL, NULL) <
+                session->latest(session, DSH_EVENT_TURN_START, NULL);
 
     goal.round++;
     judge_round(goals, &goal, idle, failure);
@@ -130,8 +128,8 @@ static int finish_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err
 
 static bool has_had_goal(G_GNUC_UNUSED void *data, dsh_session *session)
 {
-    return session &&
-           session->owner(session)->latest(session->owner(session), GOAL_EVENT, NULL) >= 0;
+    return session && session->owner(session)->latest(session->owner(session), DSH_EVENT_GOAL_STATE,
+                                                      NULL) >= 0;
 }
 
 static int report(dsh_session *session, dsh_buf *result)

@@ -2,11 +2,9 @@
 #include <dsh/prompt.h>
 #include <dshlib.h>
 
-#define MODE_EVENT "plan/mode"
-
 static bool is_planning(dsh_session *session)
 {
-    g_autoptr(cJSON) mode = dsh_session_setting(session, MODE_EVENT);
+    g_autoptr(cJSON) mode = dsh_session_setting(session, DSH_EVENT_PLAN_MODE);
 
     return dsh_json_bool(mode, "active", false);
 }
@@ -22,14 +20,15 @@ static void guard(G_GNUC_UNUSED void *data, dsh_call *call)
 
 static void describe(G_GNUC_UNUSED void *data, dsh_session *session, dsh_buf *text)
 {
-    g_autoptr(cJSON) mode = dsh_session_setting(session, MODE_EVENT);
+    g_autoptr(cJSON) mode = dsh_session_setting(session, DSH_EVENT_PLAN_MODE);
 
     if (dsh_json_bool(mode, "active", false))
         dsh_buf_printf(text, "Plan mode is on: you can read and search, but not edit or run. %s",
                        session->owner(session) == session
                            ? "Investigate, then call exit_plan_mode with your plan."
                            : "Report what you find.");
-    else if (dsh_json_get(mode, "plan") && dsh_session_compacted_since(session, MODE_EVENT))
+    else if (dsh_json_get(mode, "plan") &&
+             dsh_session_compacted_since(session, DSH_EVENT_PLAN_MODE))
         dsh_buf_printf(text, "The plan that the user last approved; part or all may be done:\n%s",
                        dsh_json_string(mode, "plan", ""));
 }
@@ -60,14 +59,14 @@ static int exit_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     dsh_jsonf(value, "{'approved':%i,'feedback':%s}", approved, said.ptr);
     if (!approved)
         return 0;
-    return dsh_session_log(session, err, MODE_EVENT, "{'active':false,'plan':%s}", plan);
+    return dsh_session_log(session, err, DSH_EVENT_PLAN_MODE, "{'active':false,'plan':%s}", plan);
 }
 
 /* It stays on offer afterwards, since a change of tools costs the prefix cache. */
 static bool has_planned(G_GNUC_UNUSED void *data, dsh_session *session)
 {
     return session &&
-           session->owner(session)->latest(session->owner(session), MODE_EVENT, NULL) >= 0;
+           session->owner(session)->latest(session->owner(session), DSH_EVENT_PLAN_MODE, NULL) >= 0;
 }
 
 static int plan_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -76,10 +75,10 @@ static int plan_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *res
     bool was = is_planning(call->session);
     bool active = dsh_same(wanted, "status") ? was : wanted ? dsh_same(wanted, "on") : !was;
 
-    if (active != was && dsh_session_log(call->session->owner(call->session), err, MODE_EVENT,
-                                         "{'active':%i}", active) < 0)
+    if (active != was && dsh_session_log(call->session->owner(call->session), err,
+                                         DSH_EVENT_PLAN_MODE, "{'active':%i}", active) < 0)
         return -1;
-    g_autoptr(cJSON) mode = dsh_session_setting(call->session, MODE_EVENT);
+    g_autoptr(cJSON) mode = dsh_session_setting(call->session, DSH_EVENT_PLAN_MODE);
 
     dsh_jsonf(result, "{'active':%i,'plan':%s", active, dsh_json_string(mode, "plan", NULL));
     return dsh_result_end(result, "Plan mode is %s.",

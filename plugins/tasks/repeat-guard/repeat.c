@@ -1,8 +1,6 @@
 /* Pauses an agent that makes the same call, gets the same result, and does nothing new between. */
 #include <dshlib.h>
 
-#define ALLOWED_EVENT "repeat/allowed"
-
 enum {
     REMEMBERED = 8, /* a loop may have this many different calls */
     OPEN_CALLS = 256,
@@ -65,7 +63,7 @@ static int repeats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_
 
     if (!g_str_has_prefix(event->type, "tool/")) {
         *repeats = (struct repeats){0};
-    } else if (dsh_same(event->type, "tool/call")) {
+    } else if (dsh_same(event->type, DSH_EVENT_TOOL_CALL)) {
         dsh_str name = dsh_json_member(event->data, "name");
 
         if (name.len > 2)
@@ -110,18 +108,19 @@ static int before_request(void *data, const dsh_turn *turn, dsh_error *err)
         return dsh_fail(err, allowed < 0 ? DSH_E_UNATTENDED : "repeated_call",
                         "%s It is paused; send a message to go on.", text);
     if (dsh_filter_text(guard->ctx, DSH_TEXT_MESSAGE, &said, err) < 0 ||
-        dsh_session_log(turn->session, err, ALLOWED_EVENT, "{}") < 0)
+        dsh_session_log(turn->session, err, DSH_EVENT_REPEAT_ALLOWED, "{}") < 0)
         return -1;
     dsh_message_write(&message, said.str, NULL);
     if (!said.len)
         return 0;
-    return turn->session->append_message(turn->session, "user/message", message.str, -1, -1, err);
+    return turn->session->append_message(turn->session, DSH_EVENT_USER_MESSAGE, message.str, -1, -1,
+                                         err);
 }
 
 static int guard_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
 {
-    static const char *const events[] = {"tool/call", "tool/result", "turn/start", ALLOWED_EVENT,
-                                         NULL};
+    static const char *const events[] = {DSH_EVENT_TOOL_CALL, DSH_EVENT_TOOL_RESULT,
+                                         DSH_EVENT_TURN_START, DSH_EVENT_REPEAT_ALLOWED, NULL};
     static const dsh_projection_type repeats = {sizeof(struct repeats), events, repeats_apply,
                                                 NULL};
     static const dsh_agent_hooks_v1 hooks = {.before_request = before_request};

@@ -23,7 +23,7 @@ static struct child *find(const struct subagents *subagents, dsh_session *sessio
 
 static int log_state(const struct child *child, const char *status, dsh_error *err)
 {
-    return dsh_session_log(child->parent, err, STATE_EVENT,
+    return dsh_session_log(child->parent, err, DSH_EVENT_SUBAGENT_STATE,
                            "{'sessionId':%s,'description':%s,'background':%i,'status':%s}",
                            child->session->id, child->description, child->background, status);
 }
@@ -64,7 +64,8 @@ static int send_prompt(const struct subagents *subagents, dsh_session *session, 
     dsh_jsonf(&message,
               "{'content':[{'type':'text','text':%s}],"
               "'source':{'kind':'plugin','plugin':%s,'request':%i}}",
-              prompt, subagents->ctx->row, session->latest(session, "turn/start", NULL) < 0);
+              prompt, subagents->ctx->row,
+              session->latest(session, DSH_EVENT_TURN_START, NULL) < 0);
     return subagents->agent->send(subagents->agent, session, message.str, DSH_QUEUE, err);
 }
 

@@ -16,7 +16,7 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
 {
     struct subagents *subagents = data;
 
-    if (!dsh_same(event->type, "agent/inbox/spliced"))
+    if (!dsh_same(event->type, DSH_EVENT_INBOX_SPLICED))
         return;
     DSH_LOCK(&subagents->lock);
 
@@ -59,7 +59,7 @@ static bool sleep_until_news(struct subagents *subagents, const dsh_turn *turn)
 
 static bool stopping(void *data, const dsh_turn *turn)
 {
-    if (turn->session->latest(turn->session, STATE_EVENT, NULL) < 0)
+    if (turn->session->latest(turn->session, DSH_EVENT_SUBAGENT_STATE, NULL) < 0)
         return false;
     while (sleep_until_news(data, turn))
         continue;
@@ -103,7 +103,8 @@ cJSON *parent_children(struct subagents *subagents, dsh_session *parent, dsh_err
     g_autoptr(GPtrArray) before = children_of(subagents, parent);
     g_autoptr(cJSON) states = cJSON_CreateObject();
 
-    if (parent->read(parent, 0, DSH_SEQ_END, DSH_LIST(STATE_EVENT), note_state, states, err) < 0)
+    if (parent->read(parent, 0, DSH_SEQ_END, DSH_LIST(DSH_EVENT_SUBAGENT_STATE), note_state, states,
+                     err) < 0)
         return NULL;
     g_autoptr(GPtrArray) after = children_of(subagents, parent);
 
@@ -128,15 +129,16 @@ static int report_lost(const struct subagents *subagents, dsh_session *parent, c
     dsh_message_write(&message, text.str, subagents->ctx->row);
     dsh_json_print(&data, state);
     if (dsh_json_bool(state, "background", false) &&
-        parent->append_message(parent, "user/message", message.str, -1, -1, err) < 0)
+        parent->append_message(parent, DSH_EVENT_USER_MESSAGE, message.str, -1, -1, err) < 0)
         return -1;
-    return parent->append(parent, STATE_EVENT, data.str, err);
+    return parent->append(parent, DSH_EVENT_SUBAGENT_STATE, data.str, err);
 }
 
 /* Only a turn that a crash cut off can have left children unaccounted for. */
 static int before_request(void *data, const dsh_turn *turn, dsh_error *err)
 {
-    g_autoptr(cJSON) last = turn->step == 1 ? dsh_session_latest(turn->session, "turn/end") : NULL;
+    g_autoptr(cJSON) last =
+        turn->step == 1 ? dsh_session_latest(turn->session, DSH_EVENT_TURN_END) : NULL;
 
     if (!dsh_same(dsh_json_string(dsh_json_get(last, "reason"), "kind", NULL), "interrupted"))
         return 0;

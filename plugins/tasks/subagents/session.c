@@ -23,21 +23,22 @@ static int copy_message(void *data, const dsh_event *event, dsh_error *err)
 
 static int copy_history(dsh_session *parent, dsh_session *child, dsh_error *err)
 {
-    int64_t reply = parent->latest(parent, "assistant/message", NULL);
-    struct copy copy = {child, reply > parent->latest(parent, "step/end", NULL) ? reply : -1};
+    int64_t reply = parent->latest(parent, DSH_EVENT_ASSISTANT_MESSAGE, NULL);
+    struct copy copy = {child,
+                        reply > parent->latest(parent, DSH_EVENT_STEP_END, NULL) ? reply : -1};
 
     if (dsh_session_history(parent, copy_message, &copy, err) < 0)
         return -1;
-    return dsh_session_log(child, err, "session/end-seed", "{}");
+    return dsh_session_log(child, err, DSH_EVENT_SESSION_END_SEED, "{}");
 }
 
 /* While it runs, rights come from its owner. The copies bind it if the user opens it by itself. */
 static int inherit(dsh_session *parent, dsh_session *child, const char *title, dsh_error *err)
 {
-    if (child->latest(child, "session/title", NULL) >= 0)
+    if (child->latest(child, DSH_EVENT_SESSION_TITLE, NULL) >= 0)
         return 0;
-    for (const char *const *type =
-             DSH_LIST("model/selected", "setup/selected", "permission/preset");
+    for (const char *const *type = DSH_LIST(DSH_EVENT_MODEL_SELECTED, DSH_EVENT_SETUP_SELECTED,
+                                            DSH_EVENT_PERMISSION_PRESET);
          *type; type++) {
         DSH_BUF(data);
 
@@ -45,7 +46,8 @@ static int inherit(dsh_session *parent, dsh_session *child, const char *title, d
             child->append(child, *type, data.str, err) < 0)
             return -1;
     }
-    return dsh_session_log(child, err, "session/title", "{'title':%s,'automatic':true}", title);
+    return dsh_session_log(child, err, DSH_EVENT_SESSION_TITLE, "{'title':%s,'automatic':true}",
+                           title);
 }
 
 static dsh_session *open_or_create(const dsh_sessions_v1 *sessions, dsh_session *parent,

@@ -4,8 +4,6 @@
 #include <dsh/subagents.h>
 #include <dshlib.h>
 
-#define STATE_EVENT "subagent/state"
-
 /* A subagent that is running in this process. It holds both sessions. */
 struct child {
     dsh_session *parent, *session;

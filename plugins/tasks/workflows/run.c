@@ -1,10 +1,6 @@
 /* One run: each phase's agents at once, and each step in the log, so that a crash loses none. */
 #include "workflows.h"
 
-#define START_EVENT "workflow/start"
-#define AGENT_EVENT "workflow/agent"
-#define END_EVENT "workflow/end"
-
 enum {
     MAX_ANSWER_BYTES = 32 << 10
 };
@@ -58,7 +54,7 @@ static int record(struct run *run, const struct member *member, const char *sess
     if (answer.ptr)
         dsh_jsonf(&data, "'answer':%.*s", DSH_STR_ARG(dsh_text_head(answer, MAX_ANSWER_BYTES)));
     dsh_jsonf(&data, "}");
-    if (run->session->append(run->session, AGENT_EVENT, data.str, err) < 0)
+    if (run->session->append(run->session, DSH_EVENT_WORKFLOW_AGENT, data.str, err) < 0)
         return -1;
     return note_agent(run->agents, &(dsh_event){.data = data.str}, NULL);
 }
@@ -80,7 +76,7 @@ static bool has_begun(const struct run *run, const char *id)
     const dsh_sessions_v1 *sessions = run->ctx->service(run->ctx, DSH_SESSIONS_V1);
     g_autoptr(dsh_session) child = id ? sessions->open(sessions, id, false, NULL) : NULL;
 
-    return child && child->latest(child, "agent/inbox/spliced", NULL) >= 0;
+    return child && child->latest(child, DSH_EVENT_INBOX_SPLICED, NULL) >= 0;
 }
 
 static void write_prompt(const struct run *run, const struct member *member, dsh_buf *prompt)
@@ -200,20 +196,20 @@ static int begin(struct run *run, const char *name, const char *input, dsh_error
     if (dsh_filter_json(run->ctx, DSH_TEXT_MESSAGE, &data, err) < 0)
         return -1;
     run->start = dsh_json_tree(data.str);
-    return session->append(session, START_EVENT, data.str, err);
+    return session->append(session, DSH_EVENT_WORKFLOW_START, data.str, err);
 }
 
 static int open_run(struct run *run, const char *name, const char *typed, dsh_error *err)
 {
     dsh_session *session = run->session;
-    int64_t started = session->latest(session, START_EVENT, NULL);
-    g_autoptr(cJSON) last = dsh_session_latest(session, START_EVENT);
+    int64_t started = session->latest(session, DSH_EVENT_WORKFLOW_START, NULL);
+    g_autoptr(cJSON) last = dsh_session_latest(session, DSH_EVENT_WORKFLOW_START);
     DSH_BUF(input);
 
     dsh_buf_puts(&input, typed);
     if (dsh_filter_text(run->ctx, DSH_TEXT_MESSAGE, &input, err) < 0)
         return -1;
-    bool resumes = started > session->latest(session, END_EVENT, NULL) &&
+    bool resumes = started > session->latest(session, DSH_EVENT_WORKFLOW_END, NULL) &&
                    (!name || (dsh_same(dsh_json_string(last, "name", NULL), name) &&
                               dsh_same(dsh_json_string(last, "input", NULL), input.ptr)));
 
@@ -222,8 +218,8 @@ static int open_run(struct run *run, const char *name, const char *typed, dsh_er
     if (!resumes)
         return begin(run, name, input.ptr, err);
     run->start = g_steal_pointer(&last);
-    return session->read(session, started, DSH_SEQ_END, DSH_LIST(AGENT_EVENT), note_agent,
-                         run->agents, err);
+    return session->read(session, started, DSH_SEQ_END, DSH_LIST(DSH_EVENT_WORKFLOW_AGENT),
+                         note_agent, run->agents, err);
 }
 
 int workflow_run(dsh_ctx *ctx, dsh_session *session, const char *name, const char *input,
@@ -246,7 +242,7 @@ int workflow_run(dsh_ctx *ctx, dsh_session *session, const char *name, const cha
     }
     dsh_jsonf(json, "{'name':%s,'results':[%p]}", dsh_json_string(run.start, "name", ""),
               &run.results.str);
-    return dsh_session_log(session, err, END_EVENT, "{}");
+    return dsh_session_log(session, err, DSH_EVENT_WORKFLOW_END, "{}");
 }
 
 void workflow_render(dsh_str json, dsh_buf *text)

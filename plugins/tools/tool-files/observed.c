@@ -2,8 +2,6 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#define OBSERVED_EVENT "file/observed"
-
 struct observed {
     GHashTable *hashes; /* by real path; NULL until there is one */
 };
@@ -43,7 +41,7 @@ static void observed_clear(void *state)
 
 dsh_projection *observed_new(dsh_ctx *ctx)
 {
-    static const char *const events[] = {OBSERVED_EVENT, NULL};
+    static const char *const events[] = {DSH_EVENT_FILE_OBSERVED, NULL};
     static const dsh_projection_type type = {sizeof(struct observed), events, observed_apply,
                                              observed_clear};
 
@@ -56,8 +54,8 @@ int observed_record(dsh_call *call, const char *real, dsh_str bytes, dsh_error *
         return 0;
     struct hash hash = hash_of(bytes);
 
-    return dsh_session_log(call->session, err, OBSERVED_EVENT, "{'path':%s,'hash':%s}", real,
-                           hash.hex);
+    return dsh_session_log(call->session, err, DSH_EVENT_FILE_OBSERVED, "{'path':%s,'hash':%s}",
+                           real, hash.hex);
 }
 
 int observed_check(const struct files *files, dsh_call *call, const struct text_file *file,

@@ -1,8 +1,6 @@
 #include "jobs.h"
 #include <dsh/agent.h>
 
-#define JOB_EVENT "job/status"
-
 enum {
     MAX_RUNNING = 16, /* in one session */
     MAX_ENDED = 32,   /* kept for reading, in one session */
@@ -107,7 +105,7 @@ static void *job_run(void *data)
     write_state(job, dsh_str_of(""), &state);
     pthread_mutex_unlock(&job->jobs->lock);
     dsh_jsonf(&state, "}");
-    dsh_session_log(job->session, NULL, JOB_EVENT, "{'jobId':%s,'status':%s}", job->id,
+    dsh_session_log(job->session, NULL, DSH_EVENT_JOB_STATUS, "{'jobId':%s,'status':%s}", job->id,
                     job->killed ? "killed" : "ended");
     if (stopping->fired(stopping))
         dsh_ctx_notice(job->jobs->ctx, "stopped the background job %s", job->id);
@@ -175,7 +173,8 @@ static struct job *job_new(struct jobs *jobs, dsh_call *call, const char *comman
 
 static int job_begin(struct job *job, dsh_session *session, dsh_buf *value, dsh_error *err)
 {
-    if (dsh_session_log(session, err, JOB_EVENT, "{'jobId':%s,'status':'running'}", job->id) < 0)
+    if (dsh_session_log(session, err, DSH_EVENT_JOB_STATUS, "{'jobId':%s,'status':'running'}",
+                        job->id) < 0)
         return -1;
     DSH_LOCK(&job->jobs->lock);
 

@@ -2,8 +2,6 @@
 #include <dsh/prompt.h>
 #include <dshlib.h>
 
-#define TODO_EVENT "todo/write"
-
 static void write_list(const cJSON *todos, dsh_buf *text)
 {
     DSH_JSON_EACH(todo, todos) {
@@ -29,14 +27,14 @@ static int write_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     }
     dsh_filter_arguments(data, call->args, &list);
     dsh_jsonf(value, "{'open':%d,'completed':%d}", open, all - open);
-    return call->session->append(call->session, TODO_EVENT, list.str, err);
+    return call->session->append(call->session, DSH_EVENT_TODO_WRITE, list.str, err);
 }
 
 static void remind(G_GNUC_UNUSED void *data, dsh_session *session, dsh_buf *text)
 {
-    if (!dsh_session_compacted_since(session, TODO_EVENT))
+    if (!dsh_session_compacted_since(session, DSH_EVENT_TODO_WRITE))
         return;
-    g_autoptr(cJSON) last = dsh_session_latest(session, TODO_EVENT);
+    g_autoptr(cJSON) last = dsh_session_latest(session, DSH_EVENT_TODO_WRITE);
 
     write_list(dsh_json_get(last, "todos"), text);
 }
@@ -44,7 +42,7 @@ static void remind(G_GNUC_UNUSED void *data, dsh_session *session, dsh_buf *text
 static int todos_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *result,
                      G_GNUC_UNUSED dsh_error *err)
 {
-    g_autoptr(cJSON) last = dsh_session_latest(call->session, TODO_EVENT);
+    g_autoptr(cJSON) last = dsh_session_latest(call->session, DSH_EVENT_TODO_WRITE);
     const cJSON *todos = dsh_json_get(last, "todos");
     DSH_BUF(text);
 

@@ -24,7 +24,7 @@ static bool needs_step(const char *type)
 /* A result that compaction has shortened is for the model; people have the whole one. */
 static bool is_for_people(const dsh_event *event)
 {
-    return !dsh_same(event->type, "tool/result") || !dsh_event_replaces(event);
+    return !dsh_same(event->type, DSH_EVENT_TOOL_RESULT) || !dsh_event_replaces(event);
 }
 
 static void copy_member(dsh_buf *json, dsh_str from, const char *key)
@@ -55,7 +55,7 @@ static void write_message(const struct gateway *gateway, const dsh_event *event,
     DSH_BUF(entry);
 
     gateway->transcript->entry(gateway->transcript, event, &entry);
-    if (dsh_same(event->type, "tool/result")) {
+    if (dsh_same(event->type, DSH_EVENT_TOOL_RESULT)) {
         g_autofree char *text = dsh_json_unquote(dsh_json_member(entry.str, "text"));
         g_autofree char *preview = cut_text(text ?: "", PREVIEW_CHARACTERS);
 
@@ -66,7 +66,7 @@ static void write_message(const struct gateway *gateway, const dsh_event *event,
     }
     for (const char *const *key = DSH_LIST("text", "reasoning", "images"); *key; key++)
         copy_member(json, entry.str, *key);
-    if (dsh_same(event->type, "assistant/message"))
+    if (dsh_same(event->type, DSH_EVENT_ASSISTANT_MESSAGE))
         write_calls(event, json);
     else
         dsh_jsonf(json, "'source':%s",
@@ -83,21 +83,23 @@ bool event_write_live(const struct gateway *gateway, const dsh_event *event, dsh
         dsh_jsonf(json, "'turn':%ld", dsh_json_count(data, "turn"));
     if (needs_step(type))
         dsh_jsonf(json, "'step':%ld", dsh_json_count(data, "step"));
-    if (dsh_same(type, "assistant/chunk")) {
+    if (dsh_same(type, DSH_EVENT_ASSISTANT_CHUNK)) {
         dsh_str chunk = dsh_json_member(data, "chunk"), kind = dsh_json_member(chunk, "type");
 
         dsh_jsonf(json, "'chunkType':%p", &kind);
         copy_member(json, chunk, "text");
-    } else if (dsh_list_has(DSH_LIST("user/message", "assistant/message", "tool/result"), type)) {
+    } else if (dsh_list_has(DSH_LIST(DSH_EVENT_USER_MESSAGE, DSH_EVENT_ASSISTANT_MESSAGE,
+                                     DSH_EVENT_TOOL_RESULT),
+                            type)) {
         write_message(gateway, event, json);
-    } else if (dsh_same(type, "tool/call")) {
+    } else if (dsh_same(type, DSH_EVENT_TOOL_CALL)) {
         for (const char *const *key = DSH_LIST("callId", "name", "arguments"); *key; key++)
             copy_member(json, data, *key);
-    } else if (dsh_same(type, "turn/end")) {
+    } else if (dsh_same(type, DSH_EVENT_TURN_END)) {
         dsh_str kind = dsh_json_member(dsh_json_member(data, "reason"), "kind");
 
         dsh_jsonf(json, "'reason':%p", &kind);
-    } else if (dsh_same(type, "session/title")) {
+    } else if (dsh_same(type, DSH_EVENT_SESSION_TITLE)) {
         copy_member(json, data, "title");
     }
     dsh_jsonf(json, "}");
@@ -124,9 +126,10 @@ bool event_write_stored(const dsh_event *event, bool conversation, dsh_buf *json
     DSH_BUF(placed);
 
     if (!is_for_people(event) ||
-        (conversation && dsh_list_has(DSH_LIST("assistant/chunk", "request/header"), event->type)))
+        (conversation &&
+         dsh_list_has(DSH_LIST(DSH_EVENT_ASSISTANT_CHUNK, DSH_EVENT_REQUEST_HEADER), event->type)))
         return false;
-    if (conversation && dsh_same(event->type, "tool/result") &&
+    if (conversation && dsh_same(event->type, DSH_EVENT_TOOL_RESULT) &&
         dsh_json_map_strings(data, cut_long_text, NULL, &shorter, NULL) > 0)
         data = shorter.str;
     if (needs_step(event->type) && data.len > 2 && !dsh_json_member(data, "turn").len) {

@@ -35,7 +35,7 @@ static int collect(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_error *
     struct stored *stored = g_malloc(sizeof *stored + json.len + 1);
 
     *stored = (struct stored){event->seq, g_str_has_suffix(event->type, "/message"),
-                              dsh_same(event->type, "assistant/chunk")};
+                              dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK)};
     memcpy(stored->json, json.ptr, json.len + 1);
     g_queue_push_tail(&page->newly_read, stored);
     return 0;
@@ -59,7 +59,7 @@ static bool take_newest(struct page *page)
 
 static int write_projections(struct request *request, int64_t count)
 {
-    g_autoptr(cJSON) titled = dsh_session_latest(request->session, "session/title");
+    g_autoptr(cJSON) titled = dsh_session_latest(request->session, DSH_EVENT_SESSION_TITLE);
 
     dsh_jsonf(request->reply, "'projections':{'asOfSeq':%ld,'values':{'title':%s", count - 1,
               dsh_json_string(titled, "title", NULL));

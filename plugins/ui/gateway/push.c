@@ -124,11 +124,11 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
     if (!gateway->serving)
         return;
     push_to_followers(gateway, id, event);
-    if (dsh_same(type, "agent/inbox/spliced") || dsh_same(type, "user/message")) {
+    if (dsh_same(type, DSH_EVENT_INBOX_SPLICED) || dsh_same(type, DSH_EVENT_USER_MESSAGE)) {
         push_queue_soon(gateway, id);
-    } else if (dsh_same(type, "session/archived")) {
+    } else if (dsh_same(type, DSH_EVENT_SESSION_ARCHIVED)) {
         push_queue_soon(gateway, NULL);
-    } else if (dsh_same(type, "session/title")) {
+    } else if (dsh_same(type, DSH_EVENT_SESSION_TITLE)) {
         dsh_str title = dsh_json_member(event->data, "title");
         /* Every session gets one such title, and telling every app would cost their product. */
         bool is_automatic = dsh_json_member(event->data, "automatic").len;
@@ -136,7 +136,7 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
         push(gateway, is_automatic ? TO_PAGES : TO_MOBILE | TO_PAGES, NULL,
              "{'kind':'session-title-changed','sessionId':%s,'title':%p,'seq':%ld,'time':%ld}", id,
              &title, event->seq, event->time);
-    } else if (dsh_same(type, "todo/write")) {
+    } else if (dsh_same(type, DSH_EVENT_TODO_WRITE)) {
         dsh_str todos = dsh_json_member(event->data, "todos");
 
         push(gateway, TO_MOBILE, id,

@@ -52,7 +52,7 @@ static int rename_session(struct request *request)
     const char *title = request_need(request, "title");
     g_autoptr(cJSON) done =
         title ? request_call(request, "session rename", "{'id':'.','title':%s}", title) : NULL;
-    g_autoptr(cJSON) titled = dsh_session_latest(request->session, "session/title");
+    g_autoptr(cJSON) titled = dsh_session_latest(request->session, DSH_EVENT_SESSION_TITLE);
 
     dsh_jsonf(request->reply, "'title':%s,'seq':%ld", dsh_json_string(titled, "title", ""),
               dsh_json_int(done, "seq", 0));
@@ -78,11 +78,11 @@ static int fork_session(struct request *request)
 {
     g_autoptr(dsh_session) source = g_steal_pointer(&request->session);
     const dsh_sessions_v1 *sessions = request->gateway->sessions;
-    int64_t last = source->latest(source, "turn/end", NULL), end = -1;
+    int64_t last = source->latest(source, DSH_EVENT_TURN_END, NULL), end = -1;
     int64_t at = MAX(dsh_json_int(request->args, "atSeq", last), 0);
 
-    if (source->read(source, at, DSH_SEQ_END, DSH_LIST("turn/end"), keep_seq, &end, request->err) <
-        0)
+    if (source->read(source, at, DSH_SEQ_END, DSH_LIST(DSH_EVENT_TURN_END), keep_seq, &end,
+                     request->err) < 0)
         return -1;
     if (end < 0)
         return dsh_fail(request->err, "fork-unavailable",
@@ -117,7 +117,7 @@ static int attachment(struct request *request)
 
 static int tasks(struct request *request)
 {
-    g_autoptr(cJSON) last = dsh_session_latest(request->session, "todo/write");
+    g_autoptr(cJSON) last = dsh_session_latest(request->session, DSH_EVENT_TODO_WRITE);
 
     dsh_jsonf(request->reply, "'asOfSeq':%ld", request->session->next_seq(request->session) - 1);
     dsh_json_put(request->reply, "todos", dsh_json_get(last, "todos"));

@@ -71,7 +71,7 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
 {
     struct ui *ui = data;
     void (*show)(const cJSON *data) = NULL;
-    bool is_chunk = dsh_same(event->type, "assistant/chunk");
+    bool is_chunk = dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK);
 
     if (session != ui->shown)
         return;
@@ -84,13 +84,14 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
         puts("");
         ui->mid_line = false;
     }
-    if (dsh_same(event->type, "tool/call"))
+    if (dsh_same(event->type, DSH_EVENT_TOOL_CALL))
         show = show_call;
-    else if (dsh_same(event->type, "tool/result") && dsh_json_member(event->data, "error").len)
+    else if (dsh_same(event->type, DSH_EVENT_TOOL_RESULT) &&
+             dsh_json_member(event->data, "error").len)
         show = show_failed_result;
-    else if (dsh_same(event->type, "llm/retry"))
+    else if (dsh_same(event->type, DSH_EVENT_LLM_RETRY))
         show = show_retry;
-    else if (dsh_same(event->type, "session/notice"))
+    else if (dsh_same(event->type, DSH_EVENT_SESSION_NOTICE))
         show = show_notice;
     if (!show && !(is_chunk && ui->streams))
         return;

@@ -47,11 +47,13 @@ static void take_event(struct app *app, const char *json)
         return;
     if (cJSON_IsObject(entry) && dsh_json_int(entry, "seq", 0) >= app->talk.end)
         talk_add(&app->talk, cJSON_DetachItemViaPointer(event, entry));
-    if (!dsh_same(type, "assistant/chunk"))
+    if (!dsh_same(type, DSH_EVENT_ASSISTANT_CHUNK))
         source_touch(app, SOURCE_STATE);
-    if (dsh_same(type, "session/title"))
+    if (dsh_same(type, DSH_EVENT_SESSION_TITLE))
         source_touch(app, SOURCE_SESSIONS);
-    if (dsh_list_has(DSH_LIST("tool/result", "subagent/state", "session/space"), type)) {
+    if (dsh_list_has(
+            DSH_LIST(DSH_EVENT_TOOL_RESULT, DSH_EVENT_SUBAGENT_STATE, DSH_EVENT_SESSION_SPACE),
+            type)) {
         source_touch(app, SOURCE_GIT);
         source_touch(app, SOURCE_WORKTREES);
     }

@@ -137,7 +137,7 @@ static int terminal_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf 
     run_loop(app);
     app->active = false;
     screen_close();
-    if (app->session && app->session->latest(app->session, "turn/start", NULL) >= 0)
+    if (app->session && app->session->latest(app->session, DSH_EVENT_TURN_START, NULL) >= 0)
         printf("To go on: dshc --session %.8s\n", app->session->id);
     app_clear(app);
     close_mailbox(app);

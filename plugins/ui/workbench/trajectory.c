@@ -80,16 +80,16 @@ static int note_event(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_erro
 {
     struct ledger *ledger = data;
 
-    if (dsh_same(event->type, "step/start")) {
+    if (dsh_same(event->type, DSH_EVENT_STEP_START)) {
         ledger->step = dsh_json_tree(event->data);
         put_number(ledger->step, "seq", event->seq);
         put_number(ledger->step, "start", event->time);
         cJSON_AddArrayToObject(ledger->step, "calls");
         cJSON_AddItemToArray(ledger->steps, ledger->step);
     }
-    if (dsh_list_has(DSH_LIST("tool/call", "approval/decided"), event->type))
+    if (dsh_list_has(DSH_LIST(DSH_EVENT_TOOL_CALL, DSH_EVENT_APPROVAL_DECIDED), event->type))
         ledger->cleared_at = event->time;
-    if (ledger->step && dsh_same(event->type, "assistant/chunk"))
+    if (ledger->step && dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK))
         put_number(ledger->step, "firstToken", event->time);
     else if (ledger->step)
         add_entry(ledger, event);
@@ -113,7 +113,8 @@ static int trajectory_run(void *data, dsh_invocation *call, dsh_buf *result, dsh
 
     /* A page starts with a step, however long the last one is. */
     for (int64_t from = end - EVENTS_A_PAGE; from > 0 && !first; from -= EVENTS_A_PAGE)
-        if (session->read(session, from, end, DSH_LIST("step/start"), note_first, &first, err) < 0)
+        if (session->read(session, from, end, DSH_LIST(DSH_EVENT_STEP_START), note_first, &first,
+                          err) < 0)
             return -1;
     if (session->read(session, first, end, NULL, note_event, &ledger, err) < 0)
         return -1;

@@ -3,6 +3,7 @@
 #define DSH_SESSIONS_H
 
 #include <dsh/base.h>
+#include <dsh/events.h>
 
 /* Borrowed until the callback returns. */
 typedef struct dsh_event {

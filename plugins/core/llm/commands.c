@@ -169,7 +169,7 @@ static const dsh_command_v1 commands[] = {
     },
     {
         .name = "model default",
-        .summary = "Choose the model of sessions that have not chosen one",
+        .summary = "Choose the model of new sessions",
         .args_schema = default_schema,
         .positional = DSH_LIST("name"),
         .run = default_run,

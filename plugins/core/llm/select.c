@@ -151,6 +151,17 @@ static int select_default(struct llm *llm, dsh_model *model, dsh_error *err)
     return 0;
 }
 
+/* A session stays with the model that it has been talking to, whatever the default becomes. A
+ * stand-in was nobody's choice. */
+static cJSON *model_in_use(dsh_session *session)
+{
+    g_autoptr(cJSON) used = dsh_session_latest(session, DSH_EVENT_REQUEST_CONTEXT)
+                                ?: dsh_session_setting(session, DSH_EVENT_REQUEST_CONTEXT);
+
+    return dsh_same(dsh_json_string(used, "provider", NULL), STAND_IN_ROW) ? NULL
+                                                                           : g_steal_pointer(&used);
+}
+
 int llm_select(const dsh_llm_v1 *self, dsh_session *session, const char *name, dsh_model *model,
                dsh_error *err)
 {
@@ -158,7 +169,8 @@ int llm_select(const dsh_llm_v1 *self, dsh_session *session, const char *name, d
 
     if (name && *name)
         return model_name_parse(llm, name, model, err) < 0 ? -1 : model_describe(llm, model, err);
-    g_autoptr(cJSON) chosen = dsh_session_latest(session, DSH_EVENT_MODEL_SELECTED);
+    g_autoptr(cJSON) chosen =
+        dsh_session_latest(session, DSH_EVENT_MODEL_SELECTED) ?: model_in_use(session);
 
     if (!chosen)
         return select_default(llm, model, err);

@@ -18,6 +18,7 @@ NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
 LANDLOCK_CREATE_RULESET = 444
 LANDLOCK_ABI = ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, 0, 1)
 BWRAP = "bwrap --unshare-pid --unshare-net --ro-bind / / --proc /proc true".split()
+ENV_FILES = ".env", "app/.env"
 SYSTEM_PATH = "/usr/bin:/bin"
 
 needs_landlock = pytest.mark.skipif(LANDLOCK_ABI < 3, reason="the kernel lacks Landlock ABI 3")
@@ -137,6 +138,16 @@ def test_a_deny_read_in_the_space_holds_or_refuses_commands(box):
         return
     tries = ["cat .env", "ln -s .env l; cat l", "ln .env h", "mv .env e", "cat deploy/keys/a"]
     assert box.allowed(*tries, "mv deploy moved", "touch deploy/x") == ["touch deploy/x"]
+
+
+def test_a_deny_read_holds_in_a_subfolder_and_a_worktree(dshc):
+    repository(dshc, {"app/a": ""})
+    local, worktree = dshc.space, dshc.root / "linked"
+    git(dshc, "worktree", "add", "-q", worktree)
+    files = [dshc.write(top / name, "hidden") for top in (local, worktree) for name in ENV_FILES]
+    dshc.write("~/spaces.json", {"deny_read": [".env"]})
+    for dshc.space in local / "app", worktree / "app":
+        assert "hidden" not in bash(dshc, f"cat {' '.join(map(str, files))}")["output"]
 
 
 def test_no_socket_of_the_host_is_reachable(box):

@@ -30,11 +30,19 @@ def test_spaces_can_be_added_used_and_removed(dshc, model):
     assert len(json.loads((dshc.home / "spaces.json").read_text())["spaces"]) == 1
 
 
-def test_bad_spaces_fall_back_to_the_built_in_workspace(dshc):
-    dshc.write("~/spaces.json", {"spaces": [{"id": "a", "name": "A", "root": "/no/such"}]})
-    listed = dshc.json("space", "list")
-    assert [s["id"] for s in listed["spaces"]] == ["default"] and "/no/such" in listed["problem"]
-    assert "has no folder at /no/such" in dshc("config", "check", code=2).stdout
+def test_a_moved_space_is_marked_and_hides_no_other(dshc):
+    moved = {"id": "a", "name": "A", "root": "/no/such"}
+    dshc.write("~/spaces.json", {"spaces": [moved]})
+    assert [s["id"] for s in dshc.json("space", "list")["spaces"]] == ["default", "a"]
+    good = {"id": "b", "name": "B", "root": str(dshc.write("file", "text").parent)}
+    dshc.write("~/spaces.json", {"spaces": [moved, {**moved, "id": "c", "root": "~/c"}, good]})
+    first, second, _ = dshc.json("space", "list")["spaces"]
+    assert first == good and "has no folder at /no/such" in second["problem"]
+    assert "has no folder at" in dshc("config", "check", code=2).stdout
+    assert dshc.call("read_file", {"path": "file"})["ok"]
+    dshc("space", "relocate", "a", dshc.user_home)
+    dshc("space", "remove", "c")
+    assert dshc.json("space", "list") == {"spaces": [{**moved, "root": str(dshc.user_home)}, good]}
 
 
 def test_a_renamed_project_is_rebound_only_when_asked(dshc, model):

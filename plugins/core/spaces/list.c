@@ -1,6 +1,7 @@
 #include "list.h"
 #include "git.h"
 #include "path.h"
+#include "place.h"
 #include <dsh/host.h>
 
 enum {
@@ -24,6 +25,30 @@ static GPtrArray *find_credentials(const char *home)
     return paths;
 }
 
+/* A relative entry means the same file wherever in the project a session stands. So it is taken
+ * from the root and the folders above it, in each checkout, and from each named space. */
+static void add_denied(struct list *list, const cJSON *config, const char *root)
+{
+    DSH_CLEANUP(place_clear) struct place place = {0};
+
+    list->denied = g_ptr_array_new_with_free_func(g_free);
+    DSH_JSON_EACH(entry, dsh_json_get(config, "deny_read")) {
+        const char *path = entry->valuestring;
+
+        if (*path == '/' || dsh_same(path, "~") || g_str_has_prefix(path, "~/")) {
+            paths_add(list->denied, "/", path);
+            continue;
+        }
+        if (!place.bases)
+            place_find(&place, root);
+        for (guint i = 0; i < place.bases->len; i++)
+            paths_add(list->denied, place.bases->pdata[i], path);
+        DSH_JSON_EACH(space, dsh_json_get(config, "spaces"))
+            if (*dsh_json_string(space, "root", "") == '/')
+                paths_add(list->denied, dsh_json_string(space, "root", ""), path);
+    }
+}
+
 static int add_unreadable(struct list *list, struct list_source *source, const char *root,
                           dsh_error *err)
 {
@@ -39,9 +64,7 @@ static int add_unreadable(struct list *list, struct list_source *source, const c
         source->credentials_expire_ms = dsh_clock_ms() + CREDENTIALS_KEPT_MS;
     }
     list->credentials = g_ptr_array_ref(source->credentials);
-    list->denied = g_ptr_array_new_with_free_func(g_free);
-    DSH_JSON_EACH(path, dsh_json_get(config, "deny_read"))
-        paths_add(list->denied, root, path->valuestring);
+    add_denied(list, config, root);
     return 0;
 }
 

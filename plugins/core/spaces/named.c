@@ -34,40 +34,57 @@ static char *real_folder(const char *base, const char *path)
     return real && g_file_test(real, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&real) : NULL;
 }
 
-/* The configured spaces with real roots; NULL if any of them is wrong. */
-static cJSON *load_configured(const struct named *named, dsh_error *err)
+/* What is wrong with a configured space, to be freed; NULL if nothing is. */
+static char *find_problem(const cJSON *good, const char *id, const char *root, const char *real)
+{
+    if (!real)
+        return g_strdup_printf("the space '%s' has no folder at %s; `dshc space relocate %s "
+                               "FOLDER` repairs it, and `dshc space remove %s` drops it",
+                               id, root, id, id);
+    if (find_by(good, "id", id))
+        return g_strdup_printf("the space '%s' appears twice; `dshc space remove %s` drops the "
+                               "first",
+                               id, id);
+    return NULL;
+}
+
+/* Sorts the configured spaces into the good ones, with real roots, and the bad ones. */
+static int load_configured(const struct named *named, cJSON *good, cJSON *bad, dsh_error *err)
 {
     DSH_LOCK(&named->settings->lock);
     const cJSON *config = dsh_settings_get(named->settings, err);
-    g_autoptr(cJSON) spaces = cJSON_CreateArray();
 
     DSH_JSON_EACH(space, dsh_json_get(config, "spaces")) {
-        const char *id = dsh_json_string(space, "id", ""),
-                   *root = dsh_json_string(space, "root", "");
-        g_autofree char *real = real_folder("/", root);
+        const char *id = dsh_json_string(space, "id", "");
+        const char *root = dsh_json_string(space, "root", "");
+        g_autofree char *real = *root == '/' ? real_folder("/", root) : NULL;
+        g_autofree char *problem = find_problem(good, id, root, real);
+        cJSON *listed = space_new(id, dsh_json_string(space, "name", ""), real ?: root);
 
-        if (!real || find_by(spaces, "id", id)) {
-            dsh_error_set(err, DSH_E_CONFIG,
-                          "spaces.json: the space '%s' %s%s; `dshc space remove "
-                          "%s` drops it",
-                          id, real ? "appears twice" : "has no folder at ", real ? "" : root, id);
-            return NULL;
+        if (problem) {
+            cJSON_AddStringToObject(listed, "problem", problem);
+            dsh_error_set(err, DSH_E_CONFIG, "spaces.json: %s", problem);
         }
-        cJSON_AddItemToArray(spaces, space_new(id, dsh_json_string(space, "name", ""), real));
+        cJSON_AddItemToArray(problem ? bad : good, listed);
     }
-    return config ? g_steal_pointer(&spaces) : NULL;
+    return config && !bad->child ? 0 : -1;
 }
 
-/* Never empty: without good spaces there is the built-in workspace. `fault` says why. */
+/* The first is always good: without such a space there is the built-in workspace. The bad ones come
+ * last, and `fault` says what is wrong with one of them, or with the file. */
 static cJSON *load(const struct named *named, dsh_error *fault)
 {
-    cJSON *spaces = load_configured(named, fault) ?: cJSON_CreateArray();
+    cJSON *spaces = cJSON_CreateArray();
+    g_autoptr(cJSON) bad = cJSON_CreateArray();
     g_autofree char *root = g_build_filename(named->ctx->home, DSH_WORKSPACES_DIR, "default", NULL);
 
+    load_configured(named, spaces, bad, fault);
     if (!spaces->child) {
         dsh_dir_make(root, NULL);
         cJSON_AddItemToArray(spaces, space_new("default", "Workspace", root));
     }
+    while (bad->child)
+        cJSON_AddItemToArray(spaces, cJSON_DetachItemFromArray(bad, 0));
     return spaces;
 }
 
@@ -90,8 +107,9 @@ static void list_render(dsh_str result, dsh_buf *text)
     g_autoptr(cJSON) tree = dsh_json_tree(result);
 
     DSH_JSON_EACH(space, dsh_json_get(tree, "spaces"))
-        dsh_buf_printf(text, "%-16s %-24s %s\n", dsh_json_string(space, "id", ""),
-                       dsh_json_string(space, "name", ""), dsh_json_string(space, "root", ""));
+        dsh_buf_printf(text, "%-16s %-24s %s%s\n", dsh_json_string(space, "id", ""),
+                       dsh_json_string(space, "name", ""), dsh_json_string(space, "root", ""),
+                       dsh_json_get(space, "problem") ? "  (unusable)" : "");
     if (dsh_json_get(tree, "problem"))
         dsh_buf_printf(text, "error: %s\n", dsh_json_string(tree, "problem", ""));
 }
@@ -99,9 +117,10 @@ static void list_render(dsh_str result, dsh_buf *text)
 static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                      dsh_error *err)
 {
-    g_autoptr(cJSON) spaces = load_configured(data, err);
+    g_autoptr(cJSON) good = cJSON_CreateArray();
+    g_autoptr(cJSON) bad = cJSON_CreateArray();
 
-    return spaces ? 0 : -1;
+    return load_configured(data, good, bad, err);
 }
 
 static int check_may_move(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
@@ -136,6 +155,8 @@ static int use_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
     g_autofree char *cwd = call->in_shell ? g_get_current_dir() : g_strdup(call->cwd);
     g_autofree char *root = real_folder(cwd, dsh_json_string(space, "root", name));
 
+    if (dsh_json_get(space, "problem"))
+        return dsh_fail(err, DSH_E_USAGE, "%s", dsh_json_string(space, "problem", ""));
     if (!root)
         return dsh_fail(err, DSH_E_USAGE, "'%s' is neither a space nor a folder; %s", name,
                         *fault.code ? fault.message : "`dshc space list` shows the spaces");
@@ -191,25 +212,32 @@ static int apply_add(const struct change *change, cJSON *spaces, dsh_error *err)
     return 0;
 }
 
-/* Renames, moves or, given neither a name nor a position, removes. */
+/* Renames, relocates, moves or, given only an id, removes. */
 static int apply_edit(const struct change *change, cJSON *spaces, dsh_error *err)
 {
     const char *id = dsh_json_string(change->args, "id", "");
     const char *name = dsh_json_string(change->args, "name", NULL);
     int64_t position = dsh_json_int(change->args, "position", 0);
+    const char *path = dsh_json_string(change->args, "path", NULL);
+    g_autofree char *root = path ? real_folder(change->cwd, path) : NULL;
     cJSON *space = find_by(spaces, "id", id);
 
+    if (path && !root)
+        return dsh_fail(err, "not_found", "there is no folder '%s'", path);
     if (!space)
         return dsh_fail(err, "not_found", "spaces.json has no space with the id '%s'", id);
     if (name)
         cJSON_ReplaceItemInObjectCaseSensitive(space, "name", cJSON_CreateString(name));
+    else if (root)
+        cJSON_ReplaceItemInObjectCaseSensitive(space, "root", cJSON_CreateString(root));
     else if (position)
         cJSON_InsertItemInArray(spaces, (int)MIN(position - 1, INT_MAX),
                                 cJSON_DetachItemViaPointer(spaces, space));
     else
         cJSON_Delete(cJSON_DetachItemViaPointer(spaces, space));
     dsh_jsonf(change->result, "{'id':%s,'message':%s}", id,
-              name || position ? "Saved." : "Removed from the list. The folder is untouched.");
+              name || root || position ? "Saved."
+                                       : "Removed from the list. The folder is untouched.");
     return 0;
 }
 
@@ -241,6 +269,7 @@ static int change_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
 
 #define ID_PROPERTY DSH_JSON("id": {"type": "string", "description": "The space's id"})
 #define PATH_PROPERTY DSH_JSON("path": {"type": "string", "description": "By default this folder"})
+#define FOLDER_PROPERTY DSH_JSON("path": {"type": "string", "description": "The folder"})
 #define POSITION_PROPERTY \
     DSH_JSON("position": {"type": "integer", "minimum": 1, "description": "From 1"})
 #define NAME_PROPERTY \
@@ -256,6 +285,9 @@ static const dsh_command_v1 commands[] = {
           DSH_LIST("path..."), .run = change_run},
          {"space rename", "Rename a space", DSH_ARGS(("id", "name"), ID_PROPERTY "," NAME_PROPERTY),
           DSH_LIST("id", "name..."), .run = change_run},
+         {"space relocate", "Point a space at the folder's new place",
+          DSH_ARGS(("id", "path"), ID_PROPERTY "," FOLDER_PROPERTY), DSH_LIST("id", "path..."),
+          .run = change_run},
          {"space move", "Change a space's place in the list, whose first is the default",
           DSH_ARGS(("id", "position"), ID_PROPERTY "," POSITION_PROPERTY),
           DSH_LIST("id", "position"), .run = change_run},

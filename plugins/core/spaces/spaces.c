@@ -150,7 +150,7 @@ static const char config_schema[] = DSH_JSON({
             "items": {"type": "object", "required": ["id", "name", "root"], "properties": {
                 "id": {"type": "string", "minLength": 1, "description": "A short, stable name."},
                 "name": {"type": "string", "minLength": 1, "description": "The name to show."},
-                "root": {"type": "string", "pattern": "^/", "description": "An absolute path."}}}},
+                "root": {"type": "string", "description": "An absolute path."}}}},
         "deny_read": {"type": "array", "default": [],
             "description": "Files and folders closed to tools: absolute, below ~/, or relative to the space. No wildcards.",
             "items": {"type": "string", "minLength": 1, "pattern": "^[^*]*$"}}

@@ -2,6 +2,7 @@
 #include <dshlib/file.h>
 #include <dshlib/pipeline.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 
 int dsh_ctx_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, void *data, dsh_error *err)
 {
@@ -92,4 +93,34 @@ dsh_risk dsh_risk_parse(const char *name)
         if (dsh_same(dsh_risk_name(risk), name))
             return risk;
     return DSH_RISK_UNDECLARED;
+}
+
+cJSON *dsh_tools_list(dsh_ctx *ctx)
+{
+    const dsh_tools_v1 *tools = ctx->service(ctx, DSH_TOOLS_V1);
+    DSH_BUF(json);
+
+    tools->list(tools, &json);
+    return dsh_json_tree(json.str);
+}
+
+int dsh_tools_check_name(const cJSON *tools, const char *glob, dsh_error *err)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autofree char *lower = g_ascii_strdown(glob, -1);
+    DSH_BUF(hint);
+
+    DSH_JSON_EACH(tool, tools) {
+        const char *name = dsh_json_string(tool, "name", "");
+
+        if (fnmatch(glob, name, FNM_CASEFOLD) == 0)
+            return 0;
+        g_ptr_array_add(names, (char *)name);
+    }
+    /* A connector's tools are named PREFIX_ACTION. */
+    if (strpbrk(glob, "_*") && !strpbrk(glob, " ()") &&
+        !dsh_text_near(lower, (const char *const *)names->pdata, names->len))
+        return 0;
+    dsh_text_suggest(&hint, lower, (const char *const *)names->pdata, names->len);
+    return dsh_fail(err, DSH_E_CONFIG, "there is no tool '%s'%s", glob, hint.ptr);
 }

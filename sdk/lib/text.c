@@ -37,6 +37,19 @@ dsh_str dsh_text_tail(dsh_str text, size_t max)
     return (dsh_str){end - max, max};
 }
 
+dsh_str dsh_text_trim(dsh_str text)
+{
+    static const char bom[] = "\xEF\xBB\xBF";
+
+    if (text.len >= strlen(bom) && memcmp(text.ptr, bom, strlen(bom)) == 0)
+        text = (dsh_str){text.ptr + strlen(bom), text.len - strlen(bom)};
+    while (text.len && g_ascii_isspace(*text.ptr))
+        text = (dsh_str){text.ptr + 1, text.len - 1};
+    while (text.len && g_ascii_isspace(text.ptr[text.len - 1]))
+        text.len--;
+    return text;
+}
+
 bool dsh_text_next_line(dsh_str *rest, dsh_str *line)
 {
     if (!rest->len)
@@ -125,20 +138,33 @@ static size_t edit_distance(const char *a, const char *b)
     return row[b_len];
 }
 
-void dsh_text_suggest(dsh_buf *out, const char *wrong, const char *const *names, size_t count)
+static const char *nearest_within(size_t most, const char *wrong, const char *const *names,
+                                  size_t count)
 {
     const char *nearest = NULL;
-    size_t least = SIZE_MAX;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = count; i-- > 0;) {
         size_t distance = edit_distance(wrong, names[i]);
 
-        if (distance < least) {
-            least = distance;
+        if (distance <= most) {
+            most = distance;
             nearest = names[i];
         }
     }
-    if (nearest && (least <= MAX(2U, strlen(wrong) / 3) || count > MOST_NAMES_LISTED)) {
+    return nearest;
+}
+
+const char *dsh_text_near(const char *wrong, const char *const *names, size_t count)
+{
+    return nearest_within(2, wrong, names, count);
+}
+
+void dsh_text_suggest(dsh_buf *out, const char *wrong, const char *const *names, size_t count)
+{
+    size_t most = count > MOST_NAMES_LISTED ? SIZE_MAX : MAX(2U, strlen(wrong) / 3);
+    const char *nearest = nearest_within(most, wrong, names, count);
+
+    if (nearest) {
         dsh_buf_printf(out, "; did you mean '%s'?", nearest);
         return;
     }

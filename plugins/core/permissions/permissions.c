@@ -1,7 +1,7 @@
 /* The permission presets: which one a session has, and the guard behind read-only. */
+#include "record.h"
 #include <dsh/approvals.h>
 #include <dsh/prompt.h>
-#include <dshlib.h>
 
 #define PRESET_NAMES "[\"read-only\", \"workspace-write\", \"danger-full-access\"]"
 
@@ -20,6 +20,7 @@ struct permissions {
     dsh_permissions_v1 table;
     dsh_ctx *ctx;
     dsh_settings *settings;
+    dsh_projection *records;
     const char *user_home;
 };
 
@@ -36,20 +37,30 @@ static bool is_allowed(const cJSON *config, const struct preset *preset)
     return preset == presets || dsh_json_has_string(dsh_json_get(config, "allowed"), preset->name);
 }
 
+/* A session that never chose keeps what it began with, unless the default has become narrower. */
+static const struct preset *wanted(const struct record *record, const struct preset *usual)
+{
+    if (record->in_doubt)
+        return presets;
+    if (*record->chosen)
+        return find_preset(record->chosen);
+    if (*record->first)
+        return MIN(usual, find_preset(record->first));
+    return record->begun ? MIN(usual, find_preset(DSH_PRESET_WORKSPACE_WRITE)) : usual;
+}
+
 /* A preset that is not allowed gives way to the next narrower one. */
 static const struct preset *current(const struct permissions *permissions, dsh_session *session,
                                     const char *root)
 {
-    g_autoptr(cJSON) chosen = dsh_session_setting(session, DSH_EVENT_PERMISSION_PRESET);
-    const char *name = dsh_json_string(chosen, "preset", NULL);
-
     session = session ? session->owner(session) : NULL;
     root = session ? session->root(session) : root;
-    if (!name && root && dsh_path_within(permissions->user_home, root))
-        name = DSH_PRESET_READ_ONLY;
+    const struct record record = record_of(permissions->records, session);
+    bool holds_home = root && dsh_path_within(permissions->user_home, root);
     DSH_LOCK(&permissions->settings->lock);
     const cJSON *config = dsh_settings_get(permissions->settings, NULL);
-    const struct preset *preset = find_preset(name ?: dsh_json_string(config, "default", NULL));
+    const struct preset *preset = wanted(
+        &record, holds_home ? presets : find_preset(dsh_json_string(config, "default", NULL)));
 
     while (!is_allowed(config, preset))
         preset--;
@@ -62,23 +73,31 @@ static const char *permissions_preset(const dsh_permissions_v1 *self, dsh_sessio
     return current((const struct permissions *)self, session, root)->name;
 }
 
+static const char *why_read_only(const struct permissions *permissions, const dsh_call *call)
+{
+    dsh_session *owner = call->session ? call->session->owner(call->session) : NULL;
+
+    if (record_of(permissions->records, owner).in_doubt)
+        return " (a part of this session's log was lost, which may have limited it)";
+    if (dsh_path_within(permissions->user_home, call->root))
+        return " (the default in a folder that holds the home directory)";
+    return "";
+}
+
 static void guard_read_only(void *data, dsh_call *call)
 {
     if (call->tool->risk != DSH_RISK_READ && current(data, call->session, call->root) == presets)
         dsh_call_decide(call, DSH_DENY, "preset:read-only",
                         "'%s' is denied, as the permission is read-only%s; the user can choose "
                         "workspace-write with --permission or /permission",
-                        call->tool->name,
-                        dsh_path_within(((struct permissions *)data)->user_home, call->root)
-                            ? " (the default in a folder that holds the home directory)"
-                            : "");
+                        call->tool->name, why_read_only(data, call));
 }
 
 static void describe_preset(void *data, dsh_session *session, dsh_buf *text)
 {
     const struct preset *preset = current(data, session, NULL);
 
-    dsh_buf_printf(text, "The permission is %s: %s.", preset->name, preset->meaning);
+    dsh_buf_printf(text, PERMISSION_LEAD "%s: %s.", preset->name, preset->meaning);
 }
 
 static int check_allowed(const struct permissions *permissions, const char *name, dsh_error *err)
@@ -139,7 +158,7 @@ static const dsh_command_v1 command = {
     .summary = "Show or change the permission preset",
     .args_schema = "{\"properties\": {\"name\": {\"type\": \"string\", \"enum\": " PRESET_NAMES ","
                    "\"description\": \"The preset\"}, \"default\": {\"type\": \"boolean\","
-                   "\"description\": \"Change it for every session that has not chosen one\"}}}",
+                   "\"description\": \"Change it for new sessions\"}}}",
     .positional = DSH_LIST("name"),
     .run = permission_run,
 };
@@ -154,9 +173,11 @@ static int permissions_start(dsh_ctx *ctx, dsh_error *err)
     *permissions = (struct permissions){{permissions_preset},
                                         ctx,
                                         dsh_settings_new(ctx),
+                                        dsh_projection_new(ctx, &record_type),
                                         dsh_ctx_printf(ctx, "%s", user_home ?: g_get_home_dir())};
     ctx->provide(ctx, DSH_PERMISSIONS_V1, permissions);
-    if (ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "permission", &context, permissions, err) < 0 ||
+    if (ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, PERMISSION_FACT, &context, permissions, err) <
+            0 ||
         dsh_ctx_add_commands(ctx, &command, 1, permissions, err) < 0)
         return -1;
     return dsh_ctx_add_tool_hooks(ctx, &hooks, permissions, err);
@@ -165,7 +186,7 @@ static int permissions_start(dsh_ctx *ctx, dsh_error *err)
 static const char config_schema[] =
     "{\"type\": \"object\", \"properties\": {"
     "\"default\": {\"enum\": " PRESET_NAMES ", \"default\": \"workspace-write\","
-    "\"description\": \"The preset of a session that has not chosen one\"},"
+    "\"description\": \"The preset that a new session begins with\"},"
     "\"allowed\": {\"type\": \"array\", \"items\": {\"enum\": " PRESET_NAMES "},"
     "\"default\": " PRESET_NAMES ", \"description\": \"The presets that may be used\"}}}";
 

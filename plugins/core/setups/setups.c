@@ -55,12 +55,7 @@ static int check_tools(const cJSON *setup, const cJSON *tools, dsh_error *err)
 
 static int check_setups(dsh_ctx *ctx, const cJSON *given, dsh_error *err)
 {
-    const dsh_tools_v1 *service = ctx->service(ctx, DSH_TOOLS_V1);
-    DSH_BUF(json);
-
-    if (given)
-        service->list(service, &json);
-    g_autoptr(cJSON) tools = dsh_json_tree(json.str);
+    g_autoptr(cJSON) tools = given ? dsh_tools_list(ctx) : NULL;
 
     DSH_JSON_EACH(setup, given) {
         const char *id = dsh_json_string(setup, "id", "");
@@ -107,15 +102,82 @@ static const char *refresh(struct setups *setups)
     return dsh_json_string(config, "default", "standard");
 }
 
+static bool lists(const cJSON *setup, const char *tool)
+{
+    const cJSON *enabled = dsh_json_get(setup, "enabled_tools");
+
+    DSH_JSON_EACH(pattern, enabled)
+        if (fnmatch(pattern->valuestring, tool, 0) == 0)
+            return true;
+    return !enabled;
+}
+
+/* How closely a setup accounts for a request's header: 0 if it cannot have made it. */
+static int closeness(const cJSON *setup, const cJSON *header, const cJSON *tools)
+{
+    const char *prompt = dsh_json_string(setup, "system_prompt", "");
+    bool read_only = dsh_json_bool(setup, "read_only", false);
+
+    DSH_JSON_EACH(offered, dsh_json_get(header, "tools")) {
+        const char *name = dsh_json_string(offered, "name", "");
+        const char *risk = dsh_json_string(find(tools, "name", name), "risk", "read");
+
+        if (!lists(setup, name) || (read_only && !dsh_same(risk, "read")))
+            return 0;
+    }
+    if (!strstr(dsh_json_string(header, "system", ""), prompt))
+        return 0;
+    return 1 + (*prompt ? 4 : 0) + (dsh_json_get(setup, "enabled_tools") ? 2 : 0) + read_only;
+}
+
+/* Needs the lock. A log that names no setup still shows what its setup gave the model. */
+static const cJSON *recognise(const struct setups *setups, const cJSON *header)
+{
+    g_autoptr(cJSON) tools = dsh_tools_list(setups->ctx);
+    const cJSON *closest = NULL;
+    int best = 0;
+
+    DSH_JSON_EACH(setup, setups->known) {
+        int own = closeness(setup, header, tools);
+
+        closest = own > best ? setup : closest;
+        best = MAX(best, own);
+    }
+    return closest;
+}
+
+static cJSON *logged_setup(dsh_session *session)
+{
+    return dsh_session_setting(session, DSH_EVENT_SETUP_SELECTED)
+               ?: dsh_session_setting(session, DSH_EVENT_SETUP_DEFAULT);
+}
+
 /* The result is a copy. */
 static cJSON *current(struct setups *setups, dsh_session *session)
 {
-    g_autoptr(cJSON) selected = dsh_session_setting(session, DSH_EVENT_SETUP_SELECTED);
+    g_autoptr(cJSON) logged = logged_setup(session);
+    g_autoptr(cJSON) request =
+        logged ? NULL : dsh_session_setting(session, DSH_EVENT_REQUEST_HEADER);
     DSH_LOCK(&setups->settings->lock);
-    const char *id = dsh_json_string(selected, "id", refresh(setups));
+    const char *id = dsh_json_string(logged, "id", refresh(setups));
+    const cJSON *setup = request ? recognise(setups, dsh_json_get(request, "header"))
+                                 : find(setups->known, "id", id);
 
-    return cJSON_Duplicate(find(setups->known, "id", id) ?: find(setups->known, "id", NARROWEST),
-                           true);
+    return cJSON_Duplicate(setup ?: find(setups->known, "id", NARROWEST), true);
+}
+
+/* From its first turn on, a session keeps its setup whatever the default becomes. */
+static void keep_default(void *data, dsh_session *session, bool running,
+                         G_GNUC_UNUSED const dsh_error *failure)
+{
+    g_autoptr(cJSON) logged = logged_setup(session);
+
+    if (!running || logged || session->owner(session) != session)
+        return;
+    g_autoptr(cJSON) setup = current(data, session);
+
+    dsh_session_log(session, NULL, DSH_EVENT_SETUP_DEFAULT, "{'id':%s}",
+                    dsh_json_string(setup, "id", ""));
 }
 
 static void setups_current(const dsh_setups_v1 *self, dsh_session *session, dsh_buf *json)
@@ -127,14 +189,8 @@ static void setups_current(const dsh_setups_v1 *self, dsh_session *session, dsh_
 
 static bool enables(const cJSON *setup, const dsh_tool *tool)
 {
-    const cJSON *enabled = dsh_json_get(setup, "enabled_tools");
-
-    if (dsh_json_bool(setup, "read_only", false) && tool->risk != DSH_RISK_READ)
-        return false;
-    DSH_JSON_EACH(pattern, enabled)
-        if (fnmatch(pattern->valuestring, tool->name, 0) == 0)
-            return true;
-    return !enabled;
+    return (tool->risk == DSH_RISK_READ || !dsh_json_bool(setup, "read_only", false)) &&
+           lists(setup, tool->name);
 }
 
 static bool setups_offers(void *data, dsh_session *session, const dsh_tool *tool)
@@ -260,8 +316,8 @@ static const dsh_command_v1 commands[] = {
     {"setup list", "List the setups", .run = list_run, .render = list_render},
     {"setup use", "Choose a session's prompt, tools and step budget", name_schema,
      DSH_LIST("name..."), .flags = DSH_COMMAND_NEEDS_SESSION, .run = use_run},
-    {"setup default", "Choose the setup of sessions that have not chosen one", name_schema,
-     DSH_LIST("name..."), .run = default_run},
+    {"setup default", "Choose the setup of new sessions", name_schema, DSH_LIST("name..."),
+     .run = default_run},
     {"config-check setups", "Check the setups", .flags = DSH_COMMAND_HIDDEN, .run = check_run},
 };
 
@@ -273,7 +329,8 @@ static void setups_clear(void *data)
 static int setups_start(dsh_ctx *ctx, dsh_error *err)
 {
     static const dsh_tool_hooks tool_hooks = {.offers = setups_offers, .guard = setups_guard};
-    static const dsh_agent_hooks_v1 agent_hooks = {.max_steps = setups_max_steps};
+    static const dsh_agent_hooks_v1 agent_hooks = {.max_steps = setups_max_steps,
+                                                   .state_changed = keep_default};
     struct setups *setups = dsh_ctx_alloc(ctx, sizeof *setups);
 
     *setups = (struct setups){{setups_current}, ctx, .settings = dsh_settings_new(ctx)};
@@ -287,7 +344,7 @@ static int setups_start(dsh_ctx *ctx, dsh_error *err)
 
 static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
     "default": {"type": "string", "default": "standard",
-        "description": "The setup of a session that has not chosen one"},
+        "description": "The setup that a new session begins with"},
     "setups": {"type": "array", "minItems": 1, "maxItems": 200,
         "description": "Setups besides standard, research and minimal",
         "items": {"type": "object", "required": ["id", "name"], "properties": {

@@ -127,6 +127,17 @@ static int set_tail_aside(const struct log *log, int fd, dsh_str tail, dsh_error
     return 0;
 }
 
+/* Whether a torn record was about to limit the session. */
+static bool held_a_limit(dsh_str tail)
+{
+    for (const char *const *type =
+             DSH_LIST(DSH_EVENT_PERMISSION_PRESET, DSH_EVENT_SETUP_SELECTED, DSH_EVENT_PLAN_MODE);
+         *type; type++)
+        if (memmem(tail.ptr, MIN(tail.len, (size_t)MAX_TYPE_BYTES), *type, strlen(*type)))
+            return true;
+    return false;
+}
+
 int log_load(struct log *log, bool write, dsh_error *err)
 {
     DSH_LOCK(&log->lock);
@@ -147,5 +158,8 @@ int log_load(struct log *log, bool write, dsh_error *err)
         return -1;
     log->write_fd = writer;
     writer = -1;
+    if (held_a_limit(tail.str) &&
+        dsh_session_log(&log->table, err, DSH_EVENT_SESSION_LOST, "{}") < 0)
+        return -1;
     return log_repair(&log->table, err);
 }

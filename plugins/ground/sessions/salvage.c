@@ -11,7 +11,42 @@ struct salvage {
     struct log *copy;
     dsh_buf skipped; /* line numbers, as JSON items */
     int64_t kept, lost;
+    bool ends_damaged; /* no event has been read since the last line that was skipped */
+    bool in_doubt;     /* a lost event may have limited the session */
 };
+
+/* The type of the event at `seq`, if the remains of its line show that it limited nothing. Before
+ * the first reply, a message may be the one that names the permission. Static. */
+static const char *harmless_type(dsh_session *copy, dsh_str remains, int64_t seq)
+{
+    static const char *const types[] = {
+        DSH_EVENT_USER_MESSAGE, DSH_EVENT_ASSISTANT_MESSAGE, DSH_EVENT_ASSISTANT_CHUNK,
+        DSH_EVENT_TOOL_CALL,    DSH_EVENT_TOOL_RESULT,       DSH_EVENT_FILE_OBSERVED,
+        DSH_EVENT_TURN_START,   DSH_EVENT_TURN_END,          DSH_EVENT_STEP_START,
+        DSH_EVENT_STEP_END,     DSH_EVENT_INBOX_SPLICED,     DSH_EVENT_SESSION_TITLE};
+    bool replied = copy->latest(copy, DSH_EVENT_ASSISTANT_MESSAGE, NULL) >= 0;
+
+    for (size_t i = !replied; i < G_N_ELEMENTS(types); i++) {
+        DSH_BUF(start);
+
+        dsh_buf_printf(&start, "{\"type\":\"%s\",\"seq\":%ld,", types[i], seq);
+        if (dsh_str_equal((dsh_str){remains.ptr, MIN(remains.len, start.len)}, start.str))
+            return types[i];
+    }
+    return NULL;
+}
+
+/* `was` may be NULL. */
+static int mark_lost(struct salvage *salvage, const char *was, dsh_error *err)
+{
+    dsh_session *copy = &salvage->copy->table;
+
+    salvage->lost++;
+    salvage->in_doubt |= !was;
+    if (was)
+        return dsh_session_log(copy, err, DSH_EVENT_SESSION_LOST, "{'was':%s}", was);
+    return dsh_session_log(copy, err, DSH_EVENT_SESSION_LOST, "{}");
+}
 
 /* Each event keeps its seq, since others refer to it; a lost one leaves a marker in its place. */
 static int salvage_line(struct salvage *salvage, dsh_str line, int64_t number, dsh_error *err)
@@ -24,13 +59,17 @@ static int salvage_line(struct salvage *salvage, dsh_str line, int64_t number, d
 
     if (last_nul)
         line = (dsh_str){last_nul + 1, line.len - (size_t)(last_nul + 1 - line.ptr)};
-    if (dsh_json_check(line, NULL) < 0 || record_parse(line, &record, NULL) < 0 ||
-        record.seq < next || record.seq - next > MAX_GAP) {
+    salvage->ends_damaged = dsh_json_check(line, NULL) < 0 ||
+                            record_parse(line, &record, NULL) < 0 || record.seq < next ||
+                            record.seq - next > MAX_GAP;
+    if (salvage->ends_damaged) {
+        const char *was = harmless_type(copy, line, next);
+
         dsh_jsonf(&salvage->skipped, "%ld", number);
-        return 0;
+        return was ? mark_lost(salvage, was, err) : 0;
     }
-    for (; next < record.seq; next++, salvage->lost++)
-        if (copy->append(copy, DSH_EVENT_SESSION_LOST, dsh_str_of("{}"), err) < 0)
+    for (; next < record.seq; next++)
+        if (mark_lost(salvage, NULL, err) < 0)
             return -1;
     salvage->kept++;
     if (log_write(salvage->copy, &record, &why) == 0)
@@ -65,12 +104,19 @@ static int salvage_log(struct store *store, const char *id, const char *cwd, dsh
         more = line_reader_next(&reader, &line, err);
         failed = more < 0 || (line.len && salvage_line(&salvage, line, number, err) < 0);
     }
+    /* No later seq shows how many events the damage at the end has taken. */
+    failed = failed || (salvage.ends_damaged && mark_lost(&salvage, NULL, err) < 0);
     failed = failed || copy->repair(copy, err) < 0 || copy->sync(copy, err) < 0;
     if (!failed) {
         g_autofree char *message = g_strdup_printf(
-            "Copied %ld events into session %s; %ld were lost. The damaged log is unchanged.\n"
+            "Copied %ld events into session %s; %ld were lost. The damaged log is unchanged.\n%s"
             "Continue with: dshc run --session %.8s PROMPT",
-            salvage.kept, copy->id, salvage.lost, copy->id);
+            salvage.kept, copy->id, salvage.lost,
+            salvage.in_doubt ? "What was lost may have limited the session, so the copy is "
+                               "read-only, unless a permission is chosen later on. Add "
+                               "--permission NAME to choose one.\n"
+                             : "",
+            copy->id);
 
         dsh_jsonf(result, "{'id':%s,'copied':true,'kept':%ld,'lost':%ld,'skipped_lines':[",
                   copy->id, salvage.kept, salvage.lost);

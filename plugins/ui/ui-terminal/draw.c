@@ -72,6 +72,15 @@ static void take_lines(struct box *box, const GPtrArray *lines, int most)
         screen_put(own, row, lines->pdata[row], false);
 }
 
+/* Either the stand-in answers, or the session's own model has lost its key. */
+static bool lacks_key(const struct app *app)
+{
+    const cJSON *models = source_get(app, SOURCE_STATE, "models");
+
+    return dsh_json_bool(dsh_json_get(models, "current"), "stand_in", false) ||
+           strstr(dsh_json_string(models, "problem", ""), "auth set");
+}
+
 static void write_status(const struct app *app, dsh_buf *line)
 {
     const cJSON *model = dsh_json_get(source_get(app, SOURCE_STATE, "models"), "current");
@@ -88,7 +97,7 @@ static void write_status(const struct app *app, dsh_buf *line)
     if (dsh_json_bool(source_get(app, SOURCE_STATE, "plan"), "active", false))
         style(line, WARN "plan mode  ");
     style(line, PLAIN "%s" DIM "  %s",
-          dsh_json_bool(model, "stand_in", false) ? "no key" : dsh_json_string(model, "model", ""),
+          lacks_key(app) ? "no key" : dsh_json_string(model, "model", ""),
           dsh_json_string(source_get(app, SOURCE_STATE, "permission"), "preset", ""));
     if (window)
         style(line, "  %ld%s of context", dsh_json_int(stats, "contextTokens", 0) * 100 / window,

@@ -70,6 +70,8 @@
 #define DSH_EVENT_MODEL_SELECTED "model/selected"
 /* {id} */
 #define DSH_EVENT_SETUP_SELECTED "setup/selected"
+/* {id}: the default when the session began, which holds until a setup is selected. */
+#define DSH_EVENT_SETUP_DEFAULT "setup/default"
 /* {preset} */
 #define DSH_EVENT_PERMISSION_PRESET "permission/preset"
 /* {active, plan?} */
@@ -116,7 +118,8 @@
 
 /* {}: ends the events that a fork or a subagent inherited. */
 #define DSH_EVENT_SESSION_END_SEED "session/end-seed"
-/* {}: stands, in a repaired copy, for an event that could not be read. */
+/* {was?}: stands, in a repaired copy, for an event that could not be read. `was` is its type, given
+ * only if that is known and has no bearing on the session's rights. */
 #define DSH_EVENT_SESSION_LOST "session/lost"
 
 #endif

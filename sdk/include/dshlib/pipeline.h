@@ -15,6 +15,12 @@ int dsh_ctx_add_tool_hooks(dsh_ctx *ctx, const dsh_tool_hooks *hooks, void *data
 const char *dsh_risk_name(dsh_risk risk);
 dsh_risk dsh_risk_parse(const char *name);
 
+/* The tools as dsh_tools_v1's `list` gives them. It needs DSH_TOOLS_V1. */
+cJSON *dsh_tools_list(dsh_ctx *ctx);
+/* For a rule: fails if `glob` fits none of those tools and looks like a slip, not like a tool that
+ * another profile or an MCP server has. */
+int dsh_tools_check_name(const cJSON *tools, const char *glob, dsh_error *err);
+
 void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -22,6 +28,8 @@ bool dsh_call_in_scope(dsh_call *call, const char *format, ...) G_GNUC_PRINTF(2,
 cJSON *dsh_call_report(dsh_call *call);
 void dsh_tool_request_clear(dsh_tool_request *request);
 
+/* Fails if the tree has keys and no row that masks them. Filtering fails then too. */
+int dsh_check_masking(dsh_ctx *ctx, dsh_error *err);
 /* Runs the text filters, and leaves the result in `text`. Returns 1 if it changed. Fails if one
  * blocks it. */
 int dsh_filter_text(dsh_ctx *ctx, dsh_text_source source, dsh_buf *text, dsh_error *err);

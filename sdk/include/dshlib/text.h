@@ -81,6 +81,8 @@ static inline bool dsh_error_is(const dsh_error *err, const char *code)
 /* The longest start, or end, of at most `max` bytes that splits no character. */
 dsh_str dsh_text_head(dsh_str text, size_t max);
 dsh_str dsh_text_tail(dsh_str text, size_t max);
+/* Without the white space and the BOM that come with pasting. */
+dsh_str dsh_text_trim(dsh_str text);
 /* Takes the next line, without its LF, off `rest`. False when nothing is left. */
 bool dsh_text_next_line(dsh_str *rest, dsh_str *line);
 /* The 1-based number of the line that holds byte `offset`. */
@@ -92,6 +94,8 @@ void dsh_text_inert(dsh_buf *out, dsh_str text);
 /* Prints through dsh_text_inert. */
 void dsh_print_inert(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The nearest of `names`, if a slip of the fingers could have made `wrong` of it; else NULL. */
+const char *dsh_text_near(const char *wrong, const char *const *names, size_t count);
 /* Appends "; did you mean 'NAME'?" for the nearest of `names`, or lists them if none is near. */
 void dsh_text_suggest(dsh_buf *out, const char *wrong, const char *const *names, size_t count);
 

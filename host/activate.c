@@ -4,6 +4,7 @@
 struct activation {
     GPtrArray *rows;
     GHashTable *providers; /* service id -> row */
+    GHashTable *wrappers;  /* the same, for rows that wrap a service */
     GPtrArray *chain;      /* the rows that wait for the one being started */
     bool show;
 };
@@ -13,17 +14,19 @@ static void index_services(struct activation *activation, struct row *row)
     if (!row->plugin || row->state == ROW_UNMOUNTED)
         return;
     for (const char *const *id = row->plugin->provides; id && *id; id++) {
-        struct row *other = g_hash_table_lookup(activation->providers, *id);
+        GHashTable *index =
+            hooks_row_wraps(row, *id) ? activation->wrappers : activation->providers;
+        struct row *other = g_hash_table_lookup(index, *id);
 
         if (!other || other->state == ROW_FAILED) {
-            g_hash_table_insert(activation->providers, (void *)*id, row);
+            g_hash_table_insert(index, (void *)*id, row);
             continue;
         }
         /* Of a running row and a new one, the new one is at fault. */
         struct row *first = row->state == ROW_RUNNING ? row : other;
         struct row *second = first == row ? other : row;
 
-        g_hash_table_insert(activation->providers, (void *)*id, first);
+        g_hash_table_insert(index, (void *)*id, first);
         row_fail(second, "rows '%s' and '%s' both provide %s; disable one of them", first->ctx.row,
                  second->ctx.row, *id);
     }
@@ -55,6 +58,15 @@ static void fail_cycle(const struct activation *activation, struct row *row, str
     row_fail(row, "rows need each other in a cycle: %s'%s'", cycle.ptr, provider->ctx.row);
 }
 
+static struct row *provider_for(const struct activation *activation, const struct row *row,
+                                const char *id)
+{
+    struct row *wrapper = g_hash_table_lookup(activation->wrappers, id);
+
+    return wrapper && !hooks_row_wraps(row, id) ? wrapper
+                                                : g_hash_table_lookup(activation->providers, id);
+}
+
 static void activate(struct activation *activation, struct row *row)
 {
     if (row->state != ROW_LOADED)
@@ -62,7 +74,7 @@ static void activate(struct activation *activation, struct row *row)
     row->state = ROW_STARTING;
     g_ptr_array_add(activation->chain, row);
     for (const char *const *id = row->plugin->needs; id && *id && row->state != ROW_FAILED; id++) {
-        struct row *provider = g_hash_table_lookup(activation->providers, *id);
+        struct row *provider = provider_for(activation, row, *id);
 
         if (provider)
             activate(activation, provider);
@@ -90,8 +102,9 @@ static void activate(struct activation *activation, struct row *row)
 void rows_activate(GPtrArray *rows, struct row *own_row, bool show)
 {
     g_autoptr(GHashTable) providers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) wrappers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
-    struct activation activation = {rows, providers, chain, show};
+    struct activation activation = {rows, providers, wrappers, chain, show};
 
     index_services(&activation, own_row);
     for (guint i = 0; i < rows->len; i++)

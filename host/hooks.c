@@ -4,6 +4,7 @@
 struct hook {
     dsh_hook shown;
     struct row *row;
+    bool wraps; /* it hides the service that it wraps */
 };
 
 /* Followed in memory by `count` row pointers. */
@@ -14,10 +15,18 @@ struct snapshot {
     dsh_hook items[];
 };
 
+bool hooks_row_wraps(const struct row *row, const char *id)
+{
+    return row->plugin && dsh_list_has(row->plugin->provides, id) &&
+           dsh_list_has(row->plugin->needs, id);
+}
+
 static int hook_compare(const void *first, const void *second)
 {
     const struct hook *a = first, *b = second;
 
+    if (a->wraps != b->wraps)
+        return b->wraps - a->wraps;
     return g_strcmp0(a->shown.key, b->shown.key) ?: (int)a->row->index - (int)b->row->index;
 }
 
@@ -32,7 +41,8 @@ int hooks_add(dsh_ctx *ctx, const char *point, const char *key, const void *tabl
     struct row *row = (struct row *)ctx;
     DSH_LOCK(&row->host->lock);
     GArray *hooks = g_hash_table_lookup(row->host->points, point);
-    struct hook added = {{table, data, key, ctx->row, ctx->stopping}, row};
+    struct hook added = {
+        {table, data, key, ctx->row, ctx->stopping}, row, hooks_row_wraps(row, point)};
     const struct hook *hook;
     guint place = 0;
 
@@ -133,6 +143,8 @@ dsh_hooks *hooks_snapshot(dsh_ctx *ctx, const char *point, const char *key)
         hook->row->pins++;
         snapshot->rows[count] = hook->row;
         snapshot->items[count++] = hook->shown;
+        if (hook->wraps)
+            break;
     }
     snapshot->table = (dsh_hooks){count, snapshot->items, snapshot_release};
     return &snapshot->table;

@@ -72,6 +72,8 @@ int hooks_add(dsh_ctx *ctx, const char *point, const char *key, const void *tabl
               dsh_error *err);
 void hooks_remove(dsh_ctx *ctx, const char *point, const char *key);
 dsh_hooks *hooks_snapshot(dsh_ctx *ctx, const char *point, const char *key);
+/* Whether the row both needs and provides the service, and so stands in front of its provider. */
+bool hooks_row_wraps(const struct row *row, const char *id);
 /* What a row has registered, visible or not. */
 const void *hooks_table_of(struct row *row, const char *point);
 /* Both need host->lock. */

@@ -2,6 +2,8 @@
 - insert:
     - id: credentials
       name: credentials
+    - id: masking
+      name: masking
     - id: http
       name: http
     - id: llm

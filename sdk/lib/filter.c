@@ -1,13 +1,32 @@
 /* Runs the registered text filters over text, or over each string in JSON. */
 #include "json-scan.h"
+#include <dsh/credentials.h>
+#include <dsh/masking.h>
 #include <dshlib/pipeline.h>
 #include <dshlib/row.h>
 #include <dshlib/wait.h>
 
+int dsh_check_masking(dsh_ctx *ctx, dsh_error *err)
+{
+    DSH_ACQUIRE(dsh_masking_v1, masking, ctx, DSH_MASKING_V1);
+
+    if (masking)
+        return 0;
+    DSH_ACQUIRE(dsh_credentials_v1, credentials, ctx, DSH_CREDENTIALS_V1);
+
+    if (!credentials)
+        return 0;
+    return dsh_fail(err, DSH_E_CONFIG,
+                    "no text may pass while the row 'masking' is not running, since nothing would "
+                    "hide your keys; enable it, or insert {id: masking, name: masking}");
+}
+
 /* Call it after taking the filters: once the tree is stopping, some may be gone. */
 static int check_running(dsh_ctx *ctx, dsh_error *err)
 {
-    return dsh_cancel_check(ctx->stopping, err);
+    int masked = dsh_check_masking(ctx, err);
+
+    return dsh_cancel_check(ctx->stopping, err) < 0 ? -1 : masked;
 }
 
 struct filtering {

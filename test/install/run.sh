@@ -14,7 +14,7 @@ cd "$scratch/work"
 "$prefix/share/doc/dshc/examples/fix-a-bug/run.sh"
 "$prefix/share/doc/dshc/examples/enterprise/run.sh"
 test -s "$prefix/share/man/man1/dshc.1"
-dshc plugin catalog policy | grep -q governance
+dshc plugin catalog policy | grep 'Enforces an organisation'
 
 for kind in connector policy; do
     dshc plugin new "my-$kind" --kind "$kind"

@@ -25,6 +25,12 @@ static void add_own_checks(dsh_ctx *ctx, const dsh_invocation *call, cJSON *prob
     }
 }
 
+static int masking_run(void *ctx, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                       dsh_error *err)
+{
+    return dsh_check_masking(ctx, err);
+}
+
 static int describe(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UNUSED dsh_error *err)
 {
     dsh_ctx *ctx = data;
@@ -132,6 +138,12 @@ static void tools_render(dsh_str result, dsh_buf *text)
 }
 
 static const dsh_command_v1 commands[] = {
+    {
+        .name = CHECK_PREFIX "masking",
+        .summary = "Check that keys are masked",
+        .flags = DSH_COMMAND_HIDDEN,
+        .run = masking_run,
+    },
     {
         .name = "config check",
         .summary = "Check the layers and settings, and start every row",

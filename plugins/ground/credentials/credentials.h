@@ -3,6 +3,7 @@
 #define CREDENTIALS_H
 
 #include <dsh/credentials.h>
+#include <dsh/masking.h>
 #include <dshlib.h>
 
 #define DEFAULT_NAME "DEEPSEEK_API_KEY"
@@ -19,27 +20,22 @@ struct credentials {
     pthread_mutex_t lock; /* over the rest */
     dsh_file_stamp stamp;
     bool loaded;
-    dsh_buf file;     /* as last read */
-    dsh_str stored;   /* its object of keys */
-    GPtrArray *known; /* every value seen, longest first */
+    dsh_buf file;   /* as last read */
+    dsh_str stored; /* its object of keys */
+    bool collected; /* masking has been given those keys */
 };
 
-/* Without the white space and the BOM that come with pasting. */
-dsh_str secret_trim(dsh_str text);
-void secret_free(char *secret);
 int name_check(const char *name, dsh_error *err);
 /* Also fails if the environment supplies the name. */
 int name_check_writable(const char *name, dsh_error *err);
 
+void secret_free(char *secret);
 /* Hold the lock. Brings `stored` up to date with the file. */
 int store_refresh(struct credentials *credentials, dsh_error *err);
+/* Hold the lock. Has every stored key masked. */
+void store_mask(const struct credentials *credentials, const dsh_masking_v1 *masking);
 /* [blocks] Sets one key, or removes it if `secret` is empty. */
 int store_write(struct credentials *credentials, const char *name, dsh_str secret, dsh_error *err);
-
-GPtrArray *mask_new(void);
-void mask_remember(GPtrArray *known, const char *name, dsh_str secret);
-/* Returns 1 after appending a masked copy of `text`, or 0 if it holds no known value. */
-int mask_apply(const GPtrArray *known, dsh_str text, dsh_buf *masked);
 
 int credentials_add_commands(struct credentials *credentials, dsh_error *err);
 

@@ -1,33 +1,13 @@
-/* Secrets by name, from the environment or the store, and the filter that masks them. */
+/* Secrets by name, from the environment or the store. */
 #include "credentials.h"
 
 enum {
     MAX_NAME_BYTES = 128
 };
 
-dsh_str secret_trim(dsh_str text)
-{
-    static const char bom[] = "\xEF\xBB\xBF";
-
-    if (text.len >= strlen(bom) && memcmp(text.ptr, bom, strlen(bom)) == 0)
-        text = (dsh_str){text.ptr + strlen(bom), text.len - strlen(bom)};
-    while (text.len && g_ascii_isspace(*text.ptr))
-        text = (dsh_str){text.ptr + 1, text.len - 1};
-    while (text.len && g_ascii_isspace(text.ptr[text.len - 1]))
-        text.len--;
-    return text;
-}
-
-void secret_free(char *secret)
-{
-    if (secret)
-        explicit_bzero(secret, strlen(secret));
-    g_free(secret);
-}
-
 static dsh_str from_environment(const char *name)
 {
-    return secret_trim(dsh_str_of(g_getenv(name)));
+    return dsh_text_trim(dsh_str_of(g_getenv(name)));
 }
 
 /* The message leaves the name out, since a common slip is to give the key in its place. */
@@ -88,9 +68,8 @@ static const char *look_up(struct credentials *credentials, const char *name, ds
         if (store_refresh(credentials, err) < 0)
             return secret ? NULL : "store";
         stored = dsh_json_unquote(dsh_json_member(credentials->stored, name));
-        value = secret_trim(dsh_str_of(stored));
+        value = dsh_text_trim(dsh_str_of(stored));
     }
-    mask_remember(credentials->known, name, value);
     if (secret)
         dsh_buf_add(secret, value);
     secret_free(stored);
@@ -116,7 +95,7 @@ static const char *credentials_source(const dsh_credentials_v1 *self, const char
 static int credentials_set(const dsh_credentials_v1 *self, const char *name, dsh_str secret,
                            dsh_error *err)
 {
-    secret = secret_trim(secret);
+    secret = dsh_text_trim(secret);
     if (name_check_writable(name, err) < 0 || secret_check(secret, err) < 0)
         return -1;
     return store_write((struct credentials *)self, name, secret, err);
@@ -129,16 +108,21 @@ static int credentials_remove(const dsh_credentials_v1 *self, const char *name, 
     return store_write((struct credentials *)self, name, dsh_str_of(""), err);
 }
 
-/* While the store cannot be read its keys are unknown, so no text may pass. */
-static int credentials_filter(void *data, dsh_text_source source, G_GNUC_UNUSED dsh_str key,
-                              dsh_str text, dsh_buf *redacted, dsh_error *err)
+/* Keys that nobody has resolved are masked too. */
+static int credentials_collect(void *data, const dsh_masking_v1 *masking, bool afresh,
+                               dsh_error *err)
 {
     struct credentials *credentials = data;
     DSH_LOCK(&credentials->lock);
 
-    if (store_refresh(credentials, err) < 0 && source != DSH_TEXT_ARGUMENTS)
+    if (afresh)
+        masking->add(masking, DEFAULT_NAME, from_environment(DEFAULT_NAME));
+    if (store_refresh(credentials, err) < 0)
         return -1;
-    return mask_apply(credentials->known, text, redacted);
+    if (afresh || !credentials->collected)
+        store_mask(credentials, masking);
+    credentials->collected = true;
+    return 0;
 }
 
 static void credentials_clear(void *data)
@@ -146,12 +130,11 @@ static void credentials_clear(void *data)
     struct credentials *credentials = data;
 
     dsh_buf_wipe(&credentials->file);
-    g_ptr_array_unref(credentials->known);
 }
 
 static int credentials_start(dsh_ctx *ctx, dsh_error *err)
 {
-    static const dsh_text_filter_v1 filter = {credentials_filter};
+    static const dsh_secret_source_v1 source = {credentials_collect};
     struct credentials *credentials = dsh_ctx_alloc(ctx, sizeof *credentials);
 
     *credentials = (struct credentials){
@@ -159,14 +142,12 @@ static int credentials_start(dsh_ctx *ctx, dsh_error *err)
         .ctx = ctx,
         .path = dsh_ctx_printf(ctx, "%s/credentials", ctx->home),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .known = mask_new(),
     };
     ctx->defer(ctx, credentials_clear, credentials);
-    mask_remember(credentials->known, DEFAULT_NAME, from_environment(DEFAULT_NAME));
-    dsh_ctx_listen(ctx, DSH_TEXT_FILTER_V1, &filter, credentials);
+    dsh_ctx_listen(ctx, DSH_SECRET_SOURCE_V1, &source, credentials);
     ctx->provide(ctx, DSH_CREDENTIALS_V1, &credentials->api);
     return credentials_add_commands(credentials, err);
 }
 
-DSH_PLUGIN(.id = "credentials", .summary = "Keeps keys by name, and masks them in text",
+DSH_PLUGIN(.id = "credentials", .summary = "Keeps keys by name",
            .provides = DSH_LIST(DSH_CREDENTIALS_V1), .critical = true, .start = credentials_start);

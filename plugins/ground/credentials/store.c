@@ -7,19 +7,30 @@ enum {
     MAX_FILE_BYTES = 1 << 20,
 };
 
-static int remember_stored(struct credentials *credentials, dsh_str keys, dsh_error *err)
+void secret_free(char *secret)
 {
-    for (dsh_json_walk walk = {.rest = keys}; dsh_json_next(&walk);) {
+    if (secret)
+        explicit_bzero(secret, strlen(secret));
+    g_free(secret);
+}
+
+void store_mask(const struct credentials *credentials, const dsh_masking_v1 *masking)
+{
+    for (dsh_json_walk walk = {.rest = credentials->stored}; dsh_json_next(&walk);) {
         g_autofree char *name = g_strndup(walk.key.ptr, walk.key.len);
         char *secret = dsh_json_unquote(walk.value);
 
-        if (!secret)
-            return dsh_fail(err, DSH_E_CONFIG, "%d: a key must be a string",
-                            dsh_text_line_at(credentials->file.str,
-                                             (size_t)(walk.value.ptr - credentials->file.ptr)));
-        mask_remember(credentials->known, name, secret_trim(dsh_str_of(secret)));
+        masking->add(masking, name, dsh_str_of(secret));
         secret_free(secret);
     }
+}
+
+static int check_keys(dsh_str file, dsh_str keys, dsh_error *err)
+{
+    for (dsh_json_walk walk = {.rest = keys}; dsh_json_next(&walk);)
+        if (*walk.value.ptr != '"')
+            return dsh_fail(err, DSH_E_CONFIG, "%d: a key must be a string",
+                            dsh_text_line_at(file, (size_t)(walk.value.ptr - file.ptr)));
     return 0;
 }
 
@@ -28,7 +39,7 @@ static int store_parse(struct credentials *credentials, dsh_error *err)
 {
     dsh_str text = credentials->file.str;
 
-    if (!secret_trim(text).len)
+    if (!dsh_text_trim(text).len)
         return 0;
     if (dsh_json_check(text, err) < 0)
         return -1;
@@ -39,7 +50,7 @@ static int store_parse(struct credentials *credentials, dsh_error *err)
                         "%d: expected {\"version\": %d, \"keys\": {...}} (a later version needs a "
                         "newer dshc)",
                         dsh_json_line_of(text, "/version"), FORMAT_VERSION);
-    if (remember_stored(credentials, keys, err) < 0)
+    if (check_keys(text, keys, err) < 0)
         return -1;
     credentials->stored = keys;
     return 0;
@@ -51,7 +62,7 @@ int store_refresh(struct credentials *credentials, dsh_error *err)
 
     if (!dsh_file_changed(credentials->path, &credentials->stamp) && credentials->loaded)
         return 0;
-    credentials->loaded = false;
+    credentials->loaded = credentials->collected = false;
     credentials->stored = dsh_str_of("");
     dsh_buf_wipe(&credentials->file);
     if (credentials->stamp.inode) {

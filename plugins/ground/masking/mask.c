@@ -1,5 +1,5 @@
-/* The values that must not appear in text. */
-#include "credentials.h"
+#include "mask.h"
+#include <dsh/filter.h>
 
 /* Below these lengths, a value such as "ollama" or "not-needed" is also ordinary text. */
 enum {

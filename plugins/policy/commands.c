@@ -150,7 +150,15 @@ static void scan_render(dsh_str result, dsh_buf *text)
                        dsh_json_string(error, "message", ""));
 }
 
+static int check_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                     dsh_error *err)
+{
+    return rules_check(data, call->cancel, err);
+}
+
 static const dsh_command_v1 commands[] = {
+    {"config-check policy", "Check the policy's rules", .flags = DSH_COMMAND_HIDDEN,
+     .run = check_run},
     {
         .name = "policy explain",
         .summary = "Show what would be decided for a call, and by which rule",

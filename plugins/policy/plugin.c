@@ -108,7 +108,8 @@ static int policy_start(dsh_ctx *ctx, dsh_error *err)
         .scanner = scanner_new(config, err),
     };
     ctx->defer(ctx, policy_clear, policy);
-    if (!policy->scanner || rules_compile(policy, err) < 0 || policy_add_commands(policy, err) < 0)
+    if (!policy->scanner || rules_compile(policy, err) < 0 || scope_check_config(config, err) < 0 ||
+        policy_add_commands(policy, err) < 0)
         return -1;
     dsh_ctx_listen(ctx, DSH_TEXT_FILTER_V1, &filter, policy);
     return dsh_ctx_add_tool_hooks(ctx, &hooks, policy, err);

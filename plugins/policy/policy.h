@@ -1,8 +1,9 @@
-/* What the files of the policy plugin share. Nothing in it changes after the start. */
+/* What the files of the policy plugin share. Only `sound` changes after the start. */
 #ifndef POLICY_POLICY_H
 #define POLICY_POLICY_H
 
 #include "scan.h"
+#include <stdatomic.h>
 
 struct policy {
     dsh_ctx *ctx;
@@ -10,6 +11,7 @@ struct policy {
     const char *hash;
     bool enforcing;
     GHashTable *patterns; /* the config node of an argument's pattern -> its code */
+    atomic_bool *sound;   /* by rule: a tool with its arguments has been seen */
     struct scanner *scanner;
 };
 
@@ -19,10 +21,13 @@ void policy_decide(const struct policy *policy, dsh_call *call, dsh_verdict verd
 
 /* rules.c */
 int rules_compile(struct policy *policy, dsh_error *err);
+/* [blocks] Fails if a rule can match no call of the tools that are running. */
+int rules_check(const struct policy *policy, dsh_cancel *cancel, dsh_error *err);
 void rules_apply(const struct policy *policy, dsh_call *call);
 bool rules_offer(void *data, dsh_session *session, const dsh_tool *tool);
 
 /* scope.c */
+int scope_check_config(const cJSON *config, dsh_error *err);
 int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, dsh_error *err);
 bool scope_list(void *data, dsh_call *call, const char *kind, dsh_buf *json);
 

@@ -1,6 +1,9 @@
 /* Which resources are in scope. A resource is KIND:NAME, as in jira:project:ENG. */
 #include "policy.h"
+#include <dshlib/space.h>
 #include <fnmatch.h>
+
+#define FILE_KIND "file:"
 
 /* The kinds with a key of their own, for which an empty list means none. */
 static const struct {
@@ -33,13 +36,37 @@ static size_t kind_length(const char *resource)
     return (size_t)((second && first[1] != '/' ? second : first) - resource) + 1;
 }
 
+int scope_check_config(const cJSON *config, dsh_error *err)
+{
+    DSH_JSON_EACH(denied, dsh_json_get(config, "denied_resources")) {
+        const char *glob = denied->valuestring;
+        const char *after_kind = glob + strspn(glob, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-");
+
+        if (!*after_kind || !strchr(":*?[", *after_kind) || dsh_same(after_kind, ":"))
+            return dsh_fail(err, DSH_E_CONFIG,
+                            "denied_resources: '%s' can match nothing; a resource is KIND:NAME, as "
+                            "in file:secret/* or jira:project:HR",
+                            glob);
+    }
+    return 0;
+}
+
+static bool denies(const char *glob, const char *resource, const char *root)
+{
+    if (fnmatch(glob, resource, FNM_CASEFOLD) == 0)
+        return true;
+    return g_str_has_prefix(resource, FILE_KIND) &&
+           g_ascii_strncasecmp(glob, FILE_KIND, strlen(FILE_KIND)) == 0 &&
+           dsh_path_may_match(glob + strlen(FILE_KIND), root, resource + strlen(FILE_KIND));
+}
+
 /* Returns the config key that puts the resource out of scope, or NULL. */
-static const char *excluding_key(const cJSON *config, const char *resource)
+static const char *excluding_key(const cJSON *config, const char *resource, const char *root)
 {
     bool limited = false;
 
     DSH_JSON_EACH(denied, dsh_json_get(config, "denied_resources"))
-        if (fnmatch(denied->valuestring, resource, FNM_CASEFOLD) == 0)
+        if (denies(denied->valuestring, resource, root))
             return "denied_resources";
     for (size_t i = 0; i < G_N_ELEMENTS(listed_kinds); i++)
         if (g_str_has_prefix(resource, listed_kinds[i].kind) &&
@@ -57,7 +84,7 @@ static const char *excluding_key(const cJSON *config, const char *resource)
 int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, dsh_error *err)
 {
     const struct policy *policy = data;
-    const char *key = excluding_key(policy->config, resource);
+    const char *key = excluding_key(policy->config, resource, call->root);
 
     if (key && (claimed || !policy->enforcing))
         policy_decide(policy, call, DSH_DENY, key, "%s is out of scope", resource);

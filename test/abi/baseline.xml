@@ -35,6 +35,7 @@
     <elf-symbol name='abi_dsh_llm_stream' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_main_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_masking_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_model' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_notice_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_permissions_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -46,6 +47,7 @@
     <elf-symbol name='abi_dsh_prompt_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_risk' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_sandbox_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_secret_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_session' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_session_listener_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_sessions_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -669,6 +671,11 @@
         <var-decl name='run' type-id='c4df3b7f' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_masking_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b96d8ef9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='add' type-id='221f63db' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_model' size-in-bits='2880' is-struct='yes' visibility='default' id='230e75e2'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='provider' type-id='aa5ff375' visibility='default'/>
@@ -810,6 +817,11 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
         <var-decl name='start' type-id='9d066e09' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_secret_source_v1' size-in-bits='64' is-struct='yes' visibility='default' id='17d68899'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='collect' type-id='112e8804' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_session' size-in-bits='1216' is-struct='yes' visibility='default' id='0367dfdf'>
@@ -1168,6 +1180,7 @@
     <typedef-decl name='dsh_llm_stream' type-id='6a432add' id='ef4a1704'/>
     <typedef-decl name='dsh_llm_v1' type-id='ebb4de50' id='71f1501d'/>
     <typedef-decl name='dsh_main_v1' type-id='4031b110' id='f82a2107'/>
+    <typedef-decl name='dsh_masking_v1' type-id='b96d8ef9' id='a711d844'/>
     <typedef-decl name='dsh_model' type-id='230e75e2' id='bd10a0d9'/>
     <typedef-decl name='dsh_notice_v1' type-id='56c32e77' id='a90d2578'/>
     <typedef-decl name='dsh_output_sink' type-id='b0b47fae' id='b1f6f049'/>
@@ -1180,6 +1193,7 @@
     <typedef-decl name='dsh_prompt_v1' type-id='bafa00d5' id='33f178ae'/>
     <typedef-decl name='dsh_risk' type-id='e22dd123' id='d226e29f'/>
     <typedef-decl name='dsh_sandbox_v1' type-id='53f36314' id='553be33d'/>
+    <typedef-decl name='dsh_secret_source_v1' type-id='17d68899' id='0572e730'/>
     <typedef-decl name='dsh_session' type-id='0367dfdf' id='bbb385e8'/>
     <typedef-decl name='dsh_session_listener_v1' type-id='c13129e8' id='f37c2c4f'/>
     <typedef-decl name='dsh_sessions_v1' type-id='7cb2fb6c' id='812f75cf'/>
@@ -1269,6 +1283,8 @@
     <pointer-type-def type-id='9dce890d' size-in-bits='64' id='9321e865'/>
     <qualified-type-def type-id='f82a2107' const='yes' id='8adfc997'/>
     <pointer-type-def type-id='8adfc997' size-in-bits='64' id='5b4a9487'/>
+    <qualified-type-def type-id='a711d844' const='yes' id='084270d4'/>
+    <pointer-type-def type-id='084270d4' size-in-bits='64' id='fe97dfda'/>
     <qualified-type-def type-id='bd10a0d9' const='yes' id='3f100549'/>
     <pointer-type-def type-id='3f100549' size-in-bits='64' id='a9387ad9'/>
     <qualified-type-def type-id='368422b0' const='yes' id='f44ce0c0'/>
@@ -1346,6 +1362,7 @@
     <pointer-type-def type-id='ef4a1704' size-in-bits='64' id='cf78e7bd'/>
     <pointer-type-def type-id='71f1501d' size-in-bits='64' id='cf2ce7c6'/>
     <pointer-type-def type-id='f82a2107' size-in-bits='64' id='a034de56'/>
+    <pointer-type-def type-id='a711d844' size-in-bits='64' id='e9e523f1'/>
     <pointer-type-def type-id='bd10a0d9' size-in-bits='64' id='1c38a5b0'/>
     <pointer-type-def type-id='a90d2578' size-in-bits='64' id='d4d385ef'/>
     <pointer-type-def type-id='b1f6f049' size-in-bits='64' id='ecedc834'/>
@@ -1358,6 +1375,7 @@
     <pointer-type-def type-id='33f178ae' size-in-bits='64' id='423ec705'/>
     <pointer-type-def type-id='d226e29f' size-in-bits='64' id='3cdee6a0'/>
     <pointer-type-def type-id='553be33d' size-in-bits='64' id='ffaa5df2'/>
+    <pointer-type-def type-id='0572e730' size-in-bits='64' id='da367a31'/>
     <pointer-type-def type-id='bbb385e8' size-in-bits='64' id='daefb4c7'/>
     <pointer-type-def type-id='f5484ee1' size-in-bits='64' id='43f336e5'/>
     <pointer-type-def type-id='6e30ea76' size-in-bits='64' id='82a951c0'/>
@@ -1438,6 +1456,7 @@
     <pointer-type-def type-id='1c5c4401' size-in-bits='64' id='d329d3b5'/>
     <pointer-type-def type-id='e94154e8' size-in-bits='64' id='10774412'/>
     <pointer-type-def type-id='c44454bb' size-in-bits='64' id='a4593c47'/>
+    <pointer-type-def type-id='9a95e2b2' size-in-bits='64' id='112e8804'/>
     <pointer-type-def type-id='57b98f4f' size-in-bits='64' id='4e4b591b'/>
     <pointer-type-def type-id='4b13daf5' size-in-bits='64' id='75bf7dc9'/>
     <pointer-type-def type-id='e6623400' size-in-bits='64' id='69fcd342'/>
@@ -1456,6 +1475,7 @@
     <pointer-type-def type-id='ebdf2b12' size-in-bits='64' id='55c1f71c'/>
     <pointer-type-def type-id='2d46895e' size-in-bits='64' id='99c95268'/>
     <pointer-type-def type-id='e202b9fa' size-in-bits='64' id='74443f64'/>
+    <pointer-type-def type-id='8a7284e7' size-in-bits='64' id='221f63db'/>
     <pointer-type-def type-id='752df207' size-in-bits='64' id='1d72759b'/>
     <pointer-type-def type-id='8ac56473' size-in-bits='64' id='1540df77'/>
     <pointer-type-def type-id='2a17b6a0' size-in-bits='64' id='292ddc6a'/>
@@ -1526,6 +1546,8 @@
     <var-decl name='abi_dsh_llm_v1' type-id='cf2ce7c6' mangled-name='abi_dsh_llm_v1' visibility='default' elf-symbol-id='abi_dsh_llm_v1'/>
     <var-decl name='abi_dsh_llm_stream' type-id='cf78e7bd' mangled-name='abi_dsh_llm_stream' visibility='default' elf-symbol-id='abi_dsh_llm_stream'/>
     <var-decl name='abi_dsh_llm_provider_v1' type-id='dfc67c2a' mangled-name='abi_dsh_llm_provider_v1' visibility='default' elf-symbol-id='abi_dsh_llm_provider_v1'/>
+    <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
+    <var-decl name='abi_dsh_secret_source_v1' type-id='da367a31' mangled-name='abi_dsh_secret_source_v1' visibility='default' elf-symbol-id='abi_dsh_secret_source_v1'/>
     <var-decl name='abi_dsh_hook' type-id='a23c8ea0' mangled-name='abi_dsh_hook' visibility='default' elf-symbol-id='abi_dsh_hook'/>
     <var-decl name='abi_dsh_hooks' type-id='10f39dc3' mangled-name='abi_dsh_hooks' visibility='default' elf-symbol-id='abi_dsh_hooks'/>
     <var-decl name='abi_dsh_ctx' type-id='196f90bc' mangled-name='abi_dsh_ctx' visibility='default' elf-symbol-id='abi_dsh_ctx'/>
@@ -2154,6 +2176,13 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='9a95e2b2'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='fe97dfda'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='57b98f4f'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='a9387ad9'/>
@@ -2262,6 +2291,12 @@
     <function-type size-in-bits='64' id='e202b9fa'>
       <parameter type-id='027bac50'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='8a7284e7'>
+      <parameter type-id='fe97dfda'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='752df207'>

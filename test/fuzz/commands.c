@@ -4,9 +4,12 @@
 #include "rules.h"
 #include "split.h"
 
-static dsh_verdict judge(const cJSON *config, const cJSON *subjects)
+static const dsh_tool bash = {.name = "bash"};
+static const dsh_call call = {.tool = &bash};
+
+static dsh_verdict judge(const cJSON *config, const cJSON *report)
 {
-    return rules_judge(config, "bash", subjects, (struct ruling){DSH_ASK, "preset"}).verdict;
+    return rules_judge(config, &call, report, (struct ruling){DSH_ASK, "preset"}).verdict;
 }
 
 void fuzz(dsh_str input)
@@ -19,16 +22,18 @@ void fuzz(dsh_str input)
     DSH_BUF(json);
 
     split_command(command, &json);
-    g_autoptr(cJSON) subjects = dsh_json_parse(json.str, NULL);
+    g_autoptr(cJSON) report = cJSON_CreateObject();
+    cJSON *subjects = dsh_json_parse(json.str, NULL);
 
     g_assert(subjects);
-    if (judge(git, subjects) == DSH_ALLOW) {
+    cJSON_AddItemToObject(cJSON_AddObjectToObject(report, "notes"), "subjects", subjects);
+    if (judge(git, report) == DSH_ALLOW) {
         g_assert(cJSON_IsArray(subjects));
         DSH_JSON_EACH(subject, subjects)
             g_assert(g_str_has_prefix(subject->valuestring, "git"));
     }
-    rules_to_allow(saved, "bash", subjects, names);
+    rules_to_allow(saved, &call, report, names);
     for (guint i = 0; i < names->len; i++)
         cJSON_AddStringToObject(rules, names->pdata[i], "allow");
-    g_assert(!names->len || judge(saved, subjects) == DSH_ALLOW);
+    g_assert(!names->len || judge(saved, report) == DSH_ALLOW);
 }

@@ -66,8 +66,7 @@ static void approvals_decide(void *data, dsh_call *call)
                         "every call is denied until this is fixed: %s", err.message);
         return;
     }
-    struct ruling ruling =
-        rules_judge(config, call->tool->name, note_of(report, "subjects"), preset);
+    struct ruling ruling = rules_judge(config, call, report, preset);
     bool by_pattern = strchr(ruling.rule, '(');
 
     if (ruling.verdict == DSH_ASK && granted && !by_pattern)
@@ -77,6 +76,10 @@ static void approvals_decide(void *data, dsh_call *call)
     if (ruling.verdict == DSH_DENY)
         dsh_call_decide(call, DSH_DENY, rule, "'%s' is denied by the user's approval rule '%s'",
                         call->tool->name, ruling.rule);
+    else if (ruling.verdict == DSH_ASK_PERSON)
+        dsh_call_decide(call, DSH_ASK_PERSON, rule,
+                        "dshc cannot tell whether the user's rule '%s' denies this call",
+                        ruling.rule);
     else if (ruling.verdict == DSH_ALLOW && sandbox_is(report, "partial"))
         call->decide(call, DSH_ASK, RULE_PREFIX "partial-sandbox",
                      "this sandbox cannot protect .git, so every command is confirmed");
@@ -84,6 +87,29 @@ static void approvals_decide(void *data, dsh_call *call)
         dsh_call_decide(call, DSH_ASK, rule, "the approval rule '%s' asks", ruling.rule);
     else
         call->decide(call, ruling.verdict, rule, NULL);
+}
+
+/* Keeps a search from the files that a pattern holds back, unless the user has approved the call.
+ * For a file that a call claims, an ask comes with the call's verdict. */
+static int approvals_check_resource(void *data, dsh_call *call, const char *resource, bool claimed,
+                                    dsh_error *err)
+{
+    const struct approvals *approvals = data;
+
+    if (!g_str_has_prefix(resource, "file:"))
+        return 0;
+    DSH_LOCK(&approvals->settings->lock);
+    struct ruling ruling = rules_judge_file(dsh_settings_get(approvals->settings, NULL), call,
+                                            resource + strlen("file:"));
+
+    if (ruling.verdict <= DSH_ALLOW)
+        return 0;
+    g_autoptr(cJSON) report = dsh_call_report(call);
+
+    if (ruling.verdict == DSH_ASK && (claimed || dsh_json_get(report, "approver")))
+        return 0;
+    return dsh_fail(err, RULE_PREFIX "path", "'%s' is denied by the user's approval rule '%s'",
+                    call->tool->name, ruling.rule);
 }
 
 /* Lasting answers are offered only where they would spare the next ask. */
@@ -96,8 +122,7 @@ static void write_choices(const struct approvals *approvals, const dsh_call *cal
     DSH_BUF(label);
 
     if (ours && !approvals->ctx->locked)
-        rules_to_allow(dsh_settings_get(approvals->settings, NULL), call->tool->name,
-                       note_of(report, "subjects"), rules);
+        rules_to_allow(dsh_settings_get(approvals->settings, NULL), call, report, rules);
     for (guint i = 0; i < rules->len; i++)
         dsh_buf_printf(&label, "%s%s", i ? ", " : "Always allow ", (char *)rules->pdata[i]);
     dsh_jsonf(json, "'choices':[{'id':'once','label':'Allow once'}");
@@ -217,10 +242,23 @@ static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_s
     return 0;
 }
 
+static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                     dsh_error *err)
+{
+    const struct approvals *approvals = data;
+    g_autoptr(cJSON) tools = dsh_tools_list(approvals->ctx);
+    DSH_LOCK(&approvals->settings->lock);
+
+    return rules_check(dsh_settings_get(approvals->settings, NULL), tools, err);
+}
+
 static int approvals_start(dsh_ctx *ctx, dsh_error *err)
 {
     static const dsh_tool_hooks hooks = {.offers = approvals_offers,
-                                         .pre_execute = approvals_decide};
+                                         .pre_execute = approvals_decide,
+                                         .check_resource = approvals_check_resource};
+    static const dsh_command_v1 check = {"config-check approvals", "Check the approval rules",
+                                         .flags = DSH_COMMAND_HIDDEN, .run = check_run};
     struct approvals *approvals = dsh_ctx_alloc(ctx, sizeof *approvals);
 
     *approvals = (struct approvals){
@@ -231,6 +269,8 @@ static int approvals_start(dsh_ctx *ctx, dsh_error *err)
         .settings = dsh_settings_new(ctx),
     };
     ctx->provide(ctx, DSH_APPROVALS_V1, approvals);
+    if (dsh_ctx_add_commands(ctx, &check, 1, approvals, err) < 0)
+        return -1;
     return dsh_ctx_add_tool_hooks(ctx, &hooks, approvals, err);
 }
 
@@ -238,7 +278,7 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
     "default": {"enum": ["allow", "ask", "deny"],
         "description": "For a tool without a rule; the preset decides if this is absent"},
     "tools": {"type": "object", "additionalProperties": {"enum": ["allow", "ask", "deny"]},
-        "description": "Rules by tool name, or by command as in bash(git *)"}}});
+        "description": "Rules by tool name, by command as in bash(git *), or by path as in read_file(.env)"}}});
 
 DSH_PLUGIN(.id = "approvals",
            .summary = "Applies the user's approval rules, and asks where they say",

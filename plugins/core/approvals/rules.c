@@ -1,6 +1,18 @@
 #include "rules.h"
+#include <dshlib/space.h>
+#include <fnmatch.h>
 
 #define WILDCARDS "*?["
+#define FILE_KIND "file:"
+
+/* One member of "tools", which is named TOOL or TOOL(PATTERN). Declare it with RULE. */
+struct rule {
+    char *tool;
+    char *pattern; /* NULL without one; it shares the memory of `tool` */
+    struct ruling ruling;
+};
+
+#define RULE(name, member) DSH_CLEANUP(rule_clear) struct rule name = rule_parse(member)
 
 static struct ruling ruling_of(const cJSON *rule)
 {
@@ -19,22 +31,54 @@ static struct ruling stronger(struct ruling a, struct ruling b)
     return b.verdict > a.verdict ? b : a;
 }
 
-/* The PATTERN of a rule named TOOL(PATTERN), to be freed; NULL for any other rule. */
-static char *pattern_of(const char *name, const char *tool)
+static struct rule rule_parse(const cJSON *member)
 {
-    size_t length = strlen(tool);
+    struct rule rule = {g_strstrip(g_strdup(member->string)), .ruling = ruling_of(member)};
+    char *opening = strchr(rule.tool, '(');
 
-    if (g_ascii_strncasecmp(name, tool, length) != 0)
-        return NULL;
-    const char *rest = name + length + strspn(name + length, " ");
+    if (!opening)
+        return rule;
+    if (g_str_has_suffix(opening, ")"))
+        opening[strlen(opening) - 1] = '\0';
+    *opening = '\0';
+    g_strchomp(rule.tool);
+    rule.pattern = g_strstrip(opening + 1);
+    return rule;
+}
 
-    if (*rest++ != '(')
-        return NULL;
-    char *pattern = g_strstrip(g_strdup(rest));
+static void rule_clear(struct rule *rule)
+{
+    g_free(rule->tool);
+}
 
-    if (g_str_has_suffix(pattern, ")"))
-        pattern[strlen(pattern) - 1] = '\0';
-    return g_strchomp(pattern);
+/* A rule that asks or denies is read widely, and one that allows only as it is written. */
+static bool holds_back(const struct rule *rule)
+{
+    return rule->ruling.verdict > DSH_ALLOW;
+}
+
+/* A denial typed in another letter case must not be lost, so names match in any. */
+static bool is_for(const struct rule *rule, const char *tool)
+{
+    return holds_back(rule) ? fnmatch(rule->tool, tool, FNM_CASEFOLD) == 0
+                            : g_ascii_strcasecmp(rule->tool, tool) == 0;
+}
+
+/* A program that is held back must not run through the other tool for commands. */
+static bool binds_commands(const struct rule *rule, const char *tool)
+{
+    return is_for(rule, tool) ||
+           (holds_back(rule) && (is_for(rule, "bash") || is_for(rule, "run_command")));
+}
+
+/* Every tool can show a file's text, and every tool that writes can change it. */
+static bool binds_files(const struct rule *rule, const dsh_tool *tool)
+{
+    bool on_writes = is_for(rule, "write_file") || is_for(rule, "edit_file");
+
+    return is_for(rule, tool->name) ||
+           (holds_back(rule) &&
+            (is_for(rule, "read_file") || (on_writes && tool->risk != DSH_RISK_READ)));
 }
 
 /* Only '*' is special. A pattern that ends in " *" also matches without anything there. */
@@ -59,93 +103,181 @@ static bool matches(const char *pattern, const char *text)
     return !pattern[strspn(pattern, "*")] || dsh_same(pattern, " *");
 }
 
-/* The strongest pattern rule that matches; with `subject` at NULL, the strongest of all. */
-static struct ruling judge_patterns(const cJSON *config, const char *tool, const char *subject)
+/* Other agents write "touch:*" for "touch *". A program is held back by whatever path it is named.
+ */
+static bool matches_command(const struct rule *rule, const char *command)
+{
+    if (!holds_back(rule))
+        return matches(rule->pattern, command);
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    g_autofree char *pattern = g_strdup(rule->pattern);
+
+    if (g_str_has_suffix(pattern, ":*"))
+        pattern[strlen(pattern) - 2] = ' ';
+    return matches(rule->pattern, command) || matches(pattern, command) ||
+           (slash && matches(pattern, slash + 1));
+}
+
+static struct ruling judge_command(const cJSON *config, const char *tool, const char *command)
 {
     struct ruling ruling = {DSH_ABSTAIN, NULL};
 
-    DSH_JSON_EACH(rule, dsh_json_get(config, "tools")) {
-        g_autofree char *pattern = pattern_of(rule->string, tool);
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
 
-        if (pattern && (!subject || matches(pattern, subject)))
-            ruling = stronger(ruling, ruling_of(rule));
+        if (rule.pattern && binds_commands(&rule, tool) && matches_command(&rule, command))
+            ruling = stronger(ruling, rule.ruling);
     }
     return ruling;
 }
 
-/* A pattern holds a program back by whatever path it is named, but allows only what it says. */
-static struct ruling judge_subject(const cJSON *config, const char *tool, const char *subject)
+struct ruling rules_judge_file(const cJSON *config, const dsh_call *call, const char *real)
 {
-    const char *slash = memrchr(subject, '/', strcspn(subject, " "));
-    struct ruling own = judge_patterns(config, tool, subject);
-    struct ruling by_name = slash ? judge_patterns(config, tool, slash + 1) : own;
+    struct ruling ruling = {DSH_ABSTAIN, NULL};
 
-    return by_name.verdict > DSH_ALLOW ? stronger(own, by_name) : own;
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
+
+        if (rule.pattern && binds_files(&rule, call->tool) &&
+            (holds_back(&rule) ? dsh_path_may_match : dsh_path_matches)(rule.pattern, call->root,
+                                                                        real))
+            ruling = stronger(ruling, rule.ruling);
+    }
+    return ruling;
 }
 
-/* A denial typed in another letter case must not be lost, so names match in any. */
+/* Whether a command with wildcards could expand to one that the pattern matches: the program, and
+ * what stands before the first wildcard, are known. */
+static bool could_become(const char *command, const char *pattern)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    const char *known = slash && !strchr(pattern, '/') ? slash + 1 : command;
+
+    return strncmp(known, pattern, MIN(strcspn(known, WILDCARDS " "), strcspn(pattern, "*: "))) ==
+           0;
+}
+
+/* A call that was not understood could be anything that a pattern holds back. `command` is NULL, or
+ * the one whose wildcards leave it open. Where a denial might apply, only a person can tell. */
+static struct ruling judge_doubt(const cJSON *config, const char *tool, bool runs,
+                                 const char *command)
+{
+    struct ruling ruling = {DSH_ABSTAIN, NULL};
+
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
+
+        if (!rule.pattern || !holds_back(&rule) || !(runs ? binds_commands : is_for)(&rule, tool))
+            continue;
+        bool may_deny =
+            rule.ruling.verdict == DSH_DENY && (!command || could_become(command, rule.pattern));
+
+        ruling =
+            stronger(ruling, (struct ruling){may_deny ? DSH_ASK_PERSON : DSH_ASK, member->string});
+    }
+    return ruling;
+}
+
 static struct ruling judge_name(const cJSON *config, const char *tool, struct ruling fallback)
 {
     struct ruling ruling = {DSH_ABSTAIN, NULL};
 
-    DSH_JSON_EACH(rule, dsh_json_get(config, "tools"))
-        if (g_ascii_strcasecmp(rule->string, tool) == 0)
-            ruling = stronger(ruling, ruling_of(rule));
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
+
+        if (!rule.pattern && is_for(&rule, tool))
+            ruling = stronger(ruling, rule.ruling);
+    }
     if (!ruling.verdict)
         ruling = ruling_of(dsh_json_get(config, "default"));
     return ruling.verdict ? ruling : fallback;
 }
 
-struct ruling rules_judge(const cJSON *config, const char *tool, const cJSON *subjects,
+static const cJSON *subjects_of(const cJSON *report)
+{
+    return dsh_json_get(dsh_json_get(report, "notes"), "subjects");
+}
+
+/* A pattern outranks the tool's own rule, but another tool's pattern cannot lift its denial. */
+static struct ruling outrank(struct ruling general, struct ruling pattern, const char *tool)
+{
+    if (!pattern.verdict)
+        return general;
+    bool own = g_ascii_strncasecmp(pattern.rule, tool, strlen(tool)) == 0;
+
+    return !own && general.verdict == DSH_DENY ? general : pattern;
+}
+
+struct ruling rules_judge(const cJSON *config, const dsh_call *call, const cJSON *report,
                           struct ruling fallback)
 {
+    const char *tool = call->tool->name;
+    const cJSON *subjects = subjects_of(report);
     struct ruling general = judge_name(config, tool, fallback);
     struct ruling ruling = {DSH_ABSTAIN, NULL};
-    bool certain = cJSON_GetArraySize(subjects) > 0;
 
     DSH_JSON_EACH(subject, subjects) {
-        const char *text = subject->valuestring ?: "*";
-        struct ruling own = judge_subject(config, tool, text);
+        const char *command = subject->valuestring ?: "*";
 
-        ruling = stronger(ruling, own.verdict ? own : general);
-        certain &= !strpbrk(text, WILDCARDS);
+        ruling = stronger(ruling, outrank(general, judge_command(config, tool, command), tool));
+        if (strpbrk(command, WILDCARDS))
+            ruling = stronger(ruling, judge_doubt(config, tool, true, command));
     }
-    if (!ruling.verdict)
-        ruling = general;
-    /* What was not understood, or what a wildcard expands to, could be anything that a pattern
-     * holds back. */
-    struct ruling strictest = judge_patterns(config, tool, NULL);
+    DSH_JSON_EACH(resource, subjects ? NULL : dsh_json_get(report, "resources")) {
+        const char *name = resource->valuestring;
 
-    if (!certain && strictest.verdict > DSH_ALLOW)
-        return stronger(ruling, (struct ruling){DSH_ASK, strictest.rule});
-    return ruling;
+        if (g_str_has_prefix(name, FILE_KIND))
+            ruling = stronger(
+                ruling,
+                outrank(general, rules_judge_file(config, call, name + strlen(FILE_KIND)), tool));
+    }
+    return ruling.verdict ? ruling : stronger(general, judge_doubt(config, tool, subjects, NULL));
 }
 
 bool rules_admit_tool(const cJSON *config, const char *tool)
 {
-    DSH_JSON_EACH(rule, dsh_json_get(config, "tools")) {
-        g_autofree char *pattern = pattern_of(rule->string, tool);
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
 
-        if (pattern && ruling_of(rule).verdict != DSH_DENY)
+        if (rule.pattern && is_for(&rule, tool) && rule.ruling.verdict != DSH_DENY)
             return true;
     }
     return judge_name(config, tool, (struct ruling){DSH_ASK, NULL}).verdict != DSH_DENY;
 }
 
-void rules_to_allow(const cJSON *config, const char *tool, const cJSON *subjects, GPtrArray *names)
+void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *report,
+                    GPtrArray *names)
 {
-    if (!subjects)
+    const cJSON *subjects = subjects_of(report);
+    const char *tool = call->tool->name;
+
+    if (!subjects && !strchr(dsh_json_string(report, "rule", ""), '('))
         g_ptr_array_add(names, g_strdup(tool));
     DSH_JSON_EACH(subject, subjects) {
-        const char *text = subject->valuestring ?: "*";
-        dsh_verdict verdict = judge_subject(config, tool, text).verdict;
+        const char *command = subject->valuestring ?: "*";
+        dsh_verdict verdict = judge_command(config, tool, command).verdict;
 
         /* A '*' would be saved as a wildcard, and an 'ask' pattern would outrank the new rule. */
-        if (strpbrk(text, WILDCARDS) || verdict > DSH_ALLOW) {
+        if (strpbrk(command, WILDCARDS) || verdict > DSH_ALLOW) {
             g_ptr_array_set_size(names, 0);
             return;
         }
         if (verdict != DSH_ALLOW)
-            g_ptr_array_add(names, g_strdup_printf("%s(%s)", tool, text));
+            g_ptr_array_add(names, g_strdup_printf("%s(%s)", tool, command));
     }
+}
+
+int rules_check(const cJSON *config, const cJSON *tools, dsh_error *err)
+{
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
+        bool empty = rule.pattern && !*rule.pattern;
+
+        if (empty)
+            dsh_error_set(err, DSH_E_CONFIG, "its pattern is empty");
+        if (holds_back(&rule) && (empty || dsh_tools_check_name(tools, rule.tool, err) < 0))
+            return dsh_fail_prefix(err,
+                                   "approvals.json: the rule '%s' does nothing: ", member->string);
+    }
+    return 0;
 }

@@ -1,4 +1,4 @@
-/* The rules of approvals.json, as pure functions of its config. */
+/* The rules of approvals.json, as functions of its config. */
 #ifndef APPROVALS_RULES_H
 #define APPROVALS_RULES_H
 
@@ -10,13 +10,18 @@ struct ruling {
     const char *rule;
 };
 
-/* `subjects` is the call's note of that name: NULL, JSON null, or an array. `fallback` stands
- * where neither a rule nor the default speaks. */
-struct ruling rules_judge(const cJSON *config, const char *tool, const cJSON *subjects,
+/* `report` is the call's. Patterns are matched against its subjects, or else against the files that
+ * it has claimed. `fallback` stands where neither a rule nor the default speaks. */
+struct ruling rules_judge(const cJSON *config, const dsh_call *call, const cJSON *report,
                           struct ruling fallback);
+/* What the patterns alone say of a file that the call comes upon. */
+struct ruling rules_judge_file(const cJSON *config, const dsh_call *call, const char *real);
 /* Whether any call of the tool could get past the rules. */
 bool rules_admit_tool(const cJSON *config, const char *tool);
 /* Adds the names of the narrowest rules that would allow the call; none if no rule can. */
-void rules_to_allow(const cJSON *config, const char *tool, const cJSON *subjects, GPtrArray *names);
+void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *report,
+                    GPtrArray *names);
+/* Fails if a rule that should hold something back never could. */
+int rules_check(const cJSON *config, const cJSON *tools, dsh_error *err);
 
 #endif

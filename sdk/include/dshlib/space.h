@@ -11,6 +11,15 @@ int dsh_call_claim_path(dsh_call *call, const dsh_spaces_v1 *spaces, const char 
 /* A real path as results show it: relative, if it lies in the space. */
 const char *dsh_call_shown_path(const dsh_call *call, const char *real);
 
+/* Whether a path pattern names a real path, or a folder above it. A pattern is absolute, below
+ * "~/", relative to `root`, or a name without a slash, which may be at any depth. Its '*' crosses
+ * slashes.
+ */
+bool dsh_path_matches(const char *pattern, const char *root, const char *real);
+/* The same for a pattern that holds something back, and so errs towards a match. It also ignores
+ * letter case, follows the links that it names, and counts from the repository's top. */
+bool dsh_path_may_match(const char *pattern, const char *root, const char *real);
+
 /* The nearest folder, from `folder` up, that has a .git. To be freed; NULL if there is none. */
 char *dsh_git_top(const char *folder);
 

@@ -1,0 +1,84 @@
+/* Patterns of paths, as rules give them. */
+#include <dshlib/file.h>
+#include <dshlib/space.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#define WILDCARDS "*?["
+
+/* A doubled star and its slash may stand for no folder at all. */
+static bool glob_matches(const char *glob, const char *path, int flags)
+{
+    const char *any_depth = strstr(glob, "**/");
+
+    if (fnmatch(glob, path, flags | FNM_LEADING_DIR) == 0)
+        return true;
+    g_autofree char *flat =
+        any_depth ? g_strdup_printf("%.*s%s", (int)(any_depth - glob), glob, any_depth + 3) : NULL;
+
+    return flat && glob_matches(flat, path, flags);
+}
+
+/* What follows `folder` and its slash in `path`; NULL if it lies elsewhere. */
+static const char *below(const char *folder, const char *path)
+{
+    if (!dsh_path_within(path, folder))
+        return NULL;
+    return path + strlen(folder) + (path[strlen(folder)] == '/');
+}
+
+/* The folders before the first wildcard are a plain path, whatever characters the base has. */
+static bool matches_from(const char *base, const char *pattern, const char *real, bool loosely)
+{
+    const char *wildcard = pattern + strcspn(pattern, WILDCARDS), *glob = wildcard;
+
+    while (*wildcard && glob > pattern && glob[-1] != '/')
+        glob--;
+    g_autofree char *plain = g_strndup(pattern, (size_t)(glob - pattern));
+    g_autofree char *start = g_canonicalize_filename(plain, base);
+    g_autofree char *linked = loosely ? realpath(start, NULL) : NULL;
+    g_autofree char *folded = loosely ? g_strndup(real, strlen(start)) : NULL;
+    const char *rest =
+        below(folded && g_ascii_strcasecmp(folded, start) == 0 ? folded : start, real);
+
+    rest = rest ?: (linked ? below(linked, real) : NULL);
+    return rest && (!*glob || glob_matches(glob, rest, loosely ? FNM_CASEFOLD : 0));
+}
+
+static bool matches_at_any_depth(const char *name, const char *path, bool loosely)
+{
+    for (const char *at = path; at; at = strchr(at, '/')) {
+        at += *at == '/';
+        if (fnmatch(name, at, FNM_PATHNAME | FNM_LEADING_DIR | (loosely ? FNM_CASEFOLD : 0)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool matches(const char *given, const char *root, const char *real, bool loosely)
+{
+    g_autofree char *pattern = g_strdup(given);
+    size_t length = strlen(pattern);
+
+    if (length > 1 && pattern[length - 1] == '/')
+        pattern[length - 1] = '\0';
+    if (g_str_has_prefix(pattern, "~/"))
+        return matches_from(g_get_home_dir(), pattern + 2, real, loosely);
+    if (!strchr(pattern, '/') && matches_at_any_depth(pattern, below(root, real), loosely))
+        return true;
+    return *pattern && matches_from(root, pattern, real, loosely);
+}
+
+bool dsh_path_matches(const char *pattern, const char *root, const char *real)
+{
+    return matches(pattern, root, real, false);
+}
+
+bool dsh_path_may_match(const char *pattern, const char *root, const char *real)
+{
+    if (matches(pattern, root, real, true))
+        return true;
+    g_autofree char *top = dsh_git_top(root);
+
+    return top && !dsh_same(top, root) && matches(pattern, top, real, true);
+}

@@ -32,6 +32,24 @@ static void index_services(struct activation *activation, struct row *row)
     }
 }
 
+/* A service dsh.NAME/N usually comes from the bundled plugin NAME, which a profile that was written
+ * for an earlier release may lack. */
+static void suggest_row(const struct activation *activation, const struct row *row, const char *id,
+                        dsh_buf *hint)
+{
+    if (!g_str_has_prefix(id, "dsh."))
+        return;
+    g_autofree char *name = g_strndup(id + strlen("dsh."), strcspn(id, "/") - strlen("dsh."));
+    g_autofree char *library = g_strdup_printf("%s/plugins/%s.so", row->ctx.lib_dir, name);
+
+    for (guint i = 0; i < activation->rows->len; i++)
+        if (dsh_same(((const struct row *)activation->rows->pdata[i])->ctx.row, name))
+            return;
+    if (g_file_test(library, G_FILE_TEST_EXISTS))
+        dsh_buf_printf(hint, "; add the row '%s' to the profile: - insert: [{id: %s, name: %s}]",
+                       name, name, name);
+}
+
 static void fail_missing(const struct activation *activation, struct row *row, const char *id)
 {
     DSH_BUF(suspects);
@@ -43,8 +61,9 @@ static void fail_missing(const struct activation *activation, struct row *row, c
             dsh_buf_printf(&suspects, "%s%s",
                            suspects.len ? ", " : " (not running: ", other->ctx.row);
     }
-    row_fail(row, "it needs %s, which no row provides%s%s", id, suspects.ptr,
-             suspects.len ? ")" : "");
+    dsh_buf_puts(&suspects, suspects.len ? ")" : "");
+    suggest_row(activation, row, id, &suspects);
+    row_fail(row, "it needs %s, which no row provides%s", id, suspects.ptr);
 }
 
 static void fail_cycle(const struct activation *activation, struct row *row, struct row *provider)

@@ -4,32 +4,32 @@
 
 static const char *digest(struct task *task, const char *text)
 {
-    return job_own(&task->job, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1), g_free);
+    return dsh_op_own(task->op, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1), g_free);
 }
 
 const char *checkpoint_generation(struct task *task, const cJSON *record)
 {
     const cJSON *review = dsh_json_get(record, "review");
 
-    return digest(task,
-                  job_printf(&task->job, "%s %ld %s %s %d", json_text(review, "review_id"),
-                             dsh_json_int(record, "revision", 0), json_text(review, "fingerprint"),
-                             json_text(dsh_json_get(record, "receipt"), "preview_id"),
-                             cJSON_GetArraySize(dsh_json_get(record, "checkpoints"))));
+    return digest(task, dsh_op_printf(task->op, "%s %ld %s %s %d", json_text(review, "review_id"),
+                                      dsh_json_int(record, "revision", 0),
+                                      json_text(review, "fingerprint"),
+                                      json_text(dsh_json_get(record, "receipt"), "preview_id"),
+                                      cJSON_GetArraySize(dsh_json_get(record, "checkpoints"))));
 }
 
 static const char *request_digest(struct task *task)
 {
     const cJSON *args = task->args;
 
-    return digest(task, job_printf(&task->job, "%s %ld %s %s", json_text(args, "review_id"),
-                                   dsh_json_int(args, "revision", 0), json_text(args, "generation"),
-                                   json_text(args, "message")));
+    return digest(task, dsh_op_printf(task->op, "%s %ld %s %s", json_text(args, "review_id"),
+                                      dsh_json_int(args, "revision", 0),
+                                      json_text(args, "generation"), json_text(args, "message")));
 }
 
 static void announce(struct task *task, const cJSON *checkpoint)
 {
-    json_put(&task->job, task->result, "checkpoint", cJSON_Duplicate(checkpoint, true));
+    json_put(task->op, task->result, "checkpoint", cJSON_Duplicate(checkpoint, true));
     task_say(task, "Saved checkpoint %ld as %.8s in the worktree.",
              dsh_json_int(checkpoint, "number", 0), json_text(checkpoint, "commit"));
 }
@@ -52,9 +52,9 @@ static int conclude(struct task *task)
 {
     const cJSON *checkpoint = dsh_json_get(task_part(task, "journal"), "checkpoint");
     const char *ref =
-        job_printf(&task->job, "checkpoints/%ld", dsh_json_int(checkpoint, "number", 0));
+        dsh_op_printf(task->op, "checkpoints/%ld", dsh_json_int(checkpoint, "number", 0));
 
-    if (git_set_ref(&task->local, task_ref(task, ref), json_text(checkpoint, "commit")) < 0)
+    if (refs_set(task->local, task_ref(task, ref), json_text(checkpoint, "commit")) < 0)
         return -1;
     cJSON_AddItemToArray(task_part(task, "checkpoints"), cJSON_Duplicate(checkpoint, true));
     task_enter(task, STATE_WORKING);
@@ -62,10 +62,10 @@ static int conclude(struct task *task)
     return task_save(task);
 }
 
-static int check_committable(struct task *task, const struct snapshot *isolated)
+static int check_committable(struct task *task, const dsh_git_snapshot *isolated)
 {
-    if (review_require_current(task, isolated) < 0 || git_check_idle(&task->isolated) < 0 ||
-        review_check_nested(task, isolated) < 0)
+    if (review_require_current(task, isolated) < 0 ||
+        task->isolated->check_idle(task->isolated) < 0 || review_check_nested(task, isolated) < 0)
         return -1;
     if (!dsh_same(isolated->ref, "HEAD"))
         return task_fail(task, "operation_not_allowed",
@@ -86,8 +86,7 @@ int checkpoint_run(struct task *task)
 
     if (!message || task_open_isolated(task) < 0)
         return -1;
-    struct snapshot *isolated =
-        snapshot_end(snapshot_begin(task->store, &task->isolated, false), NULL, NULL);
+    dsh_git_snapshot *isolated = dsh_git_scanned(task->isolated->scan(task->isolated, task->store));
 
     if (!isolated || check_committable(task, isolated) < 0)
         return -1;
@@ -95,7 +94,7 @@ int checkpoint_run(struct task *task)
 
     if (!commit || (task_part(task, "receipt") && rollback_to(task, STATE_READY) < 0))
         return -1;
-    json_set(&task->job, journal, "checkpoint",
+    json_set(task->op, journal, "checkpoint",
              "{'number':%d,'commit':%s,'message':%s,'created_at':%ld,'request_id':%s,'request':%s}",
              cJSON_GetArraySize(task_part(task, "checkpoints")) + 1, commit, message, dsh_unix_ms(),
              dsh_json_string(task->args, "request_id", NULL), request_digest(task));
@@ -106,7 +105,7 @@ int checkpoint_run(struct task *task)
 
 int checkpoint_recover(struct task *task)
 {
-    int has_landed = task_open_isolated(task) < 0 ? -1 : commit_recover(task, &task->isolated);
+    int has_landed = task_open_isolated(task) < 0 ? -1 : commit_recover(task, task->isolated);
 
     return has_landed <= 0 ? has_landed : conclude(task);
 }

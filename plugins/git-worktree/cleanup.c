@@ -9,17 +9,17 @@
 #define HOUR_MS (3600 * (int64_t)1000)
 
 /* Device, inode and birth time; "" if nothing is there, and NULL if that is not known. */
-static const char *identify(struct job *job, const char *path)
+static const char *identify(dsh_op *op, const char *path)
 {
     struct statx info = {0};
 
     if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_INO | STATX_BTIME, &info) ==
         0)
-        return job_printf(job, "%o %u:%u %llu %lld.%09u", info.stx_mode & S_IFMT,
-                          info.stx_dev_major, info.stx_dev_minor, info.stx_ino,
-                          info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
+        return dsh_op_printf(op, "%o %u:%u %llu %lld.%09u", info.stx_mode & S_IFMT,
+                             info.stx_dev_major, info.stx_dev_minor, info.stx_ino,
+                             info.stx_btime.tv_sec, info.stx_btime.tv_nsec);
     if (errno != ENOENT)
-        dsh_error_errno(job->err, "cannot look at '%s'", path);
+        dsh_error_errno(op->err, "cannot look at '%s'", path);
     return errno == ENOENT ? "" : NULL;
 }
 
@@ -27,11 +27,11 @@ static const char *identify(struct job *job, const char *path)
 static int remove_patiently(struct task *task, const char *path)
 {
     static const int pauses_ms[] = {100, 300, 800};
-    int parent = disk_open(&task->job, path_parent(&task->job, path));
+    int parent = dsh_disk_open(task->op, dsh_path_parent(task->op, path));
 
-    for (size_t tries = 0; parent >= 0 && disk_remove(parent, basename(path)) < 0; tries++) {
+    for (size_t tries = 0; parent >= 0 && dsh_disk_remove(parent, basename(path)) < 0; tries++) {
         if ((errno != EBUSY && errno != ENOTEMPTY) || tries == G_N_ELEMENTS(pauses_ms))
-            return job_fail_errno(&task->job, "cannot remove '%s'", path);
+            return dsh_op_fail_errno(task->op, "cannot remove '%s'", path);
         dsh_wait_fd(-1, 0, pauses_ms[tries], NULL, NULL);
     }
     return parent < 0 ? -1 : 0;
@@ -40,13 +40,13 @@ static int remove_patiently(struct task *task, const char *path)
 /* `git worktree prune` would take the user's other worktrees too, if their disks are away. */
 static int unregister(struct task *task)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     const char *git_dir = task_text(task, "git_dir");
-    const char *home = job_printf(job, "%s/worktrees", task->local.common_dir);
-    const char *points_at = git_pointer(job, git_dir, "gitdir");
+    const char *home = dsh_op_printf(op, "%s/worktrees", task->local->common_dir);
+    const char *points_at = dsh_git_pointer(op, git_dir, "gitdir");
 
     /* If it points at a checkout that exists, the user has moved the worktree, and it is theirs. */
-    if (points_at || !dsh_same(path_parent(job, git_dir), home) || access(git_dir, F_OK) < 0)
+    if (points_at || !dsh_same(dsh_path_parent(op, git_dir), home) || access(git_dir, F_OK) < 0)
         return 0;
     if (remove_patiently(task, git_dir) < 0)
         return -1;
@@ -56,12 +56,12 @@ static int unregister(struct task *task)
 
 static int close_record(struct task *task)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
 
-    if (unregister(task) < 0 || swap_remove_stage(&task->local, task->id) < 0 ||
-        git_drop_refs(&task->local, task_ref(task, "")) < 0)
+    if (unregister(task) < 0 || task_remove_stage(task) < 0 ||
+        refs_drop_below(task->local, task_ref(task, "")) < 0)
         return -1;
-    rmdir(path_parent(job, task_text(task, "managed_git_root")));
+    rmdir(dsh_path_parent(op, task_text(task, "managed_git_root")));
     task_enter(task, task_part(task, "proof") ? STATE_DELIVERED : STATE_DISCARDED);
     return task_save(task);
 }
@@ -69,7 +69,7 @@ static int close_record(struct task *task)
 static int empty_quarantine(struct task *task)
 {
     const cJSON *journal = task_part(task, "journal");
-    const char *path = json_text(journal, "quarantine"), *found = identify(&task->job, path);
+    const char *path = json_text(journal, "quarantine"), *found = identify(task->op, path);
 
     if (!found)
         return -1;
@@ -83,29 +83,29 @@ static int empty_quarantine(struct task *task)
 }
 
 /* One rename takes the folder out of use; only what that rename moved is ever deleted. */
-static int remove_folder(struct task *task, const struct snapshot *isolated)
+static int remove_folder(struct task *task, const dsh_git_snapshot *isolated)
 {
-    struct job *job = &task->job;
-    const char *top = task->isolated.top, *identity = identify(job, top);
+    dsh_op *op = task->op;
+    const char *top = task->isolated->top, *identity = identify(op, top);
     const char *quarantine =
-        job_printf(job, "%s/" QUARANTINE_PREFIX "%s--%ld", path_parent(job, top), task->id,
-                   dsh_json_int(task->record, "revision", 0));
+        dsh_op_printf(op, "%s/" QUARANTINE_PREFIX "%s--%ld", dsh_path_parent(op, top), task->id,
+                      dsh_json_int(task->record, "revision", 0));
     cJSON *journal = journal_new(task, "cleanup");
 
     if (!identity || salvage_ignored(task, isolated) < 0)
         return -1;
-    json_set(job, journal, "quarantine", "%s", quarantine);
-    json_set(job, journal, "identity", "%s", identity);
+    json_set(op, journal, "quarantine", "%s", quarantine);
+    json_set(op, journal, "identity", "%s", identity);
     if (journal_begin(task, journal) < 0)
         return -1;
     if (rename(top, quarantine) < 0)
-        return job_fail_errno(job, "cannot move '%s' aside", top);
+        return dsh_op_fail_errno(op, "cannot move '%s' aside", top);
     return empty_quarantine(task);
 }
 
 int cleanup_recover(struct task *task)
 {
-    const char *found = identify(&task->job, task_text(task, "managed_git_root"));
+    const char *found = identify(task->op, task_text(task, "managed_git_root"));
 
     if (!found)
         return -1;
@@ -115,15 +115,15 @@ int cleanup_recover(struct task *task)
     return empty_quarantine(task);
 }
 
-static struct snapshot *scan_for_removal(struct task *task)
+static dsh_git_snapshot *scan_for_removal(struct task *task)
 {
     if (task_open_isolated(task) < 0)
         return NULL;
-    if (git_note(&task->job, task->isolated.git_dir, "locked"))
-        return job_fail_null(&task->job, "operation_not_allowed",
-                             "the worktree is locked; run `git worktree unlock %s`",
-                             task->isolated.top);
-    return snapshot_end(snapshot_begin(task->store, &task->isolated, true), NULL, NULL);
+    if (dsh_git_note(task->op, task->isolated->git_dir, "locked"))
+        return dsh_op_fail_null(task->op, "operation_not_allowed",
+                                "the worktree is locked; run `git worktree unlock %s`",
+                                task->isolated->top);
+    return dsh_git_scanned(task->isolated->scan(task->isolated, task->store));
 }
 
 static int check_still_delivered(struct task *task)
@@ -143,9 +143,9 @@ int cleanup_find_commit(struct task *task)
 {
     const cJSON *proof = task_part(task, "proof");
     const char *commit = json_text(proof, "commit");
-    int in_head = *commit ? git_contains(&task->local, "HEAD", commit) : 1;
+    int in_head = *commit ? dsh_git_contains(task->local, "HEAD", commit) : 1;
 
-    return in_head ?: git_contains(&task->local, json_text(proof, "branch"), commit);
+    return in_head ?: dsh_git_contains(task->local, json_text(proof, "branch"), commit);
 }
 
 int cleanup_run(struct task *task)
@@ -158,11 +158,11 @@ int cleanup_run(struct task *task)
         return close_record(task);
     task_progress(task, "Removing the worktree");
     /* Git does not sync a commit, and the other copy of the work is about to go. */
-    int repository = disk_open(&task->job, task->local.common_dir);
+    int repository = dsh_disk_open(task->op, task->local->common_dir);
 
     if (repository < 0 || syncfs(repository) < 0)
-        return job_fail_errno(&task->job, "cannot sync '%s'", task->local.common_dir);
-    const struct snapshot *isolated = scan_for_removal(task);
+        return dsh_op_fail_errno(task->op, "cannot sync '%s'", task->local->common_dir);
+    const dsh_git_snapshot *isolated = scan_for_removal(task);
 
     if (!isolated || review_check_nested(task, isolated) < 0)
         return -1;
@@ -182,10 +182,10 @@ void cleanup_schedule(struct task *task, const char *retention)
                                                        : 0;
 
     task_enter(task, dsh_same(retention, "cleanup") ? STATE_FINALIZED : STATE_RETAINED);
-    json_set(&task->job, task->record, "retention", "%s", retention);
-    json_drop(&task->job, task->record, "expires_at");
+    json_set(task->op, task->record, "retention", "%s", retention);
+    json_drop(task->op, task->record, "expires_at");
     if (!dsh_same(retention, "retain_manual"))
-        json_set(&task->job, task->record, "expires_at", "%ld", dsh_unix_ms() + hours * HOUR_MS);
+        json_set(task->op, task->record, "expires_at", "%ld", dsh_unix_ms() + hours * HOUR_MS);
 }
 
 bool cleanup_is_due(const cJSON *record)
@@ -200,12 +200,12 @@ void cleanup_if_due(struct task *task)
 
     if (!trouble || task_attempt(task, task_reload))
         return;
-    if (dsh_cancel_check(task->job.cancel, NULL) < 0 || !cleanup_is_due(task->record)) {
+    if (dsh_cancel_check(task->op->cancel, NULL) < 0 || !cleanup_is_due(task->record)) {
         task_say(task, "Cleanup has not ended: %s", trouble);
         return;
     }
-    json_drop(&task->job, task->record, "expires_at");
-    json_set(&task->job, task->record, "problem", "%s", trouble);
+    json_drop(task->op, task->record, "expires_at");
+    json_set(task->op, task->record, "problem", "%s", trouble);
     task_attempt(task, task_save);
 }
 
@@ -231,14 +231,14 @@ static int refuse_discard(struct task *task, const char *what)
 }
 
 /* `isolated` is NULL if the folder is gone; its commits may still be in the repository. */
-static int check_disposable(struct task *task, const struct snapshot *isolated)
+static int check_disposable(struct task *task, const dsh_git_snapshot *isolated)
 {
     const char *base = task_text(task, "base_oid");
     const char *head =
-        isolated ? isolated->head : git_note(&task->job, task_text(task, "git_dir"), "HEAD");
+        isolated ? isolated->head : dsh_git_note(task->op, task_text(task, "git_dir"), "HEAD");
 
     if (isolated && review_check_nested(task, isolated) < 0)
-        return dsh_error_is(task->job.err, "nested_repository")
+        return dsh_error_is(task->op->err, "nested_repository")
                    ? refuse_discard(task, "in a submodule or an embedded repository")
                    : -1;
     if (isolated && (!dsh_same(isolated->trees.files, isolated->trees.head) ||
@@ -250,11 +250,11 @@ static int check_disposable(struct task *task, const struct snapshot *isolated)
         return refuse_discard(task, "checkpoints");
     if (!head || dsh_same(head, base))
         return 0;
-    int is_shared = git_contains(&task->local, "HEAD", head);
+    int is_shared = dsh_git_contains(task->local, "HEAD", head);
 
     if (is_shared)
         return is_shared < 0 ? -1 : 0;
-    return refuse_discard(task, job_printf(&task->job, "commits up to %.8s", head));
+    return refuse_discard(task, dsh_op_printf(task->op, "commits up to %.8s", head));
 }
 
 int discard_run(struct task *task)
@@ -265,7 +265,7 @@ int discard_run(struct task *task)
         return cleanup_run(task);
     if (task_open_local(task) < 0)
         return -1;
-    const struct snapshot *isolated = is_gone ? NULL : scan_for_removal(task);
+    const dsh_git_snapshot *isolated = is_gone ? NULL : scan_for_removal(task);
 
     if ((!is_gone && !isolated) || (!is_forced && check_disposable(task, isolated) < 0) ||
         (task_part(task, "receipt") && rollback_to(task, STATE_READY) < 0))
@@ -283,7 +283,7 @@ int remove_run(struct task *task)
     /* An earlier iteration that stayed would become the session's worktree again. */
     DSH_JSON_EACH(record, task->records) {
         if (dsh_same(json_text(record, "owner_session_id"), owner) &&
-            registry_forget(&task->job, json_text(record, "checkout_id")) < 0)
+            registry_forget(task->op, json_text(record, "checkout_id")) < 0)
             return -1;
         if (record == task->record)
             break;

@@ -51,15 +51,15 @@ static bool looks_like_id(const char *word)
 
 static int place_term(struct task *task, const char *term)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     gint64 revision;
 
     if (dsh_list_has(DSH_LIST(RETENTIONS), term))
-        json_set(job, task->args, "retention", "%s", term);
+        json_set(op, task->args, "retention", "%s", term);
     else if (g_uuid_string_is_valid(term))
-        json_set(job, task->args, "review_id", "%s", term);
+        json_set(op, task->args, "review_id", "%s", term);
     else if (g_ascii_string_to_signed(term, 10, 1, INT32_MAX, &revision, NULL))
-        json_set(job, task->args, "revision", "%ld", revision);
+        json_set(op, task->args, "revision", "%ld", revision);
     else
         return task_fail(task, DSH_E_USAGE,
                          "'%s' is no review id, revision or retention; a message goes after -m",
@@ -70,7 +70,7 @@ static int place_term(struct task *task, const char *term)
 /* The id may be left out, so a first word that is not one belongs to what follows it. */
 static int sort_words(struct task *task, enum verb verb)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     const char *first = dsh_json_string(task->args, "id", NULL);
     const char *rest = dsh_json_string(task->args, "message", NULL);
     const cJSON *terms = dsh_json_get(task->args, "terms");
@@ -78,15 +78,15 @@ static int sort_words(struct task *task, enum verb verb)
     bool takes_terms = verb == VERB_FINALIZE || verb == VERB_RETAIN;
 
     if (first && (verb == VERB_FINISH || verb == VERB_CHECKPOINT) && !looks_like_id(first)) {
-        json_set(job, task->args, "message", "%s",
-                 rest ? job_printf(job, "%s %s", first, rest) : first);
-        json_drop(job, task->args, "id");
+        json_set(op, task->args, "message", "%s",
+                 rest ? dsh_op_printf(op, "%s %s", first, rest) : first);
+        json_drop(op, task->args, "id");
     }
     if (first && takes_terms &&
         (dsh_list_has(DSH_LIST(RETENTIONS), first) ||
          (g_uuid_string_is_valid(first) && *second && !second[strspn(second, G_CSET_DIGITS)]))) {
         place_term(task, first);
-        json_drop(job, task->args, "id");
+        json_drop(op, task->args, "id");
     }
     DSH_JSON_EACH(term, terms)
         if (place_term(task, term->valuestring) < 0)
@@ -106,7 +106,7 @@ static int run_verb(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     const dsh_sessions_v1 *sessions = ctx->service(ctx, DSH_SESSIONS_V1);
     TASK(task, ctx, call->cancel, err);
 
-    task.args = job_json(&task.job, dsh_json_tree(call->args));
+    task.args = dsh_op_json(task.op, dsh_json_tree(call->args));
     const char *as = dsh_json_string(task.args, "session", NULL);
     g_autoptr(dsh_session) named = as ? sessions->open(sessions, as, false, err) : NULL;
 

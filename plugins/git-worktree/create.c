@@ -2,6 +2,7 @@
 #include "journal.h"
 #include "place.h"
 #include "verbs.h"
+#include <dshlib/process.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@ enum {
 
 static const dsh_sessions_v1 *sessions_of(const struct task *task)
 {
-    return task->job.ctx->service(task->job.ctx, DSH_SESSIONS_V1);
+    return task->op->ctx->service(task->op->ctx, DSH_SESSIONS_V1);
 }
 
 static bool session_exists(const struct task *task, const char *id)
@@ -37,26 +38,27 @@ static int make_session(struct task *task)
         dsh_jsonf(&options, "'origin':'subagent','parentSession':%s,'delegationDepth':%ld",
                   task_text(task, "source_session_id"), depth);
     dsh_jsonf(&options, "}");
-    g_autoptr(dsh_session) session = sessions->create(sessions, options.str, task->job.err);
+    g_autoptr(dsh_session) session = sessions->create(sessions, options.str, task->op->err);
 
-    return session ? session->sync(session, task->job.err) : -1;
+    return session ? session->sync(session, task->op->err) : -1;
 }
 
 /* Git keeps a worktree locked until it has checked out the last file. */
 static int adopt(struct task *task)
 {
-    struct job *job = &task->job;
-    const char *top = task_text(task, "managed_git_root"), *git_dir = git_pointer(job, top, ".git");
+    dsh_op *op = task->op;
+    const char *top = task_text(task, "managed_git_root"),
+               *git_dir = dsh_git_pointer(op, top, ".git");
 
-    if (!git_dir || git_note(job, git_dir, "locked") ||
-        access(job_printf(job, "%s/index", git_dir), F_OK) < 0)
+    if (!git_dir || dsh_git_note(op, git_dir, "locked") ||
+        access(dsh_op_printf(op, "%s/index", git_dir), F_OK) < 0)
         return task_fail(task, "recovery_unsafe", "%s is not a whole worktree; remove it", top);
-    json_set(job, task->record, "git_dir", "%s", git_dir);
+    json_set(op, task->record, "git_dir", "%s", git_dir);
     if (task_open_isolated(task) < 0)
         return -1;
     /* HEAD need not have the project's folder. */
     if (g_mkdir_with_parents(task_text(task, "managed_root"), ACCESSPERMS) < 0)
-        return job_fail_errno(job, "cannot create '%s'", task_text(task, "managed_root"));
+        return dsh_op_fail_errno(op, "cannot create '%s'", task_text(task, "managed_root"));
     if (make_session(task) < 0)
         return -1;
     task_enter(task, STATE_WORKING);
@@ -67,9 +69,9 @@ int create_recover(struct task *task)
 {
     if (!task_folder_is_gone(task))
         return adopt(task);
-    if (registry_forget(&task->job, task->id) < 0)
+    if (registry_forget(task->op, task->id) < 0)
         return -1;
-    rmdir(path_parent(&task->job, task_text(task, "managed_git_root")));
+    rmdir(dsh_path_parent(task->op, task_text(task, "managed_git_root")));
     task->record = NULL;
     return 0;
 }
@@ -77,33 +79,33 @@ int create_recover(struct task *task)
 /* Makes the worktree at `top`, for a record that has all but its paths. */
 static int add_worktree(struct task *task, const cJSON *draft, const char *top)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     const char *project =
         json_text(draft, "local_root") + strlen(json_text(draft, "local_git_root"));
 
-    task->record = job_json(job, cJSON_Duplicate(draft, true));
-    json_set(job, task->record, "managed_git_root", "%s", top);
-    json_set(job, task->record, "managed_root", "%s", job_printf(job, "%s%s", top, project));
+    task->record = dsh_op_json(op, cJSON_Duplicate(draft, true));
+    json_set(op, task->record, "managed_git_root", "%s", top);
+    json_set(op, task->record, "managed_root", "%s", dsh_op_printf(op, "%s%s", top, project));
     if (task_save(task) < 0)
         return -1;
     task_progress(task, "Checking out the worktree");
-    if (!git_run(
-            &task->local,
+    if (!dsh_git_run(
+            task->local,
             DSH_LIST("worktree", "add", "--quiet", "--detach", top, task_text(task, "base_oid")),
-            .flags = GIT_WRITES))
+            .flags = DSH_GIT_WRITES))
         return -1;
-    const char *git_dir = git_pointer(job, top, ".git");
+    const char *git_dir = dsh_git_pointer(op, top, ".git");
 
     /* Git reports success even if it could not remove its lock. */
     if (git_dir)
-        unlink(job_printf(job, "%s/locked", git_dir));
+        unlink(dsh_op_printf(op, "%s/locked", git_dir));
     return adopt(task);
 }
 
 static int add_in(struct task *task, const cJSON *draft, const char *container)
 {
     const char *top =
-        job_own(&task->job, place_worktree(container, task->local.top, task->id), g_free);
+        dsh_op_own(task->op, place_worktree(container, task->local->top, task->id), g_free);
 
     if (!top)
         return task_fail(task, "io", "no name is free in %s; try again", container);
@@ -112,16 +114,16 @@ static int add_in(struct task *task, const cJSON *draft, const char *container)
 
 static int add_anywhere(struct task *task, const cJSON *draft)
 {
-    struct job *job = &task->job;
-    g_autofree char *beside = place_beside(task->local.top, job->ctx->home);
-    g_autofree char *in_home = place_in_home(task->local.top, job->ctx->home);
+    dsh_op *op = task->op;
+    g_autofree char *beside = place_beside(task->local->top, op->ctx->home);
+    g_autofree char *in_home = place_in_home(task->local->top, op->ctx->home);
 
     if (beside && add_in(task, draft, beside) == 0)
         return 0;
-    if (beside && (!dsh_error_is(job->err, "git_error") || !task_folder_is_gone(task) ||
+    if (beside && (!dsh_error_is(op->err, "git_error") || !task_folder_is_gone(task) ||
                    create_recover(task) < 0))
         return -1;
-    if (dsh_dir_make(in_home, job->err) < 0)
+    if (dsh_dir_make(in_home, op->err) < 0)
         return -1;
     g_autofree char *real = realpath(in_home, NULL);
 
@@ -130,17 +132,17 @@ static int add_anywhere(struct task *task, const cJSON *draft)
 
 static cJSON *draft_record(struct task *task, const char *project, const char *owner)
 {
-    struct job *job = &task->job;
-    const struct checkout *local = &task->local;
+    dsh_op *op = task->op;
+    dsh_git_checkout *local = task->local;
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, project, -1);
     const char *head, *ref;
     char id[DSH_UUID_SIZE];
     DSH_BUF(json);
 
-    if (git_head(local, &head, &ref) < 0)
+    if (local->head(local, &head, &ref) < 0)
         return NULL;
     dsh_uuid(id);
-    task->id = job_copy(job, dsh_str_of(id));
+    task->id = dsh_op_copy(op, dsh_str_of(id));
     dsh_jsonf(&json,
               "{'checkout_id':%s,'project_id':%.*s,'owner_session_id':%s,'local_root':%s,"
               "'local_git_root':%s,'local_git_dir':%s,'git_common_dir':%s,'base_oid':%s,"
@@ -148,32 +150,32 @@ static cJSON *draft_record(struct task *task, const char *project, const char *o
               "'checkpoints':[],'journal':{'kind':'create'}}",
               id, 12, key, owner, project, local->top, local->git_dir, local->common_dir, head, ref,
               dsh_unix_ms(), state_phase(STATE_PREPARING), state_name(STATE_WORKING));
-    return job_json(job, dsh_json_tree(json.str));
+    return dsh_op_json(op, dsh_json_tree(json.str));
 }
 
-static void say_left_behind(struct task *task, const struct survey *survey)
+static void say_left_behind(struct task *task, const dsh_git_survey *survey)
 {
-    struct job *job = &task->job;
-    GPtrArray *uncommitted = changes_paths(job, survey->staged), *ignored = job_list(job);
-    GHashTable *staged = job_table(job);
+    dsh_op *op = task->op;
+    dsh_names *uncommitted = dsh_changes_paths(op, survey->staged), *ignored = dsh_op_names(op);
+    GHashTable *staged = dsh_op_table(op);
     cJSON *left = cJSON_AddObjectToObject(task->result, "left_behind");
 
-    EACH_ITEM(struct change, change, survey->staged)
+    DSH_EACH(change, survey->staged)
         g_hash_table_add(staged, (char *)change->path);
-    EACH_ITEM(struct change, change, survey->unstaged)
+    DSH_EACH(change, survey->unstaged)
         if (!g_hash_table_contains(staged, change->path))
-            g_ptr_array_add(uncommitted, (char *)change->path);
-    g_ptr_array_extend(uncommitted, survey->nested, NULL, NULL);
-    g_ptr_array_extend(uncommitted, survey->unmerged, NULL, NULL);
-    for (guint i = 0; i < survey->ignored->len; i++)
-        if (g_str_has_suffix(survey->ignored->pdata[i], "/"))
-            g_ptr_array_add(ignored, survey->ignored->pdata[i]);
-    json_put(job, left, "uncommitted", json_names(uncommitted, MAX_LISTED_FILES));
-    json_put(job, left, "ignored", json_names(ignored, MAX_LISTED_FILES));
+            dsh_names_add(uncommitted, change->path);
+    dsh_names_extend(uncommitted, survey->nested);
+    dsh_names_extend(uncommitted, survey->unmerged);
+    for (size_t i = 0; i < survey->ignored->len; i++)
+        if (g_str_has_suffix(survey->ignored->items[i], "/"))
+            dsh_names_add(ignored, survey->ignored->items[i]);
+    json_put(op, left, "uncommitted", dsh_names_json(uncommitted, MAX_LISTED_FILES));
+    json_put(op, left, "ignored", dsh_names_json(ignored, MAX_LISTED_FILES));
     if (uncommitted->len)
-        task_say(task, "Uncommitted work stays in Local: %s", job_names(job, uncommitted));
+        task_say(task, "Uncommitted work stays in Local: %s", dsh_names_line(op, uncommitted));
     if (ignored->len)
-        task_say(task, "Ignored folders stay in Local: %s", job_names(job, ignored));
+        task_say(task, "Ignored folders stay in Local: %s", dsh_names_line(op, ignored));
 }
 
 static bool keep_tail(void *data, G_GNUC_UNUSED int stream, dsh_str bytes)
@@ -191,21 +193,21 @@ static bool keep_tail(void *data, G_GNUC_UNUSED int stream, dsh_str bytes)
 
 static int run_setup(struct task *task)
 {
-    struct job *job = &task->job;
-    const dsh_process_v1 *processes = job->ctx->service(job->ctx, DSH_PROCESS_V1);
+    dsh_op *op = task->op;
+    const dsh_process_v1 *processes = op->ctx->service(op->ctx, DSH_PROCESS_V1);
     const dsh_process_spec spec = {
         .argv = DSH_LIST("/bin/sh", "-c", json_text(task->config, "setup")),
-        .env = DSH_LIST(job_printf(job, "DSHC_LOCAL_ROOT=%s", task_text(task, "local_root"))),
+        .env = DSH_LIST(dsh_op_printf(op, "DSHC_LOCAL_ROOT=%s", task_text(task, "local_root"))),
         .cwd = task_text(task, "managed_root"),
         .flags = DSH_PROCESS_STDOUT | DSH_PROCESS_MERGE | DSH_PROCESS_INHERIT_ENV,
         .timeout_ms = dsh_json_int(task->config, "setup_timeout_ms", 0),
     };
-    g_autoptr(dsh_child) child = processes->start(processes, &spec, job->err);
+    g_autoptr(dsh_child) child = processes->start(processes, &spec, op->err);
     g_autoptr(GString) tail = g_string_new(NULL);
     dsh_exit exit;
 
     if (!child ||
-        child->finish(child, dsh_str_of(""), keep_tail, tail, job->cancel, &exit, job->err) < 0)
+        child->finish(child, dsh_str_of(""), keep_tail, tail, op->cancel, &exit, op->err) < 0)
         return -1;
     if (exit.timed_out)
         return task_fail(task, "timeout", "it ran past setup_timeout_ms\n%s",
@@ -215,7 +217,7 @@ static int run_setup(struct task *task)
                : 0;
 }
 
-static void announce(struct task *task, const struct survey *survey)
+static void announce(struct task *task, const dsh_git_survey *survey)
 {
     task_say(task, "Created worktree %.8s at %s, from commit %.8s.", task->id,
              task_text(task, "managed_root"), task_text(task, "base_oid"));
@@ -223,11 +225,11 @@ static void announce(struct task *task, const struct survey *survey)
     if (!*json_text(task->config, "setup"))
         return;
     /* It can take minutes, and touches nothing that another operation needs. */
-    job_unlock(&task->job);
+    dsh_op_unlock(task->op);
     task_progress(task, "Running the setup command");
     const char *trouble = task_attempt(task, run_setup);
 
-    json_set(&task->job, task->result, "setup", "%s", trouble ? "failed" : "passed");
+    json_set(task->op, task->result, "setup", "%s", trouble ? "failed" : "passed");
     if (trouble)
         task_say(task, "The worktree is usable, but its setup command failed: %s", trouble);
 }
@@ -235,19 +237,18 @@ static void announce(struct task *task, const struct survey *survey)
 /* With `top` at NULL, the place is chosen. Local is surveyed while git checks out. */
 static int materialize(struct task *task, const cJSON *draft, const char *top)
 {
-    struct git_process *scan = survey_begin(&task->local, "-unormal", true);
-    struct survey survey;
+    dsh_git_survey *survey = task->local->survey(task->local, true);
 
-    if (!scan || (top ? add_worktree(task, draft, top) : add_anywhere(task, draft)) < 0 ||
-        survey_end(scan, &survey) < 0)
+    if (!survey || (top ? add_worktree(task, draft, top) : add_anywhere(task, draft)) < 0 ||
+        survey->end(survey) < 0)
         return -1;
-    announce(task, &survey);
+    announce(task, survey);
     return 0;
 }
 
 static int check_unbound(struct task *task, const char *owner)
 {
-    const cJSON *here = registry_newest(task->records, "managed_git_root", task->local.top);
+    const cJSON *here = registry_newest(task->records, "managed_git_root", task->local->top);
 
     if (here)
         return task_fail(task, "target_already_bound",
@@ -267,16 +268,16 @@ static int note_source(struct task *task, cJSON *draft)
     if (task_flag(task, "subagent") && !header)
         return task_fail(task, "session_not_found", "a subagent needs a parent; add --session ID");
     if (header)
-        json_set(&task->job, draft, "source_session_id", "%s", task->session->id);
+        json_set(task->op, draft, "source_session_id", "%s", task->session->id);
     if (task_flag(task, "subagent"))
-        json_set(&task->job, draft, "delegation_depth", "%ld",
+        json_set(task->op, draft, "delegation_depth", "%ld",
                  dsh_json_int(header, "delegationDepth", 0) + 1);
     return 0;
 }
 
 int create_run(struct task *task)
 {
-    const char *project = job_own(&task->job, realpath(task->cwd, NULL), free);
+    const char *project = dsh_op_own(task->op, realpath(task->cwd, NULL), free);
     char fresh[DSH_UUID_SIZE];
 
     dsh_uuid(fresh);
@@ -284,13 +285,13 @@ int create_run(struct task *task)
 
     if (!project)
         return task_fail(task, "project_root_missing", "the folder %s is gone", task->cwd);
-    if (git_open(&task->local, &task->job, project) < 0 || check_unbound(task, owner) < 0 ||
-        task_lock(task, task->local.common_dir, -1) < 0)
+    if (task_find_local(task, project) < 0 || check_unbound(task, owner) < 0 ||
+        task_lock(task, task->local->common_dir, -1) < 0)
         return -1;
-    if (!dsh_path_within(project, task->local.top) || !g_utf8_validate(project, -1, NULL))
+    if (!dsh_path_within(project, task->local->top) || !g_utf8_validate(project, -1, NULL))
         return task_fail(task, "project_mismatch", "%s cannot be a project; go to %s", project,
-                         task->local.top);
-    task->store = store_new(&task->local);
+                         task->local->top);
+    task->store = task->local->store(task->local);
     cJSON *draft = draft_record(task, project, owner);
 
     return !draft || note_source(task, draft) < 0 ? -1 : materialize(task, draft, NULL);
@@ -300,7 +301,7 @@ int next_run(struct task *task)
 {
     const cJSON *last = task->record;
     const char *top = json_text(last, "managed_git_root");
-    const char *container = path_parent(&task->job, top);
+    const char *container = dsh_path_parent(task->op, top);
     g_autofree char *real = realpath(container, NULL);
 
     if (task_open_local(task) < 0)
@@ -313,10 +314,10 @@ int next_run(struct task *task)
 
     if (!draft)
         return -1;
-    json_set(&task->job, draft, "predecessor_checkout_id", "%s", json_text(last, "checkout_id"));
-    json_set(&task->job, draft, "iteration", "%ld", dsh_json_int(last, "iteration", 1) + 1);
+    json_set(task->op, draft, "predecessor_checkout_id", "%s", json_text(last, "checkout_id"));
+    json_set(task->op, draft, "iteration", "%ld", dsh_json_int(last, "iteration", 1) + 1);
     DSH_JSON_EACH(member, last)
         if (dsh_list_has(DSH_LIST("source_session_id", "delegation_depth"), member->string))
-            json_put(&task->job, draft, member->string, cJSON_Duplicate(member, true));
+            json_put(task->op, draft, member->string, cJSON_Duplicate(member, true));
     return materialize(task, draft, top);
 }

@@ -12,17 +12,17 @@ enum {
 };
 
 /* Returns 0 if it is not text that can be shown. */
-static int read_text(struct store *store, struct leaf leaf, dsh_buf *text)
+static int read_text(dsh_git_store *store, dsh_git_leaf leaf, dsh_buf *text)
 {
-    if (!leaf.mode || leaf.mode == MODE_SUBMODULE)
+    if (!leaf.mode || leaf.mode == DSH_GIT_SUBMODULE)
         return !leaf.mode;
-    int found = store_blob(store, leaf.id, MAX_BLOB_BYTES, text);
+    int found = store->blob(store, leaf.id, MAX_BLOB_BYTES, text);
 
     return found > 0 ? !memchr(text->ptr, '\0', text->len) : found;
 }
 
 /* Returns the length of the patch. */
-static int64_t add_file(struct task *task, const struct change *change, size_t room, cJSON *files)
+static int64_t add_file(struct task *task, const dsh_git_change *change, size_t room, cJSON *files)
 {
     DSH_BUF(before);
     DSH_BUF(after);
@@ -48,7 +48,7 @@ static int64_t add_file(struct task *task, const struct change *change, size_t r
     dsh_jsonf(
         &json,
         "{'path':%s,'status':%s,'mode':%s,'binary':%i,'added':%zu,'removed':%zu,'patch':%.*s}",
-        change->path, status, job_printf(&task->job, "%06o", change->after.mode), !is_text,
+        change->path, status, dsh_op_printf(task->op, "%06o", change->after.mode), !is_text,
         counts.added, counts.removed, DSH_STR_ARG(shown));
     cJSON_AddItemToArray(files, dsh_json_tree(json.str));
     return (int64_t)shown.len;
@@ -56,7 +56,7 @@ static int64_t add_file(struct task *task, const struct change *change, size_t r
 
 int diff_run(struct task *task)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     cJSON *files = cJSON_AddArrayToObject(task->result, "files");
     size_t room = MAX_TOTAL_BYTES, shown = 0;
     struct work work;
@@ -69,16 +69,16 @@ int diff_run(struct task *task)
 
     for (; !is_stale && shown < MIN(work.changes->len, MAX_FILES) && room >= MIN_PATCH_BYTES;
          shown++) {
-        int64_t used = add_file(task, &g_array_index(work.changes, struct change, shown),
-                                MIN(room, MAX_PATCH_BYTES), files);
+        int64_t used =
+            add_file(task, &work.changes->items[shown], MIN(room, MAX_PATCH_BYTES), files);
 
         if (used < 0)
             return -1;
         room -= (size_t)used;
     }
-    json_set(job, task->result, "stale", "%i", is_stale);
-    json_set(job, task->result, "file_count", "%zu", (size_t)work.changes->len);
-    json_set(job, task->result, "truncated", "%i", !is_stale && shown < work.changes->len);
+    json_set(op, task->result, "stale", "%i", is_stale);
+    json_set(op, task->result, "file_count", "%zu", (size_t)work.changes->len);
+    json_set(op, task->result, "truncated", "%i", !is_stale && shown < work.changes->len);
     if (is_stale)
         task_say(task,
                  "The worktree has changed since its review; `dshc worktree continue %.8s` "

@@ -1,5 +1,5 @@
 #include "engine.h"
-#include "journal.h"
+#include "recovery.h"
 #include "report.h"
 #include "scope.h"
 #include "verbs.h"
@@ -32,11 +32,11 @@ static void tend_record(struct engine *engine, const cJSON *record, dsh_cancel *
     if (task_lock(&task, json_text(record, "git_common_dir"), patience_ms) <= 0 ||
         task_reload(&task) < 0)
         return;
-    if (record_is_unsettled(task.record) && journal_settle(&task) == 0)
+    if (record_is_unsettled(task.record) && recovery_settle(&task) == 0)
         dsh_ctx_notice(engine->ctx, "an operation on worktree %.8s was cut short; it now %s",
                        task.id,
                        task.record ? state_meaning(state_of(task.record)) : "does not exist");
-    task.job.cancel = cancel;
+    task.op->cancel = cancel;
     if (sweep && task.record)
         cleanup_if_due(&task);
 }
@@ -46,7 +46,7 @@ void engine_tend(struct engine *engine, dsh_cancel *cancel, int64_t patience_ms,
     dsh_error err;
     TASK(task, engine->ctx, cancel, &err);
 
-    DSH_JSON_EACH(record, registry_load(&task.job))
+    DSH_JSON_EACH(record, registry_load(task.op))
         if (record_is_unsettled(record) || (sweep && cleanup_is_due(record)))
             tend_record(engine, record, cancel, record_is_unsettled(record) ? patience_ms : 0,
                         sweep);
@@ -120,19 +120,19 @@ static int run_on_record(struct task *task, enum verb verb)
         task_lock(task, task_text(task, "git_common_dir"), verb == VERB_STATUS ? 0 : -1) < 0 ||
         task_reload(task) < 0)
         return -1;
-    dsh_cancel *cancel = task->job.cancel;
+    dsh_cancel *cancel = task->op->cancel;
 
     if (verb != VERB_STATUS && verb != VERB_RECOVER &&
-        (journal_settle(task) < 0 || (!task->record && task_reload(task) < 0)))
+        (recovery_settle(task) < 0 || (!task->record && task_reload(task) < 0)))
         return -1;
-    task->job.cancel = cancel;
+    task->op->cancel = cancel;
     int replayed = verb == VERB_CHECKPOINT ? checkpoint_replay(task) : 0;
 
     if (replayed)
         return replayed < 0 ? -1 : 0;
     if (check_current(task) < 0 || check_state(task, verb) < 0)
         return -1;
-    return operations[verb](task) < 0 ? journal_after_failure(task) : 0;
+    return operations[verb](task) < 0 ? recovery_after_failure(task) : 0;
 }
 
 int engine_perform(struct engine *engine, struct task *task, enum verb verb, dsh_buf *result)
@@ -140,12 +140,12 @@ int engine_perform(struct engine *engine, struct task *task, enum verb verb, dsh
     bool is_brief = task->invocation && task->invocation->in_shell;
 
     task->config = engine->config;
-    engine_tend(engine, task->job.cancel, RECOVERY_PATIENCE_MS, is_brief);
-    if (!(task->records = registry_load(&task->job)))
+    engine_tend(engine, task->op->cancel, RECOVERY_PATIENCE_MS, is_brief);
+    if (!(task->records = registry_load(task->op)))
         return -1;
     if (verb == VERB_CREATE || verb == VERB_LIST) {
         if (operations[verb](task) < 0)
-            return journal_after_failure(task);
+            return recovery_after_failure(task);
     } else if (run_on_record(task, verb) < 0) {
         return -1;
     }

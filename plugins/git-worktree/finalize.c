@@ -2,7 +2,7 @@
 #include "journal.h"
 #include "verbs.h"
 
-static int check_on_branch(struct task *task, const struct snapshot *local)
+static int check_on_branch(struct task *task, const dsh_git_snapshot *local)
 {
     if (!dsh_same(local->ref, "HEAD"))
         return 0;
@@ -17,15 +17,15 @@ static const char *choose_message(struct task *task)
 }
 
 /* `commit` is NULL if the task left nothing to commit. */
-static cJSON *draft_journal(struct task *task, const struct snapshot *now, const char *commit,
-                            const GArray *committed)
+static cJSON *draft_journal(struct task *task, const dsh_git_snapshot *now, const char *commit,
+                            const dsh_git_changes *committed)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     const cJSON *receipt = task_part(task, "receipt"), *review = task_part(task, "review");
     cJSON *journal = journal_new(task, "finalize");
 
-    json_set(job, journal, "retention", "%s", dsh_json_string(task->args, "retention", "cleanup"));
-    json_set(job, journal, "proof",
+    json_set(op, journal, "retention", "%s", dsh_json_string(task->args, "retention", "cleanup"));
+    json_set(op, journal, "proof",
              "{'branch':%s,'head_before':%s,'head_after':%s,'commit':%s,'delivered_at':%ld,"
              "'review_id':%s,'summary':%s,'validation_status':%s,'isolated_fingerprint':%s,"
              "'isolated_tree':%s,'file_count':%zu}",
@@ -33,24 +33,19 @@ static cJSON *draft_journal(struct task *task, const struct snapshot *now, const
              json_text(review, "review_id"), json_text(review, "summary"),
              json_text(review, "validation_status"), json_text(receipt, "isolated_fingerprint"),
              json_text(receipt, "isolated_tree"), (size_t)committed->len);
-    json_put(job, dsh_json_get(journal, "proof"), "files",
-             json_names(changes_paths(job, committed), MAX_LISTED_FILES));
+    json_put(op, dsh_json_get(journal, "proof"), "files",
+             dsh_names_json(dsh_changes_paths(op, committed), MAX_LISTED_FILES));
     return journal;
 }
 
-static int remove_stage(struct task *task)
-{
-    return swap_remove_stage(&task->local, task->id);
-}
-
-static int conclude(struct task *task, const struct swap *swap, const cJSON *journal)
+static int conclude(struct task *task, dsh_git_swap *swap, const cJSON *journal)
 {
     const cJSON *proof = dsh_json_get(journal, "proof");
     const char *branch = json_text(proof, "branch");
 
     if (salvage_parked(task, swap, false) < 0)
         return -1;
-    json_put(&task->job, task->record, "proof", cJSON_Duplicate(proof, true));
+    json_put(task->op, task->record, "proof", cJSON_Duplicate(proof, true));
     cleanup_schedule(task, json_text(journal, "retention"));
     if (task_save(task) < 0)
         return -1;
@@ -61,21 +56,21 @@ static int conclude(struct task *task, const struct swap *swap, const cJSON *jou
                  g_str_has_prefix(branch, "refs/heads/") ? branch + strlen("refs/heads/") : branch);
     else
         task_say(task, "The task left nothing to commit.");
-    task_attempt(task, remove_stage);
+    task_attempt(task, task_remove_stage);
     return 0;
 }
 
 static int commit_preview(struct task *task, const char *message)
 {
     struct receipt receipt;
-    struct layers target;
-    struct snapshot *now =
+    dsh_git_layers target;
+    dsh_git_snapshot *now =
         receipt_load(task, &receipt) < 0 ? NULL : receipt_observe(task, &receipt, true);
 
     if (!now || check_on_branch(task, now) < 0 ||
         plan_commit(task->store, &receipt.plan, now->trees, &target) < 0)
         return -1;
-    const GArray *committed = tree_diff(task->store, now->trees.head, target.head);
+    const dsh_git_changes *committed = task->store->diff(task->store, now->trees.head, target.head);
     const char *commit = NULL;
 
     if (!committed)
@@ -93,21 +88,21 @@ static int commit_preview(struct task *task, const char *message)
 
 int finalize_run(struct task *task)
 {
-    dsh_cancel *cancel = task->job.cancel;
+    dsh_cancel *cancel = task->op->cancel;
     const char *message = choose_message(task);
 
     if (!message || commit_preview(task, message) < 0)
         return -1;
-    task->job.cancel = cancel;
+    task->op->cancel = cancel;
     cleanup_if_due(task);
     return 0;
 }
 
 int finish_run(struct task *task)
 {
-    dsh_cancel *cancel = task->job.cancel;
+    dsh_cancel *cancel = task->op->cancel;
     struct proposal proposal;
-    struct layers target;
+    dsh_git_layers target;
 
     if (task_part(task, "receipt"))
         return finalize_run(task);
@@ -115,23 +110,22 @@ int finish_run(struct task *task)
         check_on_branch(task, proposal.local) < 0)
         return -1;
     const struct plan *plan = &proposal.plan;
-    const struct layers previewed = {plan->local.head, plan->local.index, plan->merged};
+    const dsh_git_layers previewed = {plan->local.head, plan->local.index, plan->merged};
 
     if (plan_commit(task->store, plan, previewed, &target) < 0 ||
         preview_apply(task, &proposal, true) < 0)
         return -1;
-    task->job.cancel = cancel;
+    task->op->cancel = cancel;
     return finalize_run(task);
 }
 
 int finalize_recover(struct task *task)
 {
-    int has_landed = commit_recover(task, &task->local);
+    int has_landed = commit_recover(task, task->local);
 
     if (has_landed <= 0)
         return has_landed;
-    const struct swap *swap =
-        swap_load(&task->local, task->id, dsh_json_get(task_part(task, "receipt"), "swap"));
+    dsh_git_swap *swap = task_swap(task, dsh_json_get(task_part(task, "receipt"), "swap"));
 
     return swap ? conclude(task, swap, task_part(task, "journal")) : -1;
 }

@@ -182,8 +182,8 @@ static void resume_if_edited(void *data, dsh_call *call)
         task_reload(&task) < 0 || state_of(task.record) != STATE_READY ||
         task_open_isolated(&task) < 0)
         return;
-    const struct snapshot *isolated =
-        snapshot_end(snapshot_begin(task.store, &task.isolated, false), NULL, NULL);
+    const dsh_git_snapshot *isolated =
+        dsh_git_scanned(task.isolated->scan(task.isolated, task.store));
 
     if (isolated)
         review_require_current(&task, isolated);

@@ -1,6 +1,6 @@
 #include "place.h"
-#include "git.h"
-#include <dsh/spaces.h>
+#include <dshlib/file.h>
+#include <dshlib/space.h>
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>

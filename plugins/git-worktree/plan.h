@@ -2,28 +2,23 @@
 #ifndef WORKTREE_PLAN_H
 #define WORKTREE_PLAN_H
 
-#include "tree.h"
-
-/* The three layers of a checkout. */
-struct layers {
-    const char *head, *index, *files;
-};
+#include <dshlib/git.h>
 
 struct plan {
-    struct layers local; /* Local before the preview */
-    const char *merged;  /* its files with the task in them */
-    GArray *touched;     /* from `local.files` to `merged` */
+    dsh_git_layers local;     /* Local before the preview */
+    const char *merged;       /* its files with the task in them */
+    dsh_git_changes *touched; /* from `local.files` to `merged` */
 };
 
 /* Code: apply_conflict. */
-int plan_preview(struct store *store, const char *base, struct layers local, const char *isolated,
+int plan_preview(dsh_git_store *store, const char *base, dsh_git_layers local, const char *isolated,
                  struct plan *plan);
 /* Local's layers without the preview, and with all that the user has done since.
  * Code: preview_modified. */
-int plan_rollback(struct store *store, const struct plan *plan, struct layers now,
-                  struct layers *next);
+int plan_rollback(dsh_git_store *store, const struct plan *plan, dsh_git_layers now,
+                  dsh_git_layers *next);
 /* Local's layers with the task committed. Codes: preview_modified, commit_isolation_conflict. */
-int plan_commit(struct store *store, const struct plan *plan, struct layers now,
-                struct layers *next);
+int plan_commit(dsh_git_store *store, const struct plan *plan, dsh_git_layers now,
+                dsh_git_layers *next);
 
 #endif

@@ -1,9 +1,8 @@
 /* The agent works in a git worktree of its own; only the user moves the result into Local.
  *
- * From the ground up: git.c calls git; store.c, tree.c and plan.c are the algebra of trees;
- * snapshot.c, index.c, stage.c and swap.c read and write checkouts; state.c, registry.c and
- * journal.c keep the records; verbs.h lists the operations; commands.c, tools.c and guard.c face
- * the rest of the program.
+ * From the ground up: plan.c is the algebra of delivery; state.c, registry.c, task.c and journal.c
+ * keep the records; verbs.h lists the operations, and recovery.c ends those that were cut short;
+ * engine.c runs them; guard.c, tools.c and commands.c face the rest of the program.
  */
 #include "engine.h"
 #include <dsh/process.h>
@@ -12,8 +11,8 @@ static int check_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
 {
     const struct engine *engine = data;
     TASK(task, engine->ctx, call->cancel, err);
-    const cJSON *records = registry_load(&task.job);
-    GPtrArray *stuck = job_list(&task.job);
+    const cJSON *records = registry_load(task.op);
+    dsh_names *stuck = dsh_op_names(task.op);
     size_t open = 0;
 
     if (!records)
@@ -21,12 +20,13 @@ static int check_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
     DSH_JSON_EACH(record, records) {
         open += !state_is_closed(state_of(record));
         if (verb_is_offered(VERB_RECOVER, state_of(record)))
-            g_ptr_array_add(stuck, (char *)json_text(record, "local_root"));
+            dsh_names_add(stuck, json_text(record, "local_root"));
     }
     if (stuck->len)
-        dsh_jsonf(
-            result, "{'status':'warn','message':%s,'fix':'run `dshc worktree recover` there'}",
-            job_printf(&task.job, "a worktree needs attention in %s", job_names(&task.job, stuck)));
+        dsh_jsonf(result,
+                  "{'status':'warn','message':%s,'fix':'run `dshc worktree recover` there'}",
+                  dsh_op_printf(task.op, "a worktree needs attention in %s",
+                                dsh_names_line(task.op, stuck)));
     else
         dsh_jsonf(result, "{'status':'ok','message':%s}", task_count(&task, open, "open worktree"));
     return 0;
@@ -66,5 +66,5 @@ static const char config_schema[] =
 
 DSH_PLUGIN(.id = "git-worktree",
            .summary = "Lets the agent work in a git worktree, and the user preview and accept it",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SESSIONS_V1),
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_GIT_V1, DSH_PROCESS_V1, DSH_SESSIONS_V1),
            .config_schema = config_schema, .critical = true, .start = worktree_start);

@@ -8,9 +8,9 @@ enum {
     MAX_REGISTRY_BYTES = 1 << 30,
 };
 
-static const char *path_of(struct job *job)
+static const char *path_of(dsh_op *op)
 {
-    return job_printf(job, "%s/" REGISTRY_FILE, job->ctx->home);
+    return dsh_op_printf(op, "%s/" REGISTRY_FILE, op->ctx->home);
 }
 
 static int corrupt(const char *path, const char *why, dsh_error *err)
@@ -71,18 +71,18 @@ cJSON *registry_parse(const char *path, dsh_str text, dsh_error *err)
     return fault ? NULL : cJSON_DetachItemFromObjectCaseSensitive(file, "records");
 }
 
-static cJSON *read_records(struct job *job)
+static cJSON *read_records(dsh_op *op)
 {
     DSH_BUF(text);
 
-    if (registry_read(path_of(job), &text, job->err) < 0)
+    if (registry_read(path_of(op), &text, op->err) < 0)
         return NULL;
-    return registry_parse(path_of(job), text.str, job->err);
+    return registry_parse(path_of(op), text.str, op->err);
 }
 
-cJSON *registry_load(struct job *job)
+cJSON *registry_load(dsh_op *op)
 {
-    return job_json(job, read_records(job));
+    return dsh_op_json(op, read_records(op));
 }
 
 cJSON *registry_newest(const cJSON *records, const char *key, const char *value)
@@ -100,32 +100,32 @@ cJSON *registry_find(const cJSON *records, const char *id)
     return registry_newest(records, "checkout_id", id);
 }
 
-static int check_revision(struct job *job, const cJSON *records, const cJSON *record)
+static int check_revision(dsh_op *op, const cJSON *records, const cJSON *record)
 {
     const cJSON *stored = registry_find(records, json_text(record, "checkout_id"));
     const char *owner = json_text(record, "owner_session_id");
     const cJSON *bound = registry_newest(records, "owner_session_id", owner);
 
     if (dsh_json_int(stored, "revision", 0) != dsh_json_int(record, "revision", 0))
-        return job_fail(job, "stale_target", "the worktree has changed meanwhile; try again");
+        return dsh_op_fail(op, "stale_target", "the worktree has changed meanwhile; try again");
     if (!stored && bound &&
         !dsh_same(json_text(bound, "checkout_id"), json_text(record, "predecessor_checkout_id")))
-        return job_fail(job, "target_already_bound", "session %.8s already has worktree %.8s",
-                        owner, json_text(bound, "checkout_id"));
+        return dsh_op_fail(op, "target_already_bound", "session %.8s already has worktree %.8s",
+                           owner, json_text(bound, "checkout_id"));
     return 0;
 }
 
 /* Puts `record` in the place of the one with `id`, or only removes that if it is NULL. */
-static int replace(struct job *job, const char *id, cJSON *record)
+static int replace(dsh_op *op, const char *id, cJSON *record)
 {
-    DSH_FD(lock) = dsh_file_lock(path_of(job), job->err);
-    g_autoptr(cJSON) records = lock < 0 ? NULL : read_records(job);
+    DSH_FD(lock) = dsh_file_lock(path_of(op), op->err);
+    g_autoptr(cJSON) records = lock < 0 ? NULL : read_records(op);
     DSH_BUF(text);
 
-    if (!records || (record && check_revision(job, records, record) < 0))
+    if (!records || (record && check_revision(op, records, record) < 0))
         return -1;
     if (record)
-        json_set(job, record, "revision", "%ld", dsh_json_int(record, "revision", 0) + 1);
+        json_set(op, record, "revision", "%ld", dsh_json_int(record, "revision", 0) + 1);
     dsh_jsonf(&text, "{'version':%d,'records':[", REGISTRY_FORMAT);
     DSH_JSON_EACH(stored, records) {
         const cJSON *kept = dsh_same(json_text(stored, "checkout_id"), id) ? record : stored;
@@ -136,15 +136,15 @@ static int replace(struct job *job, const char *id, cJSON *record)
     if (record && !registry_find(records, id))
         dsh_json_print(&text, record);
     dsh_buf_puts(&text, "]}\n");
-    return dsh_file_save(path_of(job), text.str, job->err);
+    return dsh_file_save(path_of(op), text.str, op->err);
 }
 
-int registry_save(struct job *job, cJSON *record)
+int registry_save(dsh_op *op, cJSON *record)
 {
-    return replace(job, json_text(record, "checkout_id"), record);
+    return replace(op, json_text(record, "checkout_id"), record);
 }
 
-int registry_forget(struct job *job, const char *id)
+int registry_forget(dsh_op *op, const char *id)
 {
-    return replace(job, id, NULL);
+    return replace(op, id, NULL);
 }

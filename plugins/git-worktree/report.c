@@ -9,13 +9,13 @@ enum {
 #define DISCARD_QUESTION "Delete the worktree, with all of its undelivered work?"
 #define ABANDON_QUESTION "Leave Local as it is, and give up taking the preview back?"
 
-static const char *join_names(struct job *job, const cJSON *names)
+static const char *join_names(dsh_op *op, const cJSON *names)
 {
-    GPtrArray *list = job_list(job);
+    dsh_names *list = dsh_op_names(op);
 
     DSH_JSON_EACH(name, names)
-        g_ptr_array_add(list, name->valuestring);
-    return job_names(job, list);
+        dsh_names_add(list, name->valuestring);
+    return dsh_names_line(op, list);
 }
 
 /* The arguments name the revision, so that a card that has gone stale can do nothing. */
@@ -27,7 +27,7 @@ static cJSON *add_action(struct task *task, cJSON *actions, const cJSON *record,
     dsh_jsonf(&json,
               "{'command':%s,'label':%s,'args':{'id':%s,'revision':%ld},'needs_message':false,"
               "'needs_confirmation':false}",
-              job_printf(&task->job, "worktree %s", verb_name(verb)), label,
+              dsh_op_printf(task->op, "worktree %s", verb_name(verb)), label,
               json_text(record, "checkout_id"), dsh_json_int(record, "revision", 0));
     cJSON *action = dsh_json_tree(json.str);
 
@@ -35,42 +35,42 @@ static cJSON *add_action(struct task *task, cJSON *actions, const cJSON *record,
     return action;
 }
 
-static void ask_first(struct job *job, cJSON *action, const char *argument, const char *question)
+static void ask_first(dsh_op *op, cJSON *action, const char *argument, const char *question)
 {
-    json_set(job, dsh_json_get(action, "args"), argument, "true");
-    json_set(job, action, "needs_confirmation", "true");
-    json_set(job, action, "confirmation", "%s", question);
+    json_set(op, dsh_json_get(action, "args"), argument, "true");
+    json_set(op, action, "needs_confirmation", "true");
+    json_set(op, action, "confirmation", "%s", question);
 }
 
 static void add_verb(struct task *task, cJSON *actions, const cJSON *record, enum verb verb)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     const cJSON *review = dsh_json_get(record, "review");
     const cJSON *sensitive = dsh_json_get(review, "sensitive_files");
     cJSON *action = add_action(task, actions, record, verb, verb_label(verb));
     cJSON *args = dsh_json_get(action, "args");
 
     if (verb == VERB_FINALIZE || verb == VERB_FINISH || verb == VERB_CHECKPOINT) {
-        json_set(job, action, "needs_message", "true");
-        json_set(job, action, "default_message", "%s",
+        json_set(op, action, "needs_message", "true");
+        json_set(op, action, "default_message", "%s",
                  json_text(review, "suggested_commit_message"));
     }
     if (verb == VERB_CHECKPOINT) {
         const char *generation = checkpoint_generation(task, record);
 
-        json_set(job, args, "review_id", "%s", json_text(review, "review_id"));
-        json_set(job, args, "generation", "%s", generation);
-        json_set(job, args, "request_id", "%s", generation);
+        json_set(op, args, "review_id", "%s", json_text(review, "review_id"));
+        json_set(op, args, "generation", "%s", generation);
+        json_set(op, args, "request_id", "%s", generation);
     }
     if ((verb == VERB_PREVIEW || verb == VERB_FINISH) && cJSON_GetArraySize(sensitive))
-        ask_first(job, action, "confirm",
-                  job_printf(job,
-                             "The task changes files through which git runs commands: %s. Go on?",
-                             join_names(job, sensitive)));
+        ask_first(
+            op, action, "confirm",
+            dsh_op_printf(op, "The task changes files through which git runs commands: %s. Go on?",
+                          join_names(op, sensitive)));
     if (verb == VERB_DISCARD)
-        ask_first(job, action, "force", DISCARD_QUESTION);
+        ask_first(op, action, "force", DISCARD_QUESTION);
     if (verb == VERB_RETAIN)
-        json_set(job, args, "retention", "'retain_manual'");
+        json_set(op, args, "retention", "'retain_manual'");
 }
 
 static cJSON *make_actions(struct task *task, const cJSON *record)
@@ -85,7 +85,7 @@ static cJSON *make_actions(struct task *task, const cJSON *record)
         if (verb != VERB_RECOVER || state != STATE_DETACHED)
             add_verb(task, actions, record, verb);
         if (verb == VERB_RECOVER)
-            ask_first(&task->job, add_action(task, actions, record, verb, "Abandon"), "abandon",
+            ask_first(task->op, add_action(task, actions, record, verb, "Abandon"), "abandon",
                       ABANDON_QUESTION);
     }
     return actions;
@@ -98,32 +98,32 @@ static void add_step(dsh_buf *text, const char *command, const char *label)
 
 const char *report_next_steps(struct task *task, const cJSON *record)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     bool in_shell = !task->invocation || task->invocation->in_shell || !task->session;
-    dsh_buf *text = job_buf(job);
+    dsh_buf *text = dsh_op_buf(op);
     int shown = 0;
 
     if (state_of(record) == STATE_WORKING && (in_shell || !scope_may_act(task, record, VERB_READY)))
-        add_step(
-            text,
-            job_printf(job, "dshc run --session %.8s TASK", json_text(record, "owner_session_id")),
-            "Have the agent work in it");
-    DSH_JSON_EACH(action, job_json(job, make_actions(task, record))) {
+        add_step(text,
+                 dsh_op_printf(op, "dshc run --session %.8s TASK",
+                               json_text(record, "owner_session_id")),
+                 "Have the agent work in it");
+    DSH_JSON_EACH(action, dsh_op_json(op, make_actions(task, record))) {
         const cJSON *args = dsh_json_get(action, "args");
         bool lacks_message =
             dsh_json_bool(action, "needs_message", false) && !*json_text(action, "default_message");
 
         if (shown++ < STEPS_SHOWN)
             add_step(text,
-                     job_printf(job, "%s%s %.8s%s%s%s%s", in_shell ? "dshc " : "/",
-                                json_text(action, "command"), json_text(args, "id"),
-                                lacks_message ? " -m MESSAGE" : "",
-                                dsh_json_get(args, "confirm") ? " --confirm" : "",
-                                dsh_json_get(args, "abandon") ? " --abandon" : "",
-                                dsh_json_get(args, "retention") ? " retain_manual" : ""),
+                     dsh_op_printf(op, "%s%s %.8s%s%s%s%s", in_shell ? "dshc " : "/",
+                                   json_text(action, "command"), json_text(args, "id"),
+                                   lacks_message ? " -m MESSAGE" : "",
+                                   dsh_json_get(args, "confirm") ? " --confirm" : "",
+                                   dsh_json_get(args, "abandon") ? " --abandon" : "",
+                                   dsh_json_get(args, "retention") ? " retain_manual" : ""),
                      json_text(action, "label"));
     }
-    return text->len ? job_printf(job, "Next:%s", text->ptr) : "";
+    return text->len ? dsh_op_printf(op, "Next:%s", text->ptr) : "";
 }
 
 static void copy_members(const cJSON *record, const char *const *keys, cJSON *into)
@@ -159,7 +159,7 @@ static void say_review(struct task *task, const cJSON *review)
         task_say(task, "  %s", json_text(review, "summary"));
     task_say(task, "  %s changed: %s",
              task_count(task, dsh_json_int(review, "file_count", 0), "file"),
-             join_names(&task->job, dsh_json_get(review, "changed_files")));
+             join_names(task->op, dsh_json_get(review, "changed_files")));
     task_say(task, "  Validation: %s%s%s", json_text(review, "validation_status"),
              *validation ? ". " : "", validation);
 }
@@ -187,7 +187,7 @@ void report_write(struct task *task, enum verb verb, dsh_buf *json)
     else if (task->invocation)
         cJSON_AddArrayToObject(task->result, "actions");
     if (task->invocation)
-        json_set(&task->job, task->result, "outcome", "%s", task->said->ptr);
+        json_set(task->op, task->result, "outcome", "%s", task->said->ptr);
     if (task->record && verb != VERB_DIFF) {
         const char *steps = task->invocation ? report_next_steps(task, task->record) : "";
 
@@ -195,27 +195,25 @@ void report_write(struct task *task, enum verb verb, dsh_buf *json)
         if (*steps)
             task_say(task, "%s", steps);
     }
-    json_set(&task->job, task->result, "kind", "%s",
-             job_printf(&task->job, "worktree_%s", verb_name(verb)));
-    json_set(&task->job, task->result, "message", "%s", task->said->ptr);
+    json_set(task->op, task->result, "kind", "%s",
+             dsh_op_printf(task->op, "worktree_%s", verb_name(verb)));
+    json_set(task->op, task->result, "message", "%s", task->said->ptr);
     dsh_json_print(json, task->result);
 }
 
-static int add_survey(struct task *task, const char *key, const struct checkout *checkout,
-                      struct git_process *scan)
+static int add_survey(struct task *task, const char *key, dsh_git_checkout *checkout,
+                      dsh_git_survey *survey)
 {
-    struct survey survey;
-
-    if (survey_end(scan, &survey) < 0)
+    if (!survey || survey->end(survey) < 0)
         return -1;
-    bool is_dirty =
-        survey.staged->len || survey.unstaged->len || survey.nested->len || survey.unmerged->len;
-    const char *branch = dsh_same(survey.ref, "HEAD") ? NULL : survey.ref + strlen("refs/heads/");
+    bool is_dirty = survey->staged->len || survey->unstaged->len || survey->nested->len ||
+                    survey->unmerged->len;
+    const char *branch = dsh_same(survey->ref, "HEAD") ? NULL : survey->ref + strlen("refs/heads/");
 
-    json_set(&task->job, task->result, key, "{'branch':%s,'head':%s,'dirty':%i}", branch,
-             survey.head, is_dirty);
+    json_set(task->op, task->result, key, "{'branch':%s,'head':%s,'dirty':%i}", branch,
+             survey->head, is_dirty);
     task_say(task, "%-9s %s (%s, %s)",
-             checkout == &task->local ? "Local:" : "Worktree:", checkout->top, branch ?: "detached",
+             checkout == task->local ? "Local:" : "Worktree:", checkout->top, branch ?: "detached",
              is_dirty ? "uncommitted changes" : "clean");
     return 0;
 }
@@ -227,17 +225,15 @@ static int add_live_facts(struct task *task)
 
     if ((is_open ? task_open_isolated(task) : task_open_local(task)) < 0)
         return -1;
-    struct git_process *isolated =
-        is_open ? survey_begin(&task->isolated, "-unormal", false) : NULL;
+    dsh_git_survey *isolated = is_open ? task->isolated->survey(task->isolated, false) : NULL;
 
-    if (add_survey(task, "local", &task->local, survey_begin(&task->local, "-unormal", false)) <
-            0 ||
-        (is_open && add_survey(task, "isolated", &task->isolated, isolated) < 0))
+    if (add_survey(task, "local", task->local, task->local->survey(task->local, false)) < 0 ||
+        (is_open && add_survey(task, "isolated", task->isolated, isolated) < 0))
         return -1;
     int is_there = *commit ? cleanup_find_commit(task) : 0;
 
     if (*commit && is_there >= 0) {
-        json_set(&task->job, task->result, "commit_in_local_history", "%i", is_there);
+        json_set(task->op, task->result, "commit_in_local_history", "%i", is_there);
         task_say(task, "The delivered commit %.8s %s Local's history.", commit,
                  is_there ? "is in" : "has left");
     }
@@ -250,7 +246,7 @@ int status_run(struct task *task)
     const char *trouble = state >= STATE_PREPARING ? NULL : task_attempt(task, add_live_facts);
 
     if (trouble && state_of(task->record) != STATE_RECOVERY)
-        json_set(&task->job, task->record, "problem", "%s", trouble);
+        json_set(task->op, task->record, "problem", "%s", trouble);
     return 0;
 }
 
@@ -259,7 +255,7 @@ int list_run(struct task *task)
     const GPtrArray *visible = scope_visible(task);
     cJSON *list = cJSON_AddArrayToObject(task->result, "worktrees");
 
-    for (guint i = 0; i < visible->len; i++) {
+    for (size_t i = 0; i < visible->len; i++) {
         const cJSON *record = visible->pdata[i];
         const cJSON *report = dsh_json_get(record, "review") ?: dsh_json_get(record, "proof");
         enum state state = state_of(record);

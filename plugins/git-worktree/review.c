@@ -9,32 +9,32 @@ static const char *find_base(struct task *task, const char *ours, const char *th
 
     if (dsh_same(ours, base) || dsh_same(theirs, base))
         return base;
-    const char *shared = git_line(
-        git_run(&task->local, DSH_LIST("merge-base", ours, theirs), .flags = GIT_MAY_SAY_NO));
+    const char *shared = dsh_git_line(dsh_git_run(task->local, DSH_LIST("merge-base", ours, theirs),
+                                                  .flags = DSH_GIT_MAY_SAY_NO));
 
     if (!shared || (!dsh_same(shared, ours) && !dsh_same(shared, theirs)))
         return shared ? base : NULL;
-    int follows = git_contains(&task->local, shared, base);
+    int follows = dsh_git_contains(task->local, shared, base);
 
     return follows < 0 ? NULL : follows ? shared : base;
 }
 
-static int refuse_nested(struct task *task, const GPtrArray *paths)
+static int refuse_nested(struct task *task, const dsh_names *paths)
 {
     if (!paths->len)
         return 0;
     return task_fail(task, "nested_repository",
                      "the worktree has work in a submodule or an embedded repository, which cannot "
                      "be delivered: %s; undo it or move it out",
-                     job_names(&task->job, paths));
+                     dsh_names_line(task->op, paths));
 }
 
-int review_find_work(struct task *task, struct snapshot *isolated, const char *local_head,
+int review_find_work(struct task *task, dsh_git_snapshot *isolated, const char *local_head,
                      struct work *work)
 {
     *work = (struct work){isolated, find_base(task, local_head, isolated->head), NULL, NULL};
-    work->base = store_tree_of(task->store, work->base_commit);
-    work->changes = tree_diff(task->store, work->base, isolated->trees.files);
+    work->base = task->store->tree_of(task->store, work->base_commit);
+    work->changes = task->store->diff(task->store, work->base, isolated->trees.files);
     return work->changes ? 0 : -1;
 }
 
@@ -44,9 +44,9 @@ int review_scan(struct task *task, struct work *work)
 
     if (task_open_isolated(task) < 0)
         return -1;
-    struct snapshot *isolated = snapshot_begin(task->store, &task->isolated, false);
+    dsh_git_snapshot *isolated = task->isolated->scan(task->isolated, task->store);
 
-    if (!isolated || git_head(&task->local, &head, &ref) < 0 || !snapshot_end(isolated, NULL, NULL))
+    if (!isolated || task->local->head(task->local, &head, &ref) < 0 || !dsh_git_scanned(isolated))
         return -1;
     return review_find_work(task, isolated, head, work);
 }
@@ -54,26 +54,27 @@ int review_scan(struct task *task, struct work *work)
 /* Git runs in a submodule only if its config is in the repository, where no tool can write. */
 static int holds_work(struct task *task, int top, const char *path)
 {
-    struct job *job = &task->job;
-    struct checkout module = task->isolated;
+    dsh_op *op = task->op;
+
     struct stat info;
 
-    if (disk_stat(top, path, &info) < 0)
-        return job_fail_errno(job, "cannot look at '%s'", path);
+    if (dsh_disk_stat(top, path, &info) < 0)
+        return dsh_op_fail_errno(op, "cannot look at '%s'", path);
     if (!S_ISDIR(info.st_mode))
         return 0;
-    const GPtrArray *names = disk_list(job, top, path);
+    const dsh_names *names = dsh_disk_list(op, top, path);
 
     if (!names || !names->len)
         return names ? 0 : -1;
-    module.top = job_printf(job, "%s/%s", task->isolated.top, path);
-    module.git_dir = git_pointer(job, module.top, ".git");
-    if (!module.git_dir || !dsh_path_within(module.git_dir, task->isolated.git_dir))
+    const char *folder = dsh_op_printf(op, "%s/%s", task->isolated->top, path);
+    dsh_git_checkout *module =
+        task->isolated->sibling(task->isolated, folder, dsh_git_pointer(op, folder, ".git"));
+
+    if (!module->git_dir || !dsh_path_within(module->git_dir, task->isolated->git_dir))
         return 1;
-    if (git_run_filters_in(&module, task->local.top) < 0)
+    if (module->run_filters_in(module, task->local->top) < 0)
         return -1;
-    struct snapshot *inner =
-        snapshot_end(snapshot_begin(store_new(&module), &module, false), NULL, NULL);
+    dsh_git_snapshot *inner = dsh_git_scanned(module->scan(module, module->store(module)));
 
     if (!inner)
         return -1;
@@ -81,26 +82,26 @@ static int holds_work(struct task *task, int top, const char *path)
            !dsh_same(inner->trees.head, inner->trees.index) || inner->nested->len;
 }
 
-int review_check_nested(struct task *task, const struct snapshot *isolated)
+int review_check_nested(struct task *task, const dsh_git_snapshot *isolated)
 {
-    GPtrArray *paths = job_list(&task->job);
-    int top = disk_open(&task->job, task->isolated.top);
-    const struct git_process *listing =
-        top < 0 ? NULL : git_run(&task->isolated, DSH_LIST("ls-files", "-s", "-z"));
+    dsh_names *paths = dsh_op_names(task->op);
+    int top = dsh_disk_open(task->op, task->isolated->top);
+    const dsh_git_process *listing =
+        top < 0 ? NULL : dsh_git_run(task->isolated, DSH_LIST("ls-files", "-s", "-z"));
 
     if (!listing)
         return -1;
     dsh_str rest = listing->out->str;
 
-    g_ptr_array_extend(paths, isolated->nested, NULL, NULL);
-    for (const char *line; !isolated->nested->len && (line = git_next_field(&rest));) {
+    dsh_names_extend(paths, isolated->nested);
+    for (const char *line; !isolated->nested->len && (line = dsh_git_next_field(&rest));) {
         const char *path = strchrnul(line, '\t') + 1;
         int found = g_str_has_prefix(line, "160000 ") ? holds_work(task, top, path) : 0;
 
         if (found < 0)
             return -1;
         if (found)
-            g_ptr_array_add(paths, (char *)path);
+            dsh_names_add(paths, path);
     }
     return refuse_nested(task, paths);
 }
@@ -108,76 +109,77 @@ int review_check_nested(struct task *task, const struct snapshot *isolated)
 /* A change that Local's HEAD has too was inherited from it. */
 static int check_scope(struct task *task, const struct work *work)
 {
-    struct job *job = &task->job;
-    GPtrArray *outside = job_list(job), *modules = job_list(job);
+    dsh_op *op = task->op;
+    dsh_names *outside = dsh_op_names(op), *modules = dsh_op_names(op);
     const char *head, *ref, *tree = NULL;
-    struct leaf inherited;
+    dsh_git_leaf inherited;
 
-    EACH_ITEM(struct change, change, work->changes) {
+    DSH_EACH(change, work->changes) {
         bool is_module =
-            change->before.mode == MODE_SUBMODULE || change->after.mode == MODE_SUBMODULE;
-        g_autofree char *path = g_build_filename(task->local.top, change->path, NULL);
+            change->before.mode == DSH_GIT_SUBMODULE || change->after.mode == DSH_GIT_SUBMODULE;
+        g_autofree char *path = g_build_filename(task->local->top, change->path, NULL);
 
         if (!is_module && dsh_path_within(path, task_text(task, "local_root")))
             continue;
-        if (!tree && git_head(&task->local, &head, &ref) == 0)
-            tree = store_tree_of(task->store, head);
-        if (tree_find(task->store, tree, change->path, &inherited) < 0)
+        if (!tree && task->local->head(task->local, &head, &ref) == 0)
+            tree = task->store->tree_of(task->store, head);
+        if (task->store->find(task->store, tree, change->path, &inherited) < 0)
             return -1;
-        if (!leaf_same(inherited, change->after))
-            g_ptr_array_add(is_module ? modules : outside, (char *)change->path);
+        if (!dsh_git_same(inherited, change->after))
+            dsh_names_add(is_module ? modules : outside, change->path);
     }
     if (outside->len)
         return task_fail(
             task, "operation_not_allowed",
             "the task changes files outside its project: %s; undo that in the worktree",
-            job_names(job, outside));
+            dsh_names_line(op, outside));
     return refuse_nested(task, modules);
 }
 
 /* The real paths of the hooks folder and of what its hooks link to. */
-static GPtrArray *find_hooks(struct task *task)
+static dsh_names *find_hooks(struct task *task)
 {
-    GPtrArray *paths = job_list(&task->job);
-    const char *folder = task->local.hooks_dir;
+    dsh_names *paths = dsh_op_names(task->op);
+    const char *folder = task->local->hooks_dir;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
 
-    g_ptr_array_add(paths, job_own(&task->job, realpath(folder, NULL), free) ?: (char *)folder);
+    dsh_names_add(paths, dsh_op_own(task->op, realpath(folder, NULL), free) ?: (char *)folder);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *hook = g_build_filename(folder, name, NULL);
         char *real = g_file_test(hook, G_FILE_TEST_IS_SYMLINK) ? realpath(hook, NULL) : NULL;
 
         if (real)
-            g_ptr_array_add(paths, job_own(&task->job, real, free));
+            dsh_names_add(paths, dsh_op_own(task->op, real, free));
     }
     return paths;
 }
 
-GPtrArray *review_find_sensitive(struct task *task, const GArray *changes)
+dsh_names *review_find_sensitive(struct task *task, const dsh_git_changes *changes)
 {
     /* Besides git's own files, those that the common hook managers take their commands from. */
     const char *const *names = DSH_LIST(".gitattributes", ".lfsconfig", ".pre-commit-config.yaml",
                                         "lefthook.yml", ".lefthook.yml");
-    const GPtrArray *hooks = find_hooks(task);
-    GPtrArray *found = job_list(&task->job);
+    const dsh_names *hooks = find_hooks(task);
+    dsh_names *found = dsh_op_names(task->op);
 
-    EACH_ITEM(struct change, change, changes) {
-        g_autofree char *path = g_build_filename(task->local.top, change->path, NULL);
+    DSH_EACH(change, changes) {
+        g_autofree char *path = g_build_filename(task->local->top, change->path, NULL);
         bool is_sensitive = dsh_list_has(names, basename(path)) ||
-                            strstr(path + strlen(task->local.top), "/.husky/");
+                            strstr(path + strlen(task->local->top), "/.husky/");
 
-        for (guint i = 0; i < hooks->len; i++)
+        for (size_t i = 0; i < hooks->len; i++)
             is_sensitive |=
-                dsh_path_within(path, hooks->pdata[i]) || dsh_path_within(hooks->pdata[i], path);
+                dsh_path_within(path, hooks->items[i]) || dsh_path_within(hooks->items[i], path);
         if (is_sensitive)
-            g_ptr_array_add(found, (char *)change->path);
+            dsh_names_add(found, change->path);
     }
     return found;
 }
 
 int review_check_work(struct task *task, const struct work *work)
 {
-    if (git_check_idle(&task->isolated) < 0 || review_check_nested(task, work->isolated) < 0)
+    if (task->isolated->check_idle(task->isolated) < 0 ||
+        review_check_nested(task, work->isolated) < 0)
         return -1;
     return check_scope(task, work);
 }
@@ -187,14 +189,14 @@ int review_add(struct task *task, const struct work *work)
     const char *const *reported =
         DSH_LIST("summary", "details", "validation_status", "validation_summary", "tests",
                  "suggested_commit_message");
-    struct job *job = &task->job;
-    const struct snapshot *isolated = work->isolated;
+    dsh_op *op = task->op;
+    const dsh_git_snapshot *isolated = work->isolated;
     char id[DSH_UUID_SIZE];
 
     if (review_check_work(task, work) < 0)
         return -1;
     dsh_uuid(id);
-    json_set(job, task->record, "review",
+    json_set(op, task->record, "review",
              "{'review_id':%s,'created_at':%ld,'fingerprint':%s,'tree':%s,'file_count':%zu,"
              "'summary':'','validation_status':'not_run','tests':[]}",
              id, dsh_unix_ms(), snapshot_fingerprint(isolated), isolated->trees.files,
@@ -203,11 +205,11 @@ int review_add(struct task *task, const struct work *work)
 
     DSH_JSON_EACH(member, task->args)
         if (dsh_list_has(reported, member->string))
-            json_put(job, review, member->string, cJSON_Duplicate(member, true));
-    json_put(job, review, "changed_files",
-             json_names(changes_paths(job, work->changes), MAX_LISTED_FILES));
-    json_put(job, review, "sensitive_files",
-             json_names(review_find_sensitive(task, work->changes), MAX_LISTED_FILES));
+            json_put(op, review, member->string, cJSON_Duplicate(member, true));
+    json_put(op, review, "changed_files",
+             dsh_names_json(dsh_changes_paths(op, work->changes), MAX_LISTED_FILES));
+    json_put(op, review, "sensitive_files",
+             dsh_names_json(review_find_sensitive(task, work->changes), MAX_LISTED_FILES));
     return 0;
 }
 
@@ -220,15 +222,16 @@ int ready_run(struct task *task)
     if (message && !(message = commit_message(task, message)))
         return -1;
     if (message)
-        json_set(&task->job, task->args, "suggested_commit_message", "%s", message);
+        json_set(task->op, task->args, "suggested_commit_message", "%s", message);
     if (task_open_isolated(task) < 0)
         return -1;
     /* Until a new worktree's index has been written again, every scan reads all of its files. */
-    if (!git_run(&task->isolated,
-                 DSH_LIST("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"),
-                 .flags = GIT_MAY_FAIL | GIT_WRITES) ||
+    if (!dsh_git_run(
+            task->isolated,
+            DSH_LIST("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"),
+            .flags = DSH_GIT_MAY_FAIL | DSH_GIT_WRITES) ||
         review_scan(task, &work) < 0 || review_add(task, &work) < 0 ||
-        store_write(task->store, DSH_LIST(work.isolated->trees.files)) < 0)
+        task->store->write(task->store, DSH_LIST(work.isolated->trees.files)) < 0)
         return -1;
     task_enter(task, STATE_READY);
     return task_save(task);
@@ -243,17 +246,17 @@ int continue_run(struct task *task)
     return task_save(task);
 }
 
-const char *review_names_changed(struct task *task, const struct snapshot *isolated,
+const char *review_names_changed(struct task *task, const dsh_git_snapshot *isolated,
                                  const char *tree)
 {
-    const GArray *changes = tree_diff(task->store, tree, isolated->trees.files);
+    const dsh_git_changes *changes = task->store->diff(task->store, tree, isolated->trees.files);
 
     if (changes && changes->len)
-        return job_names(&task->job, changes_paths(&task->job, changes));
+        return dsh_names_line(task->op, dsh_changes_paths(task->op, changes));
     return changes ? "its HEAD or its index" : "some of its files";
 }
 
-int review_check_current(struct task *task, const struct snapshot *isolated)
+int review_check_current(struct task *task, const dsh_git_snapshot *isolated)
 {
     const cJSON *review = task_part(task, "review");
 
@@ -267,11 +270,11 @@ int review_check_current(struct task *task, const struct snapshot *isolated)
                      review_names_changed(task, isolated, json_text(review, "tree")), task->id);
 }
 
-int review_require_current(struct task *task, const struct snapshot *isolated)
+int review_require_current(struct task *task, const dsh_git_snapshot *isolated)
 {
     if (review_check_current(task, isolated) == 0)
         return 0;
-    if (dsh_error_is(task->job.err, "stale_isolated") && state_of(task->record) == STATE_READY)
+    if (dsh_error_is(task->op->err, "stale_isolated") && state_of(task->record) == STATE_READY)
         task_attempt(task, continue_run);
     return -1;
 }

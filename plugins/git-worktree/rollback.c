@@ -1,9 +1,8 @@
 /* Taking a preview back, while keeping all that the user has done since. */
-#include "index.h"
 #include "journal.h"
 #include "verbs.h"
 
-static int conclude(struct task *task, const struct receipt *receipt, const struct swap *swap)
+static int conclude(struct task *task, const struct receipt *receipt, dsh_git_swap *swap)
 {
     if (salvage_parked(task, receipt->swap, false) < 0 || salvage_parked(task, swap, false) < 0)
         return -1;
@@ -19,26 +18,27 @@ static int conclude(struct task *task, const struct receipt *receipt, const stru
 int rollback_to(struct task *task, enum state next)
 {
     struct receipt receipt;
-    struct layers target;
-    struct snapshot *now =
+    dsh_git_layers target;
+    dsh_git_snapshot *now =
         receipt_load(task, &receipt) < 0 ? NULL : receipt_observe(task, &receipt, false);
 
     if (!now || plan_rollback(task->store, &receipt.plan, now->trees, &target) < 0)
         return -1;
-    const GArray *changes =
-        receipt_written(task, &receipt, tree_diff(task->store, now->trees.files, target.files));
-    const struct undone undone = {receipt.swap, receipt.plan.local.files};
-    struct swap *swap = changes ? swap_new(&task->local, task->id) : NULL;
+    const dsh_git_changes *changes = receipt_written(
+        task, &receipt, task->store->diff(task->store, now->trees.files, target.files));
+
+    dsh_git_swap *swap = changes ? task_swap(task, NULL) : NULL;
     cJSON *journal = journal_new(task, "rollback");
 
-    if (!swap || swap_build(swap, now, changes, target.files, &undone) < 0)
+    if (!swap ||
+        swap->build(swap, now, changes, target.files, receipt.swap, receipt.plan.local.files) < 0)
         return -1;
-    json_set(&task->job, journal, "then", "%s", state_name(next));
-    json_put(&task->job, journal, "swap", swap_store(swap));
+    json_set(task->op, journal, "then", "%s", state_name(next));
+    json_put(task->op, journal, "swap", swap_json(swap));
     if (!dsh_same(target.index, now->trees.index))
-        json_set(&task->job, journal, "index_tree", "%s", target.index);
+        json_set(task->op, journal, "index_tree", "%s", target.index);
     if (journal_begin(task, journal) < 0 || journal_secure(task, now, target.index) < 0 ||
-        swap_run(swap) < 0 || journal_release(task, now, target.index) < 0)
+        swap->run(swap) < 0 || journal_release(task, now, target.index) < 0)
         return -1;
     return conclude(task, &receipt, swap);
 }
@@ -51,28 +51,30 @@ int rollback_run(struct task *task)
 /* The tree is worked out anew, as the index may have changed, and `git gc` may have run. */
 static int recover_index(struct task *task, const struct receipt *receipt, const char *planned)
 {
-    struct snapshot *now = snapshot_of_index(task->store, &task->local, false);
-    struct layers target;
+    dsh_git_snapshot *now = task->local->read_index(task->local, task->store, NULL, false);
+    dsh_git_layers target;
 
     if (!now || dsh_same(now->trees.index, planned))
         return now ? 0 : -1;
     now->trees.files = receipt->plan.merged;
     if (plan_rollback(task->store, &receipt->plan, now->trees, &target) < 0 ||
-        index_prepare(now, target.index) < 0)
+        now->draft_index(now, target.index, NULL) < 0)
         return -1;
-    return index_install(&task->local);
+    return task->local->install_index(task->local);
 }
 
 int rollback_recover(struct task *task)
 {
     const cJSON *journal = task_part(task, "journal");
     const char *index = dsh_json_string(journal, "index_tree", NULL);
-    const struct swap *swap = swap_load(&task->local, task->id, dsh_json_get(journal, "swap"));
+    dsh_git_swap *swap = task_swap(task, dsh_json_get(journal, "swap"));
     struct receipt receipt;
 
-    if (!swap || receipt_load(task, &receipt) < 0 || index_lock(&task->local, task->id) < 0 ||
-        swap_settle(swap, AFTER) < 0 || (index && recover_index(task, &receipt, index) < 0) ||
-        index_unlock(&task->local, task->id) < 0)
+    if (!swap || receipt_load(task, &receipt) < 0 ||
+        task->local->lock_index(task->local, task->id) < 0 ||
+        swap->settle(swap, DSH_GIT_AFTER) < 0 ||
+        (index && recover_index(task, &receipt, index) < 0) ||
+        task->local->unlock_index(task->local, task->id) < 0)
         return -1;
     return conclude(task, &receipt, swap);
 }

@@ -28,13 +28,18 @@ static const char *find_project(struct task *task)
     const cJSON *here = find_here(task);
 
     return here ? json_text(here, "local_git_root")
-                : job_own(&task->job, dsh_git_top(task->cwd), g_free);
+                : dsh_op_own(task->op, dsh_git_top(task->cwd), g_free);
+}
+
+static GPtrArray *new_list(struct task *task)
+{
+    return dsh_op_own(task->op, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
 }
 
 GPtrArray *scope_visible(struct task *task)
 {
     const char *project = find_project(task);
-    GPtrArray *visible = job_list(&task->job);
+    GPtrArray *visible = new_list(task);
 
     DSH_JSON_EACH(record, task->records)
         if (dsh_same(json_text(record, "local_git_root"), project) &&
@@ -46,7 +51,7 @@ GPtrArray *scope_visible(struct task *task)
 
 static bool owner_has_begun(struct task *task, const cJSON *record)
 {
-    const dsh_sessions_v1 *sessions = task->job.ctx->service(task->job.ctx, DSH_SESSIONS_V1);
+    const dsh_sessions_v1 *sessions = task->op->ctx->service(task->op->ctx, DSH_SESSIONS_V1);
     dsh_error why = {0};
     g_autoptr(dsh_session) owner =
         sessions->open(sessions, json_text(record, "owner_session_id"), false, &why);
@@ -68,21 +73,21 @@ bool scope_may_act(struct task *task, const cJSON *record, enum verb verb)
 
 static int refuse_choice(struct task *task, const GPtrArray *records)
 {
-    GPtrArray *choices = job_list(&task->job);
+    dsh_names *choices = dsh_op_names(task->op);
 
-    for (guint i = 0; i < records->len; i++)
-        g_ptr_array_add(choices, (char *)job_printf(&task->job, "%.8s (%s)",
-                                                    json_text(records->pdata[i], "checkout_id"),
-                                                    state_name(state_of(records->pdata[i]))));
+    for (size_t i = 0; i < records->len; i++)
+        dsh_names_add(choices, dsh_op_printf(task->op, "%.8s (%s)",
+                                             json_text(records->pdata[i], "checkout_id"),
+                                             state_name(state_of(records->pdata[i]))));
     return task_fail(task, "target_unselected",
                      "more than one worktree fits; add one of these ids: %s",
-                     job_names(&task->job, choices));
+                     dsh_names_line(task->op, choices));
 }
 
 static int select_named(struct task *task, const char *prefix)
 {
     g_autofree char *lower = g_ascii_strdown(prefix, -1);
-    GPtrArray *named = job_list(&task->job);
+    GPtrArray *named = new_list(task);
 
     DSH_JSON_EACH(record, task->records)
         if (g_str_has_prefix(json_text(record, "checkout_id"), lower))
@@ -97,7 +102,7 @@ static int select_named(struct task *task, const char *prefix)
 static int select_fitting(struct task *task, enum verb verb)
 {
     const GPtrArray *visible = scope_visible(task);
-    GPtrArray *fitting = job_list(&task->job), *open = job_list(&task->job);
+    GPtrArray *fitting = new_list(task), *open = new_list(task);
 
     if (!find_project(task))
         return task_fail(task, "project_not_found",
@@ -105,7 +110,7 @@ static int select_fitting(struct task *task, enum verb verb)
     if (!visible->len)
         return task_fail(task, "target_unselected",
                          "there is no worktree here; start one with `dshc run --worktree TASK`");
-    for (guint i = 0; i < visible->len; i++) {
+    for (size_t i = 0; i < visible->len; i++) {
         cJSON *record = visible->pdata[i];
 
         if (!state_is_closed(state_of(record)))

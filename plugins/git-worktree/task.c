@@ -1,26 +1,23 @@
 #include "task.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 
 enum {
-    LOCK_POLL_MS = 5,
-    LOCK_NOTICE_MS = 1000,
+    LOCK_NOTICE_MS = 1000
 };
 
 void task_init(struct task *task, dsh_ctx *ctx, dsh_cancel *cancel, dsh_error *err)
 {
     *task = (struct task){0};
-    job_init(&task->job, ctx, cancel, err);
-    task->args = job_json(&task->job, cJSON_CreateObject());
-    task->result = job_json(&task->job, cJSON_CreateObject());
-    task->said = job_buf(&task->job);
+    task->op = dsh_op_begin(ctx, cancel, err);
+    task->args = dsh_op_json(task->op, cJSON_CreateObject());
+    task->result = dsh_op_json(task->op, cJSON_CreateObject());
+    task->said = dsh_op_buf(task->op);
 }
 
 void task_clear(struct task *task)
 {
-    job_clear(&task->job);
+    dsh_op_end(task->op);
 }
 
 void task_say(struct task *task, const char *format, ...)
@@ -41,18 +38,18 @@ void task_progress(struct task *task, const char *text)
 
 const char *task_count(struct task *task, size_t count, const char *noun)
 {
-    return job_printf(&task->job, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return dsh_op_printf(task->op, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 const char *task_attempt(struct task *task, int (*step)(struct task *task))
 {
-    dsh_error *err = task->job.err, own = {0};
+    dsh_error *err = task->op->err, own = {0};
 
-    task->job.err = &own;
+    task->op->err = &own;
     int outcome = step(task);
 
-    task->job.err = err;
-    return outcome < 0 ? job_copy(&task->job, dsh_str_of(own.message)) : NULL;
+    task->op->err = err;
+    return outcome < 0 ? dsh_op_copy(task->op, dsh_str_of(own.message)) : NULL;
 }
 
 const char *task_text(const struct task *task, const char *key)
@@ -72,55 +69,25 @@ bool task_flag(const struct task *task, const char *argument)
 
 const char *task_ref(struct task *task, const char *name)
 {
-    return job_printf(&task->job, "refs/dshc/worktrees/%s/%s", task->id, name);
+    return dsh_op_printf(task->op, "refs/dshc/worktrees/%s/%s", task->id, name);
 }
 
-static int wait_for_lock(struct task *task, int lock, int64_t patience_ms)
-{
-    struct job *job = &task->job;
-
-    for (int64_t waited = 0; flock(lock, LOCK_EX | LOCK_NB) < 0; waited += LOCK_POLL_MS) {
-        if (errno != EWOULDBLOCK)
-            return job_fail_errno(job, "cannot lock the repository's worktrees");
-        if (patience_ms >= 0 && waited >= patience_ms)
-            return 0;
-        if (waited == LOCK_NOTICE_MS)
-            task_progress(task, "Waiting for another worktree operation in this repository");
-        if (dsh_wait_fd(-1, 0, LOCK_POLL_MS, job->cancel, job->err) < 0)
-            return -1;
-    }
-    return 1;
-}
-
-/* The lock is a folder, which also holds the temporary files of whoever has it. */
 int task_lock(struct task *task, const char *common_dir, int64_t patience_ms)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, common_dir, -1);
-    const char *folder = job_printf(job, "%s/worktree-locks/%.24s", job->ctx->home, key);
+    const char *folder = dsh_op_printf(op, "%s/worktree-locks/%.24s", op->ctx->home, key);
+    int taken = dsh_op_lock(op, folder, patience_ms < 0 ? LOCK_NOTICE_MS : patience_ms);
 
-    if (dsh_dir_make(folder, job->err) < 0)
-        return -1;
-    DSH_FD(lock) = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-    if (lock < 0)
-        return job_fail_errno(job, "cannot open '%s'", folder);
-    int taken = wait_for_lock(task, lock, patience_ms);
-    const GPtrArray *left = taken > 0 ? disk_list(job, lock, ".") : NULL;
-
-    if (!left)
-        return taken ? -1 : 0;
-    for (guint i = 0; i < left->len; i++)
-        disk_remove(lock, left->pdata[i]);
-    job->scratch = folder;
-    job->lock = lock;
-    lock = -1;
-    return 1;
+    if (taken || patience_ms >= 0)
+        return taken;
+    task_progress(task, "Waiting for another worktree operation in this repository");
+    return dsh_op_lock(op, folder, -1);
 }
 
 int task_reload(struct task *task)
 {
-    if (!(task->records = registry_load(&task->job)))
+    if (!(task->records = registry_load(task->op)))
         return -1;
     task->record = registry_find(task->records, task->id);
     if (!task->record)
@@ -131,33 +98,38 @@ int task_reload(struct task *task)
 
 int task_save(struct task *task)
 {
-    return registry_save(&task->job, task->record);
+    return registry_save(task->op, task->record);
+}
+
+enum state task_delivery(const struct task *task)
+{
+    return state_named(task_text(task, "delivery"));
 }
 
 void task_enter(struct task *task, enum state state)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
 
-    json_set(job, task->record, "delivery", "%s", state_name(state));
-    json_set(job, task->record, "phase", "%s", state_phase(state));
-    json_drop(job, task->record, "journal");
-    json_drop(job, task->record, "problem");
+    json_set(op, task->record, "delivery", "%s", state_name(state));
+    json_set(op, task->record, "phase", "%s", state_phase(state));
+    json_drop(op, task->record, "journal");
+    json_drop(op, task->record, "problem");
     if (state != STATE_PREVIEW && state != STATE_DETACHED)
-        json_drop(job, task->record, "receipt");
+        json_drop(op, task->record, "receipt");
     if (state == STATE_WORKING || state_is_closed(state))
-        json_drop(job, task->record, "review");
+        json_drop(op, task->record, "review");
     if (state_is_closed(state))
-        json_drop(job, task->record, "expires_at");
+        json_drop(op, task->record, "expires_at");
 }
 
 int task_need_recovery(struct task *task)
 {
-    dsh_error *err = task->job.err;
+    dsh_error *err = task->op->err;
 
-    if (task->job.lock >= 0 && task_part(task, "revision") &&
+    if (task->op->lock >= 0 && task_part(task, "revision") &&
         !state_is_closed(state_of(task->record))) {
-        json_set(&task->job, task->record, "phase", "%s", state_phase(STATE_RECOVERY));
-        json_set(&task->job, task->record, "problem", "%s", err->message);
+        json_set(task->op, task->record, "phase", "%s", state_phase(STATE_RECOVERY));
+        json_set(task->op, task->record, "problem", "%s", err->message);
         task_attempt(task, task_save);
     }
     return task_fail(task, err->code,
@@ -172,8 +144,8 @@ static int check_same(struct task *task, const char *what, const char *found, co
     if (dsh_same(found, expected))
         return 0;
     if (!found && errno != ENOENT && errno != ENOTDIR && errno != EISDIR && errno != ELOOP)
-        return job_fail_errno(&task->job, "cannot check %s", what);
-    dsh_error_set(task->job.err, "checkout_mismatch", "%s should be %s, but is %s", what, expected,
+        return dsh_op_fail_errno(task->op, "cannot check %s", what);
+    dsh_error_set(task->op->err, "checkout_mismatch", "%s should be %s, but is %s", what, expected,
                   found ?: "missing");
     return task_need_recovery(task);
 }
@@ -181,15 +153,24 @@ static int check_same(struct task *task, const char *what, const char *found, co
 /* A project's folder may be missing for good reasons, such as a change of branch. */
 static int check_real(struct task *task, const char *what, const char *key)
 {
-    const char *real = job_own(&task->job, realpath(task_text(task, key), NULL), free);
+    const char *real = dsh_op_own(task->op, realpath(task_text(task, key), NULL), free);
 
     return !real && errno == ENOENT ? 0 : check_same(task, what, real, task_text(task, key));
+}
+
+int task_find_local(struct task *task, const char *folder)
+{
+    const dsh_git_v1 *git = task->op->ctx->service(task->op->ctx, DSH_GIT_V1);
+
+    if (!(task->local = git->open(git, task->op, folder)))
+        return -1;
+    task->local->name = "Local";
+    return 0;
 }
 
 int task_open_local(struct task *task)
 {
     const char *top = task_text(task, "local_git_root");
-    struct checkout *local = &task->local;
 
     if (task->store)
         return 0;
@@ -198,15 +179,15 @@ int task_open_local(struct task *task)
                          "Local is no longer at %s; move it back, or close the record with `dshc "
                          "worktree recover %.8s --abandon`",
                          top, task->id);
-    if (git_open(local, &task->job, top) < 0 ||
+    if (task_find_local(task, top) < 0 ||
         check_real(task, "the project's folder", "local_root") < 0 ||
-        check_same(task, "the top of Local", local->top, top) < 0 ||
-        check_same(task, "Local's git directory", local->git_dir,
+        check_same(task, "the top of Local", task->local->top, top) < 0 ||
+        check_same(task, "Local's git directory", task->local->git_dir,
                    task_text(task, "local_git_dir")) < 0 ||
-        check_same(task, "the repository", local->common_dir, task_text(task, "git_common_dir")) <
-            0)
+        check_same(task, "the repository", task->local->common_dir,
+                   task_text(task, "git_common_dir")) < 0)
         return -1;
-    task->store = store_new(local);
+    task->store = task->local->store(task->local);
     return 0;
 }
 
@@ -219,7 +200,7 @@ bool task_folder_is_gone(const struct task *task)
 
 int task_open_isolated(struct task *task)
 {
-    struct job *job = &task->job;
+    dsh_op *op = task->op;
     const char *top = task_text(task, "managed_git_root"), *git_dir = task_text(task, "git_dir");
 
     if (task_open_local(task) < 0)
@@ -231,18 +212,17 @@ int task_open_isolated(struct task *task)
                          top, task->id);
     if (check_real(task, "the worktree's folder", "managed_git_root") < 0 ||
         check_real(task, "the worktree's project folder", "managed_root") < 0 ||
-        check_same(task, "the worktree's git directory", git_pointer(job, top, ".git"), git_dir) <
-            0 ||
-        check_same(task, "the worktree's repository", git_pointer(job, git_dir, "commondir"),
-                   task->local.common_dir) < 0 ||
-        check_same(task, "git's note of the worktree", git_pointer(job, git_dir, "gitdir"),
-                   job_printf(job, "%s/.git", top)) < 0)
+        check_same(task, "the worktree's git directory", dsh_git_pointer(op, top, ".git"),
+                   git_dir) < 0 ||
+        check_same(task, "the worktree's repository", dsh_git_pointer(op, git_dir, "commondir"),
+                   task->local->common_dir) < 0 ||
+        check_same(task, "git's note of the worktree", dsh_git_pointer(op, git_dir, "gitdir"),
+                   dsh_op_printf(op, "%s/.git", top)) < 0)
         return -1;
-    task->isolated = task->local;
-    task->isolated.name = "the worktree";
-    task->isolated.top = top;
-    task->isolated.git_dir = git_dir;
-    return git_run_filters_in(&task->isolated, task->local.top);
+    task->isolated = task->local->sibling(task->local, top, git_dir);
+    task->isolated->name = "the worktree";
+
+    return task->isolated->run_filters_in(task->isolated, task->local->top);
 }
 
 int task_check_slot(struct task *task)
@@ -261,4 +241,32 @@ int task_check_slot(struct task *task)
                              json_text(other, "checkout_id"), json_text(other, "owner_session_id"));
     }
     return 0;
+}
+
+dsh_git_swap *task_swap_in(struct task *task, dsh_git_checkout *checkout, const cJSON *stored)
+{
+    DSH_BUF(journal);
+
+    if (stored)
+        dsh_json_print(&journal, stored);
+    return checkout->swap(checkout, checkout->git_dir, task->id, journal.str);
+}
+
+dsh_git_swap *task_swap(struct task *task, const cJSON *stored)
+{
+    return task_swap_in(task, task->local, stored);
+}
+
+int task_remove_stage(struct task *task)
+{
+    return task->local->remove_stage(task->local, task->local->git_dir, task->id);
+}
+
+const char *snapshot_fingerprint(const dsh_git_snapshot *snapshot)
+{
+    dsh_op *op = snapshot->store->op;
+    const char *all = dsh_op_printf(op, "%s\n%s\n%s\n%s\n", snapshot->head, snapshot->ref,
+                                    snapshot->trees.index, snapshot->trees.files);
+
+    return dsh_op_own(op, g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1), g_free);
 }

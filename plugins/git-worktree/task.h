@@ -2,15 +2,18 @@
 #ifndef WORKTREE_TASK_H
 #define WORKTREE_TASK_H
 
+#include "plan.h"
+#include "refs.h"
 #include "registry.h"
 #include "state.h"
-#include "swap.h"
+#include <dshlib/disk.h>
+#include <dshlib/space.h>
 
 /* Lists of files in records and results end here; a count stands beside each. */
 #define MAX_LISTED_FILES 500
 
 struct task {
-    struct job job;
+    dsh_op *op;
     /* Given by the caller. */
     const cJSON *config;
     dsh_session *session;       /* NULL for the user in a shell */
@@ -21,8 +24,8 @@ struct task {
     cJSON *records; /* as last read */
     cJSON *record;  /* NULL if it has been forgotten */
     const char *id;
-    struct checkout local, isolated; /* once opened */
-    struct store *store;
+    dsh_git_checkout *local, *isolated; /* once opened */
+    dsh_git_store *store;
     bool has_staged; /* it has written a preview's stage or refs */
 
     cJSON *result;
@@ -35,7 +38,7 @@ void task_clear(struct task *task);
     DSH_CLEANUP(task_clear) struct task name; \
     task_init(&name, ctx, cancel, err)
 
-#define task_fail(task, code, ...) job_fail(&(task)->job, code, __VA_ARGS__)
+#define task_fail(task, code, ...) dsh_op_fail((task)->op, code, __VA_ARGS__)
 /* Adds a line to the message that the caller gets. */
 void task_say(struct task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void task_progress(struct task *task, const char *text);
@@ -56,15 +59,25 @@ int task_lock(struct task *task, const char *common_dir, int64_t patience_ms);
 /* Reads the record anew. Code: checkout_missing. */
 int task_reload(struct task *task);
 int task_save(struct task *task);
+/* The delivery state, even while a phase hides it. */
+enum state task_delivery(const struct task *task);
 /* Sets the delivery state and its phase, and drops what that state does not keep. */
 void task_enter(struct task *task, enum state state);
-/* Saves the reason in `job.err` with the phase recovery_required. Always fails. */
+/* Saves the reason in `op->err` with the phase recovery_required. Always fails. */
 int task_need_recovery(struct task *task);
 
 /* Both check that the checkout is still the one in the record. Codes: checkout_mismatch, and
  * project_root_missing or checkout_missing. */
 int task_open_local(struct task *task);
 int task_open_isolated(struct task *task);
+/* Local, found from a folder and not from the record. Code: not_git_repository. */
+int task_find_local(struct task *task, const char *folder);
+/* A swap in Local: an empty one, or the one that a record has stored. */
+dsh_git_swap *task_swap(struct task *task, const cJSON *stored);
+dsh_git_swap *task_swap_in(struct task *task, dsh_git_checkout *checkout, const cJSON *stored);
+int task_remove_stage(struct task *task);
+/* SHA-256 of HEAD, its ref, the index and the files. */
+const char *snapshot_fingerprint(const dsh_git_snapshot *snapshot);
 /* Whether nothing at all is where the worktree was. */
 bool task_folder_is_gone(const struct task *task);
 /* Code: project_acceptance_busy. */

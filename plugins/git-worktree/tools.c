@@ -29,7 +29,7 @@ static int run_tool(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         return dsh_fail(err, "session_not_found",
                         "only a worktree's own session can call %s; add --session ID",
                         call->tool->name);
-    task.args = job_json(&task.job, dsh_json_tree(call->args));
+    task.args = dsh_op_json(task.op, dsh_json_tree(call->args));
     task.session = call->session;
     task.cwd = call->root;
     return engine_perform(engine, &task, verb, value);

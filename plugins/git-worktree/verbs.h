@@ -15,11 +15,11 @@ int ready_run(struct task *task);
 int continue_run(struct task *task);
 /* The task's side of the merge. */
 struct work {
-    struct snapshot *isolated;
+    dsh_git_snapshot *isolated;
     const char *base_commit, *base; /* the latter is its tree */
-    GArray *changes;                /* from `base` to the worktree's files */
+    dsh_git_changes *changes;       /* from `base` to the worktree's files */
 };
-int review_find_work(struct task *task, struct snapshot *isolated, const char *local_head,
+int review_find_work(struct task *task, dsh_git_snapshot *isolated, const char *local_head,
                      struct work *work);
 /* Scans the worktree, and Local only for its HEAD. */
 int review_scan(struct task *task, struct work *work);
@@ -28,16 +28,16 @@ int review_check_work(struct task *task, const struct work *work);
 /* Checks the work, and puts a new review of it in the record, unsaved. */
 int review_add(struct task *task, const struct work *work);
 /* Fails if the record has a review, and it is of other work. Code: stale_isolated. */
-int review_check_current(struct task *task, const struct snapshot *isolated);
+int review_check_current(struct task *task, const dsh_git_snapshot *isolated);
 /* The same, and a stale review is dropped. */
-int review_require_current(struct task *task, const struct snapshot *isolated);
+int review_require_current(struct task *task, const dsh_git_snapshot *isolated);
 /* Code: nested_repository. */
-int review_check_nested(struct task *task, const struct snapshot *isolated);
+int review_check_nested(struct task *task, const dsh_git_snapshot *isolated);
 /* Names what differs from a tree that the worktree had earlier. */
-const char *review_names_changed(struct task *task, const struct snapshot *isolated,
+const char *review_names_changed(struct task *task, const dsh_git_snapshot *isolated,
                                  const char *tree);
 /* The changed files through which git would run something. */
-GPtrArray *review_find_sensitive(struct task *task, const GArray *changes);
+dsh_names *review_find_sensitive(struct task *task, const dsh_git_changes *changes);
 
 /* diff.c */
 int diff_run(struct task *task);
@@ -48,7 +48,7 @@ int preview_run(struct task *task);
 int preview_recover(struct task *task);
 struct proposal {
     struct work work;
-    struct snapshot *local;
+    dsh_git_snapshot *local;
     struct plan plan;
 };
 /* Scans both checkouts and merges. It writes nothing but objects. */
@@ -59,16 +59,18 @@ int preview_apply(struct task *task, const struct proposal *proposal, bool trans
 /* receipt.c */
 struct receipt {
     struct plan plan;
-    struct swap *swap;
+    dsh_git_swap *swap;
     GHashTable *unwritten; /* touched paths whose files the preview left alone */
 };
 int receipt_issue(struct task *task, const struct proposal *proposal,
                   const struct receipt *receipt);
 int receipt_load(struct task *task, struct receipt *receipt);
 /* Local as it is now, which must be on the preview's branch. Code: stale_local. */
-struct snapshot *receipt_observe(struct task *task, const struct receipt *receipt, bool with_flags);
+dsh_git_snapshot *receipt_observe(struct task *task, const struct receipt *receipt,
+                                  bool with_flags);
 /* The changes that are not to unwritten paths. */
-GArray *receipt_written(struct task *task, const struct receipt *receipt, const GArray *changes);
+dsh_git_changes *receipt_written(struct task *task, const struct receipt *receipt,
+                                 const dsh_git_changes *changes);
 /* Once the record has no receipt: removes its stage and its ref. */
 int receipt_release(struct task *task);
 
@@ -93,15 +95,15 @@ const char *checkpoint_generation(struct task *task, const cJSON *record);
 /* The request's message, or else `fallback`. Code: invalid_input. */
 const char *commit_message(struct task *task, const char *fallback);
 /* Runs pre-commit and commit-msg, and returns the message that they leave. Code: hook_failed. */
-const char *commit_verify(struct task *task, struct snapshot *at, const char *tree,
+const char *commit_verify(struct task *task, dsh_git_snapshot *at, const char *tree,
                           const char *message);
-const char *commit_create(const struct snapshot *at, const char *tree, const char *message,
+const char *commit_create(const dsh_git_snapshot *at, const char *tree, const char *message,
                           bool may_sign);
 /* Adds to a journal and begins it, then moves the snapshot's ref and gives its index a tree. */
-int commit_land(struct task *task, cJSON *journal, struct snapshot *at, const char *commit,
+int commit_land(struct task *task, cJSON *journal, dsh_git_snapshot *at, const char *commit,
                 const char *index);
 /* Returns 1 if the journal's commit has landed, and 0 if the journal has been cancelled. */
-int commit_recover(struct task *task, const struct checkout *checkout);
+int commit_recover(struct task *task, dsh_git_checkout *checkout);
 
 /* cleanup.c */
 int cleanup_run(struct task *task);
@@ -118,8 +120,8 @@ int cleanup_find_commit(struct task *task);
 void cleanup_if_due(struct task *task);
 
 /* salvage.c: keeps, in HOME/salvage, files that git does not hold. */
-int salvage_ignored(struct task *task, const struct snapshot *isolated);
+int salvage_ignored(struct task *task, const dsh_git_snapshot *isolated);
 /* A swap's parked files: the lossy ones, or all. */
-int salvage_parked(struct task *task, const struct swap *swap, bool all);
+int salvage_parked(struct task *task, dsh_git_swap *swap, bool all);
 
 #endif

@@ -1,5 +1,6 @@
 # Spaces, and the tools that work in them.
 - insert:
+    - {id: git, name: git}
     - {id: spaces, name: spaces, settings: spaces.json}
     - {id: tool-files, name: tool-files}
     - {id: process, name: process}

@@ -19,6 +19,22 @@
     <elf-symbol name='abi_dsh_error' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_event' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_exit' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_call' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_change' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_changes' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_checkout' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_controls' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_layers' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_leaf' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_move' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_moves' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_process' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_side' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_snapshot' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_store' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_survey' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_swap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_git_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_history_cursor' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_hook' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_hooks' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -37,7 +53,9 @@
     <elf-symbol name='abi_dsh_main_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_masking_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_model' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_names' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_notice_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_op' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_permissions_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_plugin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_process_output' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -85,6 +103,12 @@
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='640' id='aa5ff375'>
       <subrange length='80' type-id='f0981eeb' id='b4129fbd'/>
     </array-type-def>
+    <array-type-def dimensions='1' type-id='80f4b756' size-in-bits='128' id='35e20666'>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='954e5539' size-in-bits='256' id='2046a430'>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+    </array-type-def>
     <enum-decl name='dsh_access' id='6c0a7672'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='DSH_ACCESS_READ' value='0'/>
@@ -95,6 +119,11 @@
       <enumerator name='DSH_QUEUE' value='0'/>
       <enumerator name='DSH_STEER' value='1'/>
       <enumerator name='DSH_INJECT' value='2'/>
+    </enum-decl>
+    <enum-decl name='dsh_git_side' id='8e8dfd86'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSH_GIT_BEFORE' value='0'/>
+      <enumerator name='DSH_GIT_AFTER' value='1'/>
     </enum-decl>
     <enum-decl name='dsh_risk' id='e22dd123'>
       <underlying-type type-id='9cac1fee'/>
@@ -432,6 +461,339 @@
         <var-decl name='survivors' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_git_call' size-in-bits='448' is-struct='yes' visibility='default' id='03862b64'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='args' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='input' type-id='031869eb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='index' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='env' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='max_bytes' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_change' size-in-bits='320' is-struct='yes' visibility='default' id='a70e6a94'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='before' type-id='954e5539' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='after' type-id='954e5539' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_changes' size-in-bits='192' is-struct='yes' visibility='default' id='e2b249a5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='items' type-id='93e1a032' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='len' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='cap' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_checkout' size-in-bits='1472' is-struct='yes' visibility='default' id='da531ed0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='op' type-id='87e23de0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='top' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='git_dir' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='common_dir' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='hooks_dir' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='start' type-id='97c88e9b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='config' type-id='7c881b7a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='run_filters_in' type-id='8af017df' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='sibling' type-id='8926ad9e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='head' type-id='023606f0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='check_idle' type-id='417bcc30' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='image' type-id='e0cce509' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='store' type-id='dda16c95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='survey' type-id='0395771a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='scan' type-id='e52da2f4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='read_index' type-id='9e7b725f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='lock_index' type-id='8af017df' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='install_index' type-id='417bcc30' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='unlock_index' type-id='8af017df' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='swap' type-id='472bf0f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1344'>
+        <var-decl name='check_swap' type-id='b01047b6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1408'>
+        <var-decl name='remove_stage' type-id='359894c6' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_controls' size-in-bits='192' is-struct='yes' visibility='default' id='2fb129be'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='git_dirs' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='hooks' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='files' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_layers' size-in-bits='192' is-struct='yes' visibility='default' id='c2f2da66'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='head' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='index' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='files' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_leaf' size-in-bits='128' is-struct='yes' visibility='default' id='65d534bc'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='mode' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_move' size-in-bits='512' is-struct='yes' visibility='default' id='a41eaad1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='path' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='images' type-id='2046a430' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='slots' type-id='35e20666' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='lossy' type-id='c894953d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_moves' size-in-bits='192' is-struct='yes' visibility='default' id='fe469d06'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='items' type-id='681145b9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='len' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='cap' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_process' size-in-bits='384' is-struct='yes' visibility='default' id='c4c6f059'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='op' type-id='87e23de0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='child' type-id='9c0732b5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='out' type-id='3b6ae2b8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='err' type-id='3b6ae2b8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='code' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='truncated' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='finish' type-id='de70007d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_snapshot' size-in-bits='832' is-struct='yes' visibility='default' id='9888bb70'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='store' type-id='b6fdeca5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='checkout' type-id='93774db6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='head' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='ref' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='trees' type-id='b5fc637b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='nested' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='watched' type-id='4dceb1a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='end' type-id='b18b5d34' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='flags' type-id='290ede33' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='check_current' type-id='60bb888c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='draft_index' type-id='53afa442' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_store' size-in-bits='832' is-struct='yes' visibility='default' id='f488f215'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='op' type-id='87e23de0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='empty' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='conflicts' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='tree_of' type-id='a1dd7380' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='blob' type-id='4ceaf6e7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='add_blob' type-id='8ca723ba' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='write' type-id='67f3e411' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='find' type-id='87ad4cd2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='diff' type-id='b6e61270' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='patch' type-id='5869943d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='take' type-id='b9bf965e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='merge' type-id='26bb9496' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='marked' type-id='135f73af' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_survey' size-in-bits='512' is-struct='yes' visibility='default' id='d73f1c12'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='head' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='ref' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='staged' type-id='4dceb1a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='unstaged' type-id='4dceb1a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='nested' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='ignored' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='unmerged' type-id='ca25fe1f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='end' type-id='16cadeae' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_swap' size-in-bits='512' is-struct='yes' visibility='default' id='b938370f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='top' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='stage' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='moves' type-id='4d0819cc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='build' type-id='4317a264' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='adopt' type-id='774dd20c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='add_folder' type-id='17e3883e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='journal' type-id='678c46b8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='run' type-id='eac1c796' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='settle' type-id='2e174025' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_git_v1' size-in-bits='192' is-struct='yes' visibility='default' id='23b29005'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='at' type-id='625aaeec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='open' type-id='625aaeec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='controls' type-id='014714be' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_history_cursor' size-in-bits='128' is-struct='yes' visibility='default' id='5c294fea'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='rewrites' type-id='9c313c2d' visibility='default'/>
@@ -699,9 +1061,43 @@
         <var-decl name='stand_in' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_names' size-in-bits='192' is-struct='yes' visibility='default' id='4ada6407'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='items' type-id='7d3cd834' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='len' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='cap' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_notice_v1' size-in-bits='64' is-struct='yes' visibility='default' id='56c32e77'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='show' type-id='31b644f6' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_op' size-in-bits='448' is-struct='yes' visibility='default' id='559e7f42'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='ctx' type-id='196f90bc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cancel' type-id='fd9d7d03' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='err' type-id='fd0c5e01' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='lock' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='scratch' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='own' type-id='d62df004' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='copy' type-id='199a96bb' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_permissions_v1' size-in-bits='64' is-struct='yes' visibility='default' id='3c7a98fd'>
@@ -1164,6 +1560,22 @@
     <typedef-decl name='dsh_event' type-id='e52ffbe7' id='15bdf544'/>
     <typedef-decl name='dsh_event_visit' type-id='e2ba26ec' id='0ec5f2d0'/>
     <typedef-decl name='dsh_exit' type-id='dc26c6ad' id='eec991dc'/>
+    <typedef-decl name='dsh_git_call' type-id='03862b64' id='128c3715'/>
+    <typedef-decl name='dsh_git_change' type-id='a70e6a94' id='42d51f11'/>
+    <typedef-decl name='dsh_git_changes' type-id='e2b249a5' id='97806746'/>
+    <typedef-decl name='dsh_git_checkout' type-id='da531ed0' id='3d035ae5'/>
+    <typedef-decl name='dsh_git_controls' type-id='2fb129be' id='01623b4b'/>
+    <typedef-decl name='dsh_git_layers' type-id='c2f2da66' id='b5fc637b'/>
+    <typedef-decl name='dsh_git_leaf' type-id='65d534bc' id='954e5539'/>
+    <typedef-decl name='dsh_git_move' type-id='a41eaad1' id='675da490'/>
+    <typedef-decl name='dsh_git_moves' type-id='fe469d06' id='9b6a9159'/>
+    <typedef-decl name='dsh_git_process' type-id='c4c6f059' id='da96a2be'/>
+    <typedef-decl name='dsh_git_side' type-id='8e8dfd86' id='18d4e8da'/>
+    <typedef-decl name='dsh_git_snapshot' type-id='9888bb70' id='10582311'/>
+    <typedef-decl name='dsh_git_store' type-id='f488f215' id='6a33eaaa'/>
+    <typedef-decl name='dsh_git_survey' type-id='d73f1c12' id='e8f20beb'/>
+    <typedef-decl name='dsh_git_swap' type-id='b938370f' id='d46c39e2'/>
+    <typedef-decl name='dsh_git_v1' type-id='23b29005' id='9ebc9ebc'/>
     <typedef-decl name='dsh_history_cursor' type-id='5c294fea' id='c21ac5b3'/>
     <typedef-decl name='dsh_hook' type-id='dc4ae1d2' id='ce9b000b'/>
     <typedef-decl name='dsh_hooks' type-id='6ae13073' id='b601bce8'/>
@@ -1182,7 +1594,9 @@
     <typedef-decl name='dsh_main_v1' type-id='4031b110' id='f82a2107'/>
     <typedef-decl name='dsh_masking_v1' type-id='b96d8ef9' id='a711d844'/>
     <typedef-decl name='dsh_model' type-id='230e75e2' id='bd10a0d9'/>
+    <typedef-decl name='dsh_names' type-id='4ada6407' id='4ee802bc'/>
     <typedef-decl name='dsh_notice_v1' type-id='56c32e77' id='a90d2578'/>
+    <typedef-decl name='dsh_op' type-id='559e7f42' id='89d9626b'/>
     <typedef-decl name='dsh_output_sink' type-id='b0b47fae' id='b1f6f049'/>
     <typedef-decl name='dsh_permissions_v1' type-id='3c7a98fd' id='368422b0'/>
     <typedef-decl name='dsh_plugin' type-id='6736be92' id='6bad37ff'/>
@@ -1246,9 +1660,17 @@
     <pointer-type-def type-id='ecea24d9' size-in-bits='64' id='75b847fd'/>
     <pointer-type-def type-id='4bbb5a15' size-in-bits='64' id='19b6dee1'/>
     <pointer-type-def type-id='5c13563a' size-in-bits='64' id='67a68b74'/>
+    <pointer-type-def type-id='db2ed95e' size-in-bits='64' id='a1dd7380'/>
+    <pointer-type-def type-id='a97dde3b' size-in-bits='64' id='135f73af'/>
+    <pointer-type-def type-id='25ab204c' size-in-bits='64' id='26bb9496'/>
+    <pointer-type-def type-id='0c85cb1c' size-in-bits='64' id='b9bf965e'/>
+    <pointer-type-def type-id='834c5319' size-in-bits='64' id='5869943d'/>
+    <pointer-type-def type-id='ba0a6b70' size-in-bits='64' id='8ca723ba'/>
+    <pointer-type-def type-id='4a5706af' size-in-bits='64' id='199a96bb'/>
     <pointer-type-def type-id='7571898f' size-in-bits='64' id='e26338a3'/>
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
+    <pointer-type-def type-id='80f4b756' size-in-bits='64' id='7d3cd834'/>
     <qualified-type-def type-id='69c1b6bb' const='yes' id='7af4884b'/>
     <pointer-type-def type-id='7af4884b' size-in-bits='64' id='eff2b0b3'/>
     <qualified-type-def type-id='31336f04' const='yes' id='9f51e594'/>
@@ -1265,6 +1687,14 @@
     <pointer-type-def type-id='d513b88a' size-in-bits='64' id='0e0ba3e0'/>
     <qualified-type-def type-id='15bdf544' const='yes' id='30a0a6b4'/>
     <pointer-type-def type-id='30a0a6b4' size-in-bits='64' id='2ae64aba'/>
+    <qualified-type-def type-id='128c3715' const='yes' id='50933de5'/>
+    <pointer-type-def type-id='50933de5' size-in-bits='64' id='a6ca4cdd'/>
+    <qualified-type-def type-id='97806746' const='yes' id='b1f51e96'/>
+    <pointer-type-def type-id='b1f51e96' size-in-bits='64' id='e0df61f4'/>
+    <qualified-type-def type-id='d46c39e2' const='yes' id='4ddff712'/>
+    <pointer-type-def type-id='4ddff712' size-in-bits='64' id='cf922d28'/>
+    <qualified-type-def type-id='9ebc9ebc' const='yes' id='d2f2588c'/>
+    <pointer-type-def type-id='d2f2588c' size-in-bits='64' id='b9818d52'/>
     <qualified-type-def type-id='ce9b000b' const='yes' id='3799c9db'/>
     <pointer-type-def type-id='3799c9db' size-in-bits='64' id='7818e663'/>
     <qualified-type-def type-id='6be8e78a' const='yes' id='eb66945a'/>
@@ -1345,6 +1775,32 @@
     <pointer-type-def type-id='15bdf544' size-in-bits='64' id='85cca44f'/>
     <pointer-type-def type-id='0ec5f2d0' size-in-bits='64' id='c739b913'/>
     <pointer-type-def type-id='eec991dc' size-in-bits='64' id='36bfdf5d'/>
+    <pointer-type-def type-id='128c3715' size-in-bits='64' id='873a0be2'/>
+    <pointer-type-def type-id='42d51f11' size-in-bits='64' id='93e1a032'/>
+    <pointer-type-def type-id='97806746' size-in-bits='64' id='4dceb1a5'/>
+    <pointer-type-def type-id='60c3eca6' size-in-bits='64' id='b6e61270'/>
+    <pointer-type-def type-id='3d035ae5' size-in-bits='64' id='93774db6'/>
+    <pointer-type-def type-id='94293ada' size-in-bits='64' id='625aaeec'/>
+    <pointer-type-def type-id='d0b8951c' size-in-bits='64' id='8926ad9e'/>
+    <pointer-type-def type-id='01623b4b' size-in-bits='64' id='1020dbd4'/>
+    <pointer-type-def type-id='2bb89144' size-in-bits='64' id='014714be'/>
+    <pointer-type-def type-id='b5fc637b' size-in-bits='64' id='701741bc'/>
+    <pointer-type-def type-id='954e5539' size-in-bits='64' id='09138d4a'/>
+    <pointer-type-def type-id='675da490' size-in-bits='64' id='681145b9'/>
+    <pointer-type-def type-id='9b6a9159' size-in-bits='64' id='4d0819cc'/>
+    <pointer-type-def type-id='da96a2be' size-in-bits='64' id='f56bcfe1'/>
+    <pointer-type-def type-id='f3ddf8e7' size-in-bits='64' id='97c88e9b'/>
+    <pointer-type-def type-id='18d4e8da' size-in-bits='64' id='8fbd8b67'/>
+    <pointer-type-def type-id='10582311' size-in-bits='64' id='5795ef56'/>
+    <pointer-type-def type-id='21bcd672' size-in-bits='64' id='e52da2f4'/>
+    <pointer-type-def type-id='30a3f4f3' size-in-bits='64' id='9e7b725f'/>
+    <pointer-type-def type-id='6a33eaaa' size-in-bits='64' id='b6fdeca5'/>
+    <pointer-type-def type-id='f8b73469' size-in-bits='64' id='dda16c95'/>
+    <pointer-type-def type-id='e8f20beb' size-in-bits='64' id='e94b0590'/>
+    <pointer-type-def type-id='d5c3eb78' size-in-bits='64' id='0395771a'/>
+    <pointer-type-def type-id='d46c39e2' size-in-bits='64' id='d88366b7'/>
+    <pointer-type-def type-id='9c1135b0' size-in-bits='64' id='472bf0f2'/>
+    <pointer-type-def type-id='9ebc9ebc' size-in-bits='64' id='2211fa15'/>
     <pointer-type-def type-id='c21ac5b3' size-in-bits='64' id='9a7f70b8'/>
     <pointer-type-def type-id='ce9b000b' size-in-bits='64' id='a23c8ea0'/>
     <pointer-type-def type-id='b601bce8' size-in-bits='64' id='10f39dc3'/>
@@ -1364,7 +1820,10 @@
     <pointer-type-def type-id='f82a2107' size-in-bits='64' id='a034de56'/>
     <pointer-type-def type-id='a711d844' size-in-bits='64' id='e9e523f1'/>
     <pointer-type-def type-id='bd10a0d9' size-in-bits='64' id='1c38a5b0'/>
+    <pointer-type-def type-id='4ee802bc' size-in-bits='64' id='ca25fe1f'/>
+    <pointer-type-def type-id='6c99cd90' size-in-bits='64' id='7c881b7a'/>
     <pointer-type-def type-id='a90d2578' size-in-bits='64' id='d4d385ef'/>
+    <pointer-type-def type-id='89d9626b' size-in-bits='64' id='87e23de0'/>
     <pointer-type-def type-id='b1f6f049' size-in-bits='64' id='ecedc834'/>
     <pointer-type-def type-id='368422b0' size-in-bits='64' id='ef6b0ded'/>
     <pointer-type-def type-id='6bad37ff' size-in-bits='64' id='8aa69e50'/>
@@ -1412,6 +1871,8 @@
     <pointer-type-def type-id='b0648ab6' size-in-bits='64' id='5de37620'/>
     <pointer-type-def type-id='bc3ec9ad' size-in-bits='64' id='71274899'/>
     <pointer-type-def type-id='7ee23c14' size-in-bits='64' id='3db68a3e'/>
+    <pointer-type-def type-id='90e9f45c' size-in-bits='64' id='eac1c796'/>
+    <pointer-type-def type-id='0d4f3949' size-in-bits='64' id='2e174025'/>
     <pointer-type-def type-id='9d114071' size-in-bits='64' id='27aa4565'/>
     <pointer-type-def type-id='76ec6aa5' size-in-bits='64' id='0ac797c9'/>
     <pointer-type-def type-id='987ffa03' size-in-bits='64' id='a4d81e6f'/>
@@ -1444,6 +1905,23 @@
     <pointer-type-def type-id='d2747386' size-in-bits='64' id='53a55938'/>
     <pointer-type-def type-id='bf630c0c' size-in-bits='64' id='f4d4f9ae'/>
     <pointer-type-def type-id='7ae97808' size-in-bits='64' id='e0791d9a'/>
+    <pointer-type-def type-id='fa78c13e' size-in-bits='64' id='417bcc30'/>
+    <pointer-type-def type-id='f548e21b' size-in-bits='64' id='8af017df'/>
+    <pointer-type-def type-id='f98bb67e' size-in-bits='64' id='023606f0'/>
+    <pointer-type-def type-id='3a18532c' size-in-bits='64' id='359894c6'/>
+    <pointer-type-def type-id='665c4fac' size-in-bits='64' id='b01047b6'/>
+    <pointer-type-def type-id='a8c140e5' size-in-bits='64' id='e0cce509'/>
+    <pointer-type-def type-id='ba278171' size-in-bits='64' id='de70007d'/>
+    <pointer-type-def type-id='320ac24a' size-in-bits='64' id='60bb888c'/>
+    <pointer-type-def type-id='f8e188ff' size-in-bits='64' id='290ede33'/>
+    <pointer-type-def type-id='5b9b7018' size-in-bits='64' id='53afa442'/>
+    <pointer-type-def type-id='aa117242' size-in-bits='64' id='b18b5d34'/>
+    <pointer-type-def type-id='67af7dfd' size-in-bits='64' id='67f3e411'/>
+    <pointer-type-def type-id='7931fb60' size-in-bits='64' id='87ad4cd2'/>
+    <pointer-type-def type-id='c67fb223' size-in-bits='64' id='4ceaf6e7'/>
+    <pointer-type-def type-id='97546f6c' size-in-bits='64' id='16cadeae'/>
+    <pointer-type-def type-id='6bccb59a' size-in-bits='64' id='774dd20c'/>
+    <pointer-type-def type-id='e233a52a' size-in-bits='64' id='4317a264'/>
     <pointer-type-def type-id='318ff807' size-in-bits='64' id='13c2bc63'/>
     <pointer-type-def type-id='203294c9' size-in-bits='64' id='09412f7d'/>
     <pointer-type-def type-id='79bbfb23' size-in-bits='64' id='a2697f77'/>
@@ -1474,6 +1952,7 @@
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='ebdf2b12' size-in-bits='64' id='55c1f71c'/>
     <pointer-type-def type-id='2d46895e' size-in-bits='64' id='99c95268'/>
+    <pointer-type-def type-id='fb46cb7e' size-in-bits='64' id='678c46b8'/>
     <pointer-type-def type-id='e202b9fa' size-in-bits='64' id='74443f64'/>
     <pointer-type-def type-id='8a7284e7' size-in-bits='64' id='221f63db'/>
     <pointer-type-def type-id='752df207' size-in-bits='64' id='1d72759b'/>
@@ -1494,6 +1973,7 @@
     <pointer-type-def type-id='f8595ee7' size-in-bits='64' id='8e3a93d3'/>
     <pointer-type-def type-id='ce724bcc' size-in-bits='64' id='db9b671e'/>
     <pointer-type-def type-id='210764c0' size-in-bits='64' id='2c98a7c2'/>
+    <pointer-type-def type-id='5f3f08e4' size-in-bits='64' id='17e3883e'/>
     <pointer-type-def type-id='92d20fcc' size-in-bits='64' id='22dc1a66'/>
     <pointer-type-def type-id='9e59798a' size-in-bits='64' id='0aa1a3c4'/>
     <pointer-type-def type-id='43441683' size-in-bits='64' id='e28624cf'/>
@@ -1513,6 +1993,7 @@
     <pointer-type-def type-id='fa1b9052' size-in-bits='64' id='77902c0c'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='73bfaa2a' size-in-bits='64' id='3faf687c'/>
+    <pointer-type-def type-id='13320f3a' size-in-bits='64' id='d62df004'/>
     <type-decl name='void' id='48b5725f'/>
     <var-decl name='abi_dsh_delivery' type-id='e78b28cd' mangled-name='abi_dsh_delivery' visibility='default' elf-symbol-id='abi_dsh_delivery'/>
     <var-decl name='abi_dsh_agent_v1' type-id='669ff7e8' mangled-name='abi_dsh_agent_v1' visibility='default' elf-symbol-id='abi_dsh_agent_v1'/>
@@ -1533,6 +2014,22 @@
     <var-decl name='abi_dsh_credentials_v1' type-id='8b6766cf' mangled-name='abi_dsh_credentials_v1' visibility='default' elf-symbol-id='abi_dsh_credentials_v1'/>
     <var-decl name='abi_dsh_text_source' type-id='d72136a4' mangled-name='abi_dsh_text_source' visibility='default' elf-symbol-id='abi_dsh_text_source'/>
     <var-decl name='abi_dsh_text_filter_v1' type-id='91b4503b' mangled-name='abi_dsh_text_filter_v1' visibility='default' elf-symbol-id='abi_dsh_text_filter_v1'/>
+    <var-decl name='abi_dsh_git_call' type-id='873a0be2' mangled-name='abi_dsh_git_call' visibility='default' elf-symbol-id='abi_dsh_git_call'/>
+    <var-decl name='abi_dsh_git_process' type-id='f56bcfe1' mangled-name='abi_dsh_git_process' visibility='default' elf-symbol-id='abi_dsh_git_process'/>
+    <var-decl name='abi_dsh_git_leaf' type-id='09138d4a' mangled-name='abi_dsh_git_leaf' visibility='default' elf-symbol-id='abi_dsh_git_leaf'/>
+    <var-decl name='abi_dsh_git_change' type-id='93e1a032' mangled-name='abi_dsh_git_change' visibility='default' elf-symbol-id='abi_dsh_git_change'/>
+    <var-decl name='abi_dsh_git_changes' type-id='4dceb1a5' mangled-name='abi_dsh_git_changes' visibility='default' elf-symbol-id='abi_dsh_git_changes'/>
+    <var-decl name='abi_dsh_git_store' type-id='b6fdeca5' mangled-name='abi_dsh_git_store' visibility='default' elf-symbol-id='abi_dsh_git_store'/>
+    <var-decl name='abi_dsh_git_survey' type-id='e94b0590' mangled-name='abi_dsh_git_survey' visibility='default' elf-symbol-id='abi_dsh_git_survey'/>
+    <var-decl name='abi_dsh_git_layers' type-id='701741bc' mangled-name='abi_dsh_git_layers' visibility='default' elf-symbol-id='abi_dsh_git_layers'/>
+    <var-decl name='abi_dsh_git_snapshot' type-id='5795ef56' mangled-name='abi_dsh_git_snapshot' visibility='default' elf-symbol-id='abi_dsh_git_snapshot'/>
+    <var-decl name='abi_dsh_git_side' type-id='8fbd8b67' mangled-name='abi_dsh_git_side' visibility='default' elf-symbol-id='abi_dsh_git_side'/>
+    <var-decl name='abi_dsh_git_move' type-id='681145b9' mangled-name='abi_dsh_git_move' visibility='default' elf-symbol-id='abi_dsh_git_move'/>
+    <var-decl name='abi_dsh_git_moves' type-id='4d0819cc' mangled-name='abi_dsh_git_moves' visibility='default' elf-symbol-id='abi_dsh_git_moves'/>
+    <var-decl name='abi_dsh_git_swap' type-id='d88366b7' mangled-name='abi_dsh_git_swap' visibility='default' elf-symbol-id='abi_dsh_git_swap'/>
+    <var-decl name='abi_dsh_git_checkout' type-id='93774db6' mangled-name='abi_dsh_git_checkout' visibility='default' elf-symbol-id='abi_dsh_git_checkout'/>
+    <var-decl name='abi_dsh_git_controls' type-id='1020dbd4' mangled-name='abi_dsh_git_controls' visibility='default' elf-symbol-id='abi_dsh_git_controls'/>
+    <var-decl name='abi_dsh_git_v1' type-id='2211fa15' mangled-name='abi_dsh_git_v1' visibility='default' elf-symbol-id='abi_dsh_git_v1'/>
     <var-decl name='abi_dsh_host_v1' type-id='2bcce069' mangled-name='abi_dsh_host_v1' visibility='default' elf-symbol-id='abi_dsh_host_v1'/>
     <var-decl name='abi_dsh_main_v1' type-id='a034de56' mangled-name='abi_dsh_main_v1' visibility='default' elf-symbol-id='abi_dsh_main_v1'/>
     <var-decl name='abi_dsh_http_response' type-id='d8fa7b61' mangled-name='abi_dsh_http_response' visibility='default' elf-symbol-id='abi_dsh_http_response'/>
@@ -1548,6 +2045,8 @@
     <var-decl name='abi_dsh_llm_provider_v1' type-id='dfc67c2a' mangled-name='abi_dsh_llm_provider_v1' visibility='default' elf-symbol-id='abi_dsh_llm_provider_v1'/>
     <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
     <var-decl name='abi_dsh_secret_source_v1' type-id='da367a31' mangled-name='abi_dsh_secret_source_v1' visibility='default' elf-symbol-id='abi_dsh_secret_source_v1'/>
+    <var-decl name='abi_dsh_op' type-id='87e23de0' mangled-name='abi_dsh_op' visibility='default' elf-symbol-id='abi_dsh_op'/>
+    <var-decl name='abi_dsh_names' type-id='ca25fe1f' mangled-name='abi_dsh_names' visibility='default' elf-symbol-id='abi_dsh_names'/>
     <var-decl name='abi_dsh_hook' type-id='a23c8ea0' mangled-name='abi_dsh_hook' visibility='default' elf-symbol-id='abi_dsh_hook'/>
     <var-decl name='abi_dsh_hooks' type-id='10f39dc3' mangled-name='abi_dsh_hooks' visibility='default' elf-symbol-id='abi_dsh_hooks'/>
     <var-decl name='abi_dsh_ctx' type-id='196f90bc' mangled-name='abi_dsh_ctx' visibility='default' elf-symbol-id='abi_dsh_ctx'/>
@@ -1671,6 +2170,47 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='80f4b756'/>
     </function-type>
+    <function-type size-in-bits='64' id='ba0a6b70'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='031869eb'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='db2ed95e'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a97dde3b'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='25ab204c'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0c85cb1c'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='e0df61f4'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='834c5319'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='e0df61f4'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='4a5706af'>
+      <parameter type-id='87e23de0'/>
+      <parameter type-id='031869eb'/>
+      <return type-id='80f4b756'/>
+    </function-type>
     <function-type size-in-bits='64' id='7571898f'>
       <parameter type-id='daefb4c7'/>
       <return type-id='80f4b756'/>
@@ -1695,11 +2235,73 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='9c0732b5'/>
     </function-type>
+    <function-type size-in-bits='64' id='60c3eca6'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='4dceb1a5'/>
+    </function-type>
+    <function-type size-in-bits='64' id='94293ada'>
+      <parameter type-id='b9818d52'/>
+      <parameter type-id='87e23de0'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='93774db6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d0b8951c'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='93774db6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='2bb89144'>
+      <parameter type-id='b9818d52'/>
+      <parameter type-id='87e23de0'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='1020dbd4'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f3ddf8e7'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='a6ca4cdd'/>
+      <return type-id='f56bcfe1'/>
+    </function-type>
+    <function-type size-in-bits='64' id='21bcd672'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='b6fdeca5'/>
+      <return type-id='5795ef56'/>
+    </function-type>
+    <function-type size-in-bits='64' id='30a3f4f3'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='5795ef56'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f8b73469'>
+      <parameter type-id='93774db6'/>
+      <return type-id='b6fdeca5'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d5c3eb78'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='e94b0590'/>
+    </function-type>
+    <function-type size-in-bits='64' id='9c1135b0'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
+      <return type-id='d88366b7'/>
+    </function-type>
     <function-type size-in-bits='64' id='c15e8a23'>
       <parameter type-id='196f90bc'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='80f4b756'/>
       <return type-id='10f39dc3'/>
+    </function-type>
+    <function-type size-in-bits='64' id='6c99cd90'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='ca25fe1f'/>
     </function-type>
     <function-type size-in-bits='64' id='703a8a7b'>
       <parameter type-id='bae1f06f'/>
@@ -1825,6 +2427,15 @@
       <parameter type-id='ee1e779c'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='90e9f45c'>
+      <parameter type-id='cf922d28'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0d4f3949'>
+      <parameter type-id='cf922d28'/>
+      <parameter type-id='18d4e8da'/>
       <return type-id='95e97e5e'/>
     </function-type>
     <function-type size-in-bits='64' id='9d114071'>
@@ -2067,6 +2678,102 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='fa78c13e'>
+      <parameter type-id='93774db6'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f548e21b'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f98bb67e'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='7d3cd834'/>
+      <parameter type-id='7d3cd834'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='3a18532c'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='665c4fac'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='5795ef56'/>
+      <parameter type-id='e0df61f4'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a8c140e5'>
+      <parameter type-id='93774db6'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='09138d4a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='ba278171'>
+      <parameter type-id='f56bcfe1'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='320ac24a'>
+      <parameter type-id='5795ef56'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f8e188ff'>
+      <parameter type-id='5795ef56'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='5b9b7018'>
+      <parameter type-id='5795ef56'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='aa117242'>
+      <parameter type-id='5795ef56'/>
+      <parameter type-id='e0df61f4'/>
+      <parameter type-id='e0df61f4'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='67af7dfd'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='13956559'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='7931fb60'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='09138d4a'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c67fb223'>
+      <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='3b6ae2b8'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='97546f6c'>
+      <parameter type-id='e94b0590'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='6bccb59a'>
+      <parameter type-id='d88366b7'/>
+      <parameter type-id='e0df61f4'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e233a52a'>
+      <parameter type-id='d88366b7'/>
+      <parameter type-id='5795ef56'/>
+      <parameter type-id='e0df61f4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='cf922d28'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='318ff807'>
       <parameter type-id='cf78e7bd'/>
       <parameter type-id='fd0c5e01'/>
@@ -2288,6 +2995,11 @@
       <parameter type-id='3b6ae2b8'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='fb46cb7e'>
+      <parameter type-id='cf922d28'/>
+      <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='e202b9fa'>
       <parameter type-id='027bac50'/>
       <parameter type-id='3b6ae2b8'/>
@@ -2399,6 +3111,13 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='5f3f08e4'>
+      <parameter type-id='d88366b7'/>
+      <parameter type-id='18d4e8da'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='f0981eec'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='92d20fcc'>
       <parameter type-id='10f39dc3'/>
       <return type-id='48b5725f'/>
@@ -2485,6 +3204,12 @@
     <function-type size-in-bits='64' id='73bfaa2a'>
       <parameter type-id='196f90bc'/>
       <parameter type-id='80f4b756'/>
+      <return type-id='eaa32e2f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='13320f3a'>
+      <parameter type-id='87e23de0'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b7f9d8e6'/>
       <return type-id='eaa32e2f'/>
     </function-type>
   </abi-instr>

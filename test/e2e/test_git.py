@@ -104,3 +104,61 @@ def test_file_tools_cannot_write_what_git_would_run(dshc, config, path):
     dshc.write("~/permissions.json", {"default": "danger-full-access"})
     dshc.call("write_file", {"path": path, "content": "x"}, code=3)
     dshc.call("write_file", {"path": "scripts/other", "content": "x"}, code=0)
+
+
+def refuses_write(dshc, path, **options):
+    arguments = {"path": path, "content": "x"}
+    return dshc.call("write_file", arguments, "--yes", **options).get("error", {}).get("code")
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"GIT_CONFIG_GLOBAL": "{config}"},
+        {"GIT_CONFIG_SYSTEM": "{config}"},
+        {"GIT_CONFIG_PARAMETERS": "'core.hooksPath'='my-hooks'"},
+        {
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": "include.path",
+            "GIT_CONFIG_VALUE_0": "{config}",
+        },
+    ],
+)
+def test_hooks_that_the_environment_names_are_read_only(dshc, env):
+    repository(dshc, {"my-hooks/keep": ""})
+    config = dshc.write(dshc.root / "elsewhere.cfg", "[core]\nhooksPath = my-hooks\n")
+    env = {name: value.format(config=config) for name, value in env.items()}
+    assert refuses_write(dshc, "my-hooks/pre-commit", env=env)
+    dshc.call("bash", {"command": "touch my-hooks/pre-commit"}, "--yes", env=env)
+    assert not (dshc.space / "my-hooks/pre-commit").exists()
+    assert not refuses_write(dshc, "my-hooks/pre-commit")
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+@pytest.mark.parametrize("link", [".gitconfig", ".config/git/config"])
+def test_the_users_config_is_read_only_in_a_dotfiles_folder(dshc, link, is_repository):
+    if is_repository:
+        repository(dshc, {"a": ""})
+    text = f"[include]\npath = ~/work.cfg\n[init]\ntemplateDir = {dshc.space}/template\n"
+    (dshc.user_home / link).parent.mkdir(parents=True, exist_ok=True)
+    (dshc.user_home / link).unlink(missing_ok=True)
+    (dshc.user_home / link).symlink_to(dshc.write("git/main", text))
+    (dshc.user_home / "work.cfg").symlink_to(dshc.write("git/work", ""))
+    for path in "git/main", "git/work", "template/hooks/pre-commit":
+        assert refuses_write(dshc, path) == "denied", path
+    dshc.call("bash", {"command": "echo x >>git/main; echo x >>git/work"}, "--yes")
+    assert (dshc.space / "git/main").read_text() == text
+    assert (dshc.space / "git/work").read_text() == ""
+    assert not refuses_write(dshc, "git/other")
+
+
+def test_a_config_that_git_cannot_read_stops_writes_and_is_named(dshc):
+    dshc.write(".git/config", "[core\nhooksPath = hooks\n")
+    error = dshc.call("write_file", {"path": "a", "content": "x"}, "--yes")["error"]
+    assert ".git/config" in error["message"] and not (dshc.space / "a").exists()
+
+
+def test_a_profile_without_the_row_git_is_told_to_add_it(dshc):
+    rows = [{"id": name, "name": name} for name in ("commands", "sessions", "tools", "spaces")]
+    dshc.write("~/profiles/old.yml", [{"insert": rows}])
+    assert "{id: git, name: git}" in dshc("--profile", "old", "tools", code=2).stderr

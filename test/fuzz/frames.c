@@ -12,7 +12,8 @@ static const char layer[] =
     "- {id: plugin-kit, disabled: true}\n"
     "- {id: ui-run, disabled: true}\n"
     "- insert: [{id: llm, name: llm, config: {model: local}}, {id: local, name: llm-local},"
-    " {id: keys, name: credentials}, {id: process, name: process}, {id: spaces, name: spaces},"
+    " {id: keys, name: credentials}, {id: process, name: process}, {id: git, name: git}, {id: "
+    "spaces, name: spaces},"
     " {id: shown, name: transcript}, {id: care, name: session-care}, {id: setups, name: setups},"
     " {id: images, name: attachments}, {id: bench, name: workbench}, {id: web, name: gateway}]\n";
 

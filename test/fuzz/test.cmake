@@ -32,7 +32,7 @@ dshc_fuzz(markup)
 dshc_fuzz(frames)
 dshc_fuzz(rpc)
 dshc_fuzz(status ground/git-scan/*.c)
-dshc_fuzz(survey git-worktree/snapshot.c git-worktree/git.c git-worktree/job.c git-worktree/tree.c)
+dshc_fuzz(survey ground/git/*.c)
 dshc_fuzz(screen ui/ui-terminal/blocks.c ui/ui-terminal/lines.c
     ui/ui-terminal/markdown.c ui/ui-terminal/talk.c)
 target_link_libraries(fuzz-markup PRIVATE atlassian-markup-objects)

@@ -4,8 +4,8 @@
 
 #include <dshlib.h>
 
-/* For every repository that holds `root`: adds its git directories, and those of its hooks and
- * included config files that lie in `root`. */
-void git_add_paths(GPtrArray *paths, const char *root);
+/* Adds the git directories of every repository that holds `root`, and the hooks and config files,
+ * theirs or the user's, that lie in `root`. */
+int git_add_paths(GPtrArray *paths, dsh_ctx *ctx, const char *root, dsh_error *err);
 
 #endif

@@ -103,7 +103,8 @@ int list_build(struct list *list, struct list_source *source, dsh_session *sessi
     if (access == DSH_ACCESS_WRITE) {
         list->git = g_ptr_array_new_with_free_func(g_free);
         list->program = g_ptr_array_new_with_free_func(g_free);
-        git_add_paths(list->git, root);
+        if (git_add_paths(list->git, source->ctx, root, err) < 0)
+            return -1;
         add_program(list->program, source->ctx);
     }
     return add_unreadable(list, source, root, err);

@@ -7,6 +7,7 @@
 #include "named.h"
 #include "path.h"
 #include <dsh/agent.h>
+#include <dsh/git.h>
 #include <dsh/host.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -158,6 +159,6 @@ static const char config_schema[] = DSH_JSON({
 });
 
 DSH_PLUGIN(.id = "spaces", .summary = "Confines tools to a space, and protects paths",
-           .provides = DSH_LIST(DSH_SPACES_V1), .needs = DSH_LIST(DSH_HOST_V1),
+           .provides = DSH_LIST(DSH_SPACES_V1), .needs = DSH_LIST(DSH_HOST_V1, DSH_GIT_V1),
            .uses = DSH_LIST(DSH_AGENT_V1), .config_schema = config_schema, .critical = true,
            .start = spaces_start);

@@ -33,29 +33,29 @@ static const struct entry *find_entry(const struct status *status, const char *p
 static int check_path(const struct scan *scan, dsh_session *session, const char *path,
                       dsh_error *err)
 {
-    const dsh_spaces_v1 *spaces = scan->ctx->service(scan->ctx, DSH_SPACES_V1);
+    const dsh_spaces_v1 *spaces = scan->op->ctx->service(scan->op->ctx, DSH_SPACES_V1);
     DSH_BUF(real);
 
-    return spaces->resolve(spaces, session, scan->root, path, DSH_ACCESS_READ, &real, err);
+    return spaces->resolve(spaces, session, scan->checkout->top, path, DSH_ACCESS_READ, &real, err);
 }
 
-static int read_diff(const struct scan *scan, dsh_session *session, const struct entry *entry,
-                     bool staged, dsh_process_output *output, dsh_error *err)
+static const dsh_git_process *read_diff(const struct scan *scan, dsh_session *session,
+                                        const struct entry *entry, bool staged, dsh_error *err)
 {
     const char *old_path = staged && entry->staged == 'R' ? entry->old_path : NULL;
     g_autofree char *local = g_strconcat("./", entry->path, NULL); /* "-" would mean stdin */
 
     if (old_path && check_path(scan, session, old_path, err) < 0)
-        return -1;
+        return NULL;
     if (staged)
-        return scan_git(scan, DSH_LIST(SCAN_DIFF, "--cached", "--", entry->path, old_path), output,
-                        err);
+        return scan_git(scan, DSH_LIST(SCAN_DIFF, "--cached", "--", entry->path, old_path),
+                        MAX_READ_BYTES);
     if (entry->unstaged != '?')
-        return scan_git(scan, DSH_LIST(SCAN_DIFF, "--", entry->path), output, err);
+        return scan_git(scan, DSH_LIST(SCAN_DIFF, "--", entry->path), MAX_READ_BYTES);
     return scan_git(scan,
                     DSH_LIST(SCAN_DIFF, "--no-relative", "--no-index", "--", "/dev/null",
                              dsh_same(entry->path, "-") ? local : entry->path),
-                    output, err);
+                    MAX_READ_BYTES);
 }
 
 static int diff_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -66,25 +66,24 @@ static int diff_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error 
     bool staged = dsh_json_bool(args, "staged", false);
     SCAN(scan);
     STATUS(status);
-    DSH_OUTPUT(listed, MAX_STATUS_BYTES);
-    DSH_OUTPUT(diff, MAX_READ_BYTES);
 
     if (scan_begin(&scan, ctx, call, err) < 0 || check_path(&scan, call->session, whole, err) < 0)
         return -1;
     if (!scan.prefix)
         return dsh_fail(err, "not_a_repository", "%s is not in a git repository", call->cwd);
-    if (status_read(&status, &scan, &listed, err) < 0)
+    if (status_read(&status, &scan) < 0)
         return -1;
     const char *below = dsh_path_within(whole, call->cwd) ? whole + strlen(call->cwd) : whole;
     const struct entry *entry = find_entry(&status, below + (*below == '/'), staged, err);
+    const dsh_git_process *diff =
+        entry ? read_diff(&scan, call->session, entry, staged, err) : NULL;
 
-    if (!entry || read_diff(&scan, call->session, entry, staged, &diff, err) < 0 ||
-        dsh_make_showable(ctx, &diff.out, err) < 0)
+    if (!diff || dsh_make_showable(ctx, diff->out, err) < 0)
         return -1;
-    dsh_str shown = dsh_text_head(diff.out.str, MAX_SHOWN_BYTES);
+    dsh_str shown = dsh_text_head(diff->out->str, MAX_SHOWN_BYTES);
 
     dsh_jsonf(result, "{'path':%s,'staged':%i,'diff':%.*s,'truncated':%i}", entry->path, staged,
-              DSH_STR_ARG(shown), shown.len < diff.out.len || diff.exit.truncated);
+              DSH_STR_ARG(shown), shown.len < diff->out->len || diff->truncated);
     return 0;
 }
 

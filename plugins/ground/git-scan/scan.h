@@ -3,17 +3,13 @@
 
 #include <dsh/spaces.h>
 #include <dshlib.h>
-#include <dshlib/process.h>
+#include <dshlib/git.h>
 
 /* One look at a space, with one time limit. Declare it with SCAN. */
 struct scan {
-    dsh_ctx *ctx;
-    const char *root;
-    dsh_cancel *cancel;
-    dsh_buf program;
-    GPtrArray *env;
-    int settings; /* how many of git's config keys `env` overrides */
-    char *prefix; /* of the space in its repository; NULL if it is in none */
+    dsh_op *op;
+    dsh_git_checkout *checkout;
+    const char *prefix; /* of the space in its repository; NULL if it is in none */
 };
 
 #define SCAN(name) DSH_CLEANUP(scan_clear) struct scan name = {0}
@@ -21,10 +17,7 @@ struct scan {
 int scan_begin(struct scan *scan, dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err);
 void scan_clear(struct scan *scan);
 /* [blocks] Runs git in the space. An exit code above 1 is a failure. Codes: timeout, git_failed. */
-int scan_git(const struct scan *scan, const char *const *args, dsh_process_output *output,
-             dsh_error *err);
-/* Takes the next NUL-ended field off `rest`; NULL if no whole one is left. */
-const char *scan_next_field(dsh_str *rest);
+const dsh_git_process *scan_git(const struct scan *scan, const char *const *args, size_t max_bytes);
 
 /* The words with which every diff starts. */
 #define SCAN_DIFF                                                                              \
@@ -37,22 +30,18 @@ struct entry {
     char staged, unstaged;       /* git's letters, with '.' for no change and '?' for untracked */
 };
 
-/* Borrows from the output that it was read from. */
+/* Borrows from the scan. */
 struct status {
     const char *head, *branch, *upstream;
     int64_t ahead, behind;
     GArray *entries;
+    bool truncated;
 };
 
 #define STATUS(name) DSH_CLEANUP(status_clear) struct status name = {0}
 /* [blocks] */
-int status_read(struct status *status, const struct scan *scan, dsh_process_output *output,
-                dsh_error *err);
+int status_read(struct status *status, const struct scan *scan);
 void status_clear(struct status *status);
-
-enum {
-    MAX_STATUS_BYTES = 16 << 20
-};
 
 extern const dsh_command_v1 status_command, diff_command;
 

@@ -4,6 +4,7 @@
 enum {
     MAX_FILES = 2000, /* on each side */
     FEW_FILES = 40,
+    MAX_STATUS_BYTES = 16 << 20,
 };
 
 static const char *after_words(const char *line, int count)
@@ -42,7 +43,7 @@ static struct entry read_entry(const char *line, dsh_str *rest)
     case '1':
         return (struct entry){after_words(line, 8), NULL, line[2], line[3]};
     case '2':
-        return (struct entry){after_words(line, 9), scan_next_field(rest), line[2], line[3]};
+        return (struct entry){after_words(line, 9), dsh_git_next_field(rest), line[2], line[3]};
     case 'u':
         return (struct entry){after_words(line, 10), NULL, '.', 'U'};
     case '?':
@@ -52,20 +53,22 @@ static struct entry read_entry(const char *line, dsh_str *rest)
     }
 }
 
-int status_read(struct status *status, const struct scan *scan, dsh_process_output *output,
-                dsh_error *err)
+int status_read(struct status *status, const struct scan *scan)
 {
     status->entries = g_array_new(false, false, sizeof(struct entry));
     /* To see inside a submodule, git would run there, under that repository's config. */
-    if (scan_git(scan,
-                 DSH_LIST("status", "--porcelain=v2", "-z", "--branch", "--ahead-behind",
-                          "--find-renames", "--untracked-files=all", "--ignore-submodules=dirty",
-                          "--", "."),
-                 output, err) < 0)
-        return -1;
-    dsh_str rest = output->out.str;
+    const dsh_git_process *output = scan_git(
+        scan,
+        DSH_LIST("status", "--porcelain=v2", "-z", "--branch", "--ahead-behind", "--find-renames",
+                 "--untracked-files=all", "--ignore-submodules=dirty", "--", "."),
+        MAX_STATUS_BYTES);
 
-    for (const char *line; (line = scan_next_field(&rest));) {
+    if (!output)
+        return -1;
+    status->truncated = output->truncated;
+    dsh_str rest = output->out->str;
+
+    for (const char *line; (line = dsh_git_next_field(&rest));) {
         struct entry entry = read_entry(line, &rest);
 
         read_header(status, line);
@@ -101,20 +104,22 @@ static char **numstat_words(const struct status *status, bool staged)
 
 /* Maps each path to its line of --numstat: added, removed and the path, or - for binary. */
 static int count_lines(const struct scan *scan, const struct status *status, bool staged,
-                       dsh_process_output *output, GHashTable *counts, dsh_error *err)
+                       GHashTable *counts, struct totals *totals)
 {
     g_auto(GStrv) words = numstat_words(status, staged);
+    const dsh_git_process *output = scan_git(scan, (const char *const *)words, MAX_STATUS_BYTES);
 
-    if (scan_git(scan, (const char *const *)words, output, err) < 0)
+    if (!output)
         return -1;
-    dsh_str rest = output->out.str;
+    totals->truncated |= output->truncated;
+    dsh_str rest = output->out->str;
 
-    for (const char *line; (line = scan_next_field(&rest));) {
+    for (const char *line; (line = dsh_git_next_field(&rest));) {
         const char *first = strchr(line, '\t'), *second = first ? strchr(first + 1, '\t') : NULL;
         const char *path = second ? second + 1 : NULL;
 
-        if (path && !*path && scan_next_field(&rest))
-            path = scan_next_field(&rest); /* a rename gives both names as fields */
+        if (path && !*path && dsh_git_next_field(&rest))
+            path = dsh_git_next_field(&rest); /* a rename gives both names as fields */
         if (path)
             g_hash_table_insert(counts, (char *)path, (char *)line);
     }
@@ -132,10 +137,9 @@ static const char *name_of(char letter)
 }
 
 static int write_side(const struct scan *scan, const struct status *status, bool staged,
-                      struct totals *totals, dsh_buf *json, dsh_error *err)
+                      struct totals *totals, dsh_buf *json)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    DSH_OUTPUT(output, MAX_STATUS_BYTES);
     bool counted = false;
 
     dsh_jsonf(json, "%s:[", staged ? "staged" : "unstaged");
@@ -145,8 +149,7 @@ static int write_side(const struct scan *scan, const struct status *status, bool
 
         if (letter == '.')
             continue;
-        if (letter != '?' && !counted &&
-            count_lines(scan, status, staged, &output, counts, err) < 0)
+        if (letter != '?' && !counted && count_lines(scan, status, staged, counts, totals) < 0)
             return -1;
         counted |= letter != '?';
         const char *line = g_hash_table_lookup(counts, entry->path) ?: "0\t0";
@@ -155,7 +158,7 @@ static int write_side(const struct scan *scan, const struct status *status, bool
 
         totals->added += added;
         totals->removed += removed;
-        totals->truncated |= ++shown > MAX_FILES || output.exit.truncated;
+        totals->truncated |= ++shown > MAX_FILES;
         if (shown <= MAX_FILES)
             dsh_jsonf(json,
                       "{'path':%s,'old_path':%s,'status':%s,'added':%ld,'removed':%ld,'binary':%i}",
@@ -170,7 +173,6 @@ static int status_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_erro
 {
     SCAN(scan);
     STATUS(status);
-    DSH_OUTPUT(output, MAX_STATUS_BYTES);
     struct totals totals = {0};
 
     if (scan_begin(&scan, ctx, call, err) < 0)
@@ -179,16 +181,16 @@ static int status_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_erro
         dsh_jsonf(result, "{'repository':false,'staged':[],'unstaged':[]}");
         return 0;
     }
-    if (status_read(&status, &scan, &output, err) < 0)
+    if (status_read(&status, &scan) < 0)
         return -1;
     dsh_jsonf(result,
               "{'repository':true,'branch':%s,'head':%s,'upstream':%s,'ahead':%ld,'behind':%ld",
               status.branch, status.head, status.upstream, status.ahead, status.behind);
-    if (write_side(&scan, &status, true, &totals, result, err) < 0 ||
-        write_side(&scan, &status, false, &totals, result, err) < 0)
+    if (write_side(&scan, &status, true, &totals, result) < 0 ||
+        write_side(&scan, &status, false, &totals, result) < 0)
         return -1;
     dsh_jsonf(result, "'added':%ld,'removed':%ld,'truncated':%i}", totals.added, totals.removed,
-              totals.truncated || output.exit.truncated);
+              totals.truncated || status.truncated);
     return 0;
 }
 

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LAYER "- insert: [{id: spaces, name: spaces, settings: spaces.json}]\n"
+#define LAYER \
+    "- insert: [{id: git, name: git}, {id: spaces, name: spaces, settings: spaces.json}]\n"
 #define assert_read(path, code) ck_assert_str_eq(attempt(path, DSH_ACCESS_READ), code)
 #define assert_write(path, code) ck_assert_str_eq(attempt(path, DSH_ACCESS_WRITE), code)
 

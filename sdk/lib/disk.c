@@ -1,5 +1,6 @@
-#include "disk.h"
 #include <dirent.h>
+#include <dshlib/disk.h>
+#include <dshlib/file.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -15,16 +16,21 @@ static int open_beneath(int root, const char *path, int flags, unsigned more_rul
     return (int)syscall(SYS_openat2, root, path, &how, sizeof how);
 }
 
-int disk_open(struct job *job, const char *folder)
+int dsh_disk_open_at(int root, const char *path, int flags)
 {
-    int *fd = job_new(job, int);
-
-    *fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    job_own(job, fd, (GDestroyNotify)dsh_fd_close);
-    return *fd < 0 ? job_fail_errno(job, "cannot open '%s'", folder) : *fd;
+    return open_beneath(root, path, flags, 0);
 }
 
-int disk_open_parent(int root, const char *path, const char **name)
+int dsh_disk_open(dsh_op *op, const char *folder)
+{
+    int *fd = dsh_op_new(op, int);
+
+    *fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    dsh_op_own(op, fd, (GDestroyNotify)dsh_fd_close);
+    return *fd < 0 ? dsh_op_fail_errno(op, "cannot open '%s'", folder) : *fd;
+}
+
+int dsh_disk_open_parent(int root, const char *path, const char **name)
 {
     const char *slash = strrchr(path, '/');
     g_autofree char *parent = slash ? g_strndup(path, (size_t)(slash - path)) : NULL;
@@ -33,7 +39,7 @@ int disk_open_parent(int root, const char *path, const char **name)
     return open_beneath(root, parent ?: ".", O_PATH | O_DIRECTORY, 0);
 }
 
-int disk_stat(int root, const char *path, struct stat *info)
+int dsh_disk_stat(int root, const char *path, struct stat *info)
 {
     DSH_FD(fd) = open_beneath(root, path, O_PATH | O_NOFOLLOW, 0);
 
@@ -43,7 +49,7 @@ int disk_stat(int root, const char *path, struct stat *info)
     return errno == ENOENT || errno == ENOTDIR || errno == ELOOP ? 0 : -1;
 }
 
-static ssize_t read_link(int root, const char *path, char target[PATH_MAX])
+ssize_t dsh_disk_read_link(int root, const char *path, char target[PATH_MAX])
 {
     DSH_FD(fd) = open_beneath(root, path, O_PATH | O_NOFOLLOW, 0);
     ssize_t length = fd < 0 ? -1 : readlinkat(fd, "", target, PATH_MAX - 1);
@@ -52,46 +58,10 @@ static ssize_t read_link(int root, const char *path, char target[PATH_MAX])
     return length;
 }
 
-static int hash_content(int root, const char *path, mode_t mode, GChecksum *sum)
+int dsh_disk_move(int from_root, const char *from, int to_root, const char *to)
 {
-    char bytes[16 * PATH_MAX];
-    ssize_t count = 0;
-
-    if (S_ISLNK(mode) && (count = read_link(root, path, bytes)) > 0)
-        g_checksum_update(sum, (guchar *)bytes, count);
-    if (!S_ISREG(mode))
-        return count < 0 ? -1 : 0;
-    DSH_FD(fd) = open_beneath(root, path, O_RDONLY | O_NONBLOCK, 0);
-
-    if (fd < 0)
-        return -1;
-    while ((count = TEMP_FAILURE_RETRY(read(fd, bytes, sizeof bytes))) > 0)
-        g_checksum_update(sum, (guchar *)bytes, count);
-    return (int)count;
-}
-
-int disk_image(const struct checkout *checkout, int root, const char *path, struct leaf *image)
-{
-    struct stat info;
-
-    *image = (struct leaf){0};
-    if (disk_stat(root, path, &info) < 0)
-        return job_fail_errno(checkout->job, "cannot look at '%s'", path);
-    if (!info.st_mode || S_ISDIR(info.st_mode))
-        return 0;
-    g_autoptr(GChecksum) sum = object_hash_begin(checkout->hash, "blob", (size_t)info.st_size);
-
-    if (hash_content(root, path, info.st_mode, sum) < 0)
-        return job_fail_errno(checkout->job, "cannot read '%s'", path);
-    *image = (struct leaf){info.st_mode,
-                           job_copy(checkout->job, dsh_str_of(g_checksum_get_string(sum)))};
-    return 0;
-}
-
-int disk_move(int from_root, const char *from, int to_root, const char *to)
-{
-    DSH_FD(source) = disk_open_parent(from_root, from, &from);
-    DSH_FD(target) = source < 0 ? -1 : disk_open_parent(to_root, to, &to);
+    DSH_FD(source) = dsh_disk_open_parent(from_root, from, &from);
+    DSH_FD(target) = source < 0 ? -1 : dsh_disk_open_parent(to_root, to, &to);
 
     if (target < 0)
         return -1;
@@ -106,16 +76,16 @@ int disk_move(int from_root, const char *from, int to_root, const char *to)
     return -1;
 }
 
-int disk_copy(int from_root, const char *from, int to_root, const char *to)
+int dsh_disk_copy(int from_root, const char *from, int to_root, const char *to)
 {
-    DSH_FD(folder) = disk_open_parent(to_root, to, &to);
+    DSH_FD(folder) = dsh_disk_open_parent(to_root, to, &to);
     char link[PATH_MAX];
     struct stat info;
     ssize_t count;
 
     if (folder < 0)
         return -1;
-    if (read_link(from_root, from, link) > 0)
+    if (dsh_disk_read_link(from_root, from, link) > 0)
         return symlinkat(link, folder, to);
     DSH_FD(source) = open_beneath(from_root, from, O_RDONLY | O_NONBLOCK, 0);
     DSH_FD(copy) =
@@ -130,9 +100,9 @@ int disk_copy(int from_root, const char *from, int to_root, const char *to)
     return futimens(copy, (struct timespec[]){info.st_atim, info.st_mtim});
 }
 
-int disk_make_folder(int root, const char *path, mode_t mode)
+int dsh_disk_make_folder(int root, const char *path, mode_t mode)
 {
-    DSH_FD(parent) = disk_open_parent(root, path, &path);
+    DSH_FD(parent) = dsh_disk_open_parent(root, path, &path);
 
     if (parent < 0 || (mkdirat(parent, path, mode ?: ACCESSPERMS) < 0 && errno != EEXIST))
         return -1;
@@ -144,33 +114,47 @@ int disk_make_folder(int root, const char *path, mode_t mode)
     return folder < 0 ? -1 : fchmod(folder, mode);
 }
 
-static GPtrArray *list_names(int folder)
+static dsh_names *list_names(dsh_op *op, int folder)
 {
     int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = fd < 0 ? NULL : fdopendir(fd);
 
     if (!listing)
         return NULL;
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    dsh_names *names = dsh_op_names(op);
 
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (!dsh_same(entry->d_name, ".") && !dsh_same(entry->d_name, ".."))
-            g_ptr_array_add(names, g_strdup(entry->d_name));
+            dsh_names_add(names, dsh_op_copy(op, dsh_str_of(entry->d_name)));
     closedir(listing);
     return names;
 }
 
-GPtrArray *disk_list(struct job *job, int root, const char *path)
+dsh_names *dsh_disk_list(dsh_op *op, int root, const char *path)
 {
     DSH_FD(folder) = open_beneath(root, path, O_PATH | O_DIRECTORY, 0);
-    GPtrArray *names = folder < 0 ? NULL : list_names(folder);
+    dsh_names *names = folder < 0 ? NULL : list_names(op, folder);
 
     if (!names)
-        dsh_error_errno(job->err, "cannot list '%s'", path);
-    return job_own(job, names, (GDestroyNotify)g_ptr_array_unref);
+        dsh_error_errno(op->err, "cannot list '%s'", path);
+    return names;
 }
 
-int disk_remove(int root, const char *name)
+bool dsh_disk_is_cache(int root, const char *path)
+{
+    /* The Cache Directory Tagging Specification fixes how the tag starts. */
+    static const char signature[] = "Signature: 8a477f597d28d172789f06886806bc55";
+    char start[sizeof signature] = "";
+
+    if (dsh_list_has(DSH_LIST("node_modules", "__pycache__"), basename(path)))
+        return true;
+    g_autofree char *tag = g_strconcat(path, "/CACHEDIR.TAG", NULL);
+    DSH_FD(fd) = open_beneath(root, tag, O_RDONLY | O_NONBLOCK, 0);
+
+    return fd >= 0 && read(fd, start, sizeof start - 1) > 0 && dsh_same(start, signature);
+}
+
+int dsh_disk_remove(int root, const char *name)
 {
     struct stat info;
 
@@ -186,12 +170,13 @@ int disk_remove(int root, const char *name)
     if ((info.st_mode & S_IRWXU) != S_IRWXU && info.st_uid == geteuid() &&
         fchmodat(root, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
         return -1;
-    g_autoptr(GPtrArray) names = list_names(folder);
+    DSH_OP(op, NULL, NULL, NULL);
+    const dsh_names *names = list_names(op, folder);
 
     if (!names)
         return -1;
-    for (guint i = 0; i < names->len; i++)
-        if (disk_remove(folder, names->pdata[i]) < 0)
+    for (size_t i = 0; i < names->len; i++)
+        if (dsh_disk_remove(folder, names->items[i]) < 0)
             return -1;
     return unlinkat(root, name, AT_REMOVEDIR);
 }

@@ -70,11 +70,15 @@ void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
     dsh_jsonf(json, "{'profile':%s,'mending':%i,'rows':[", host->options.profile,
               host->options.mending);
     for (guint i = 0; i < host->rows->len; i++) {
-        char *fault = config_fault(host->rows->pdata[i]);
+        struct row *row = host->rows->pdata[i];
+        char *fault = config_fault(row);
 
         if (fault)
             g_ptr_array_add(problems, fault);
-        write_row(host->rows->pdata[i], json);
+        /* That a run can do without a row does not make its config right. */
+        if (row->misconfigured && row->spec->optional && !row->ctx.critical)
+            g_ptr_array_add(problems, g_strdup_printf("row '%s': %s", row->ctx.row, row->reason));
+        write_row(row, json);
     }
     dsh_jsonf(json, "]");
     write_texts(json, "problems", problems);

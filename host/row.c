@@ -2,6 +2,7 @@
 #include "managed.h"
 #include "tree.h"
 #include <dlfcn.h>
+#include <unistd.h>
 
 /* A sanitizer can name the code in a leak only while it is mapped. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -15,21 +16,47 @@ struct effect {
     void *data;
 };
 
+#define UNDECLARED "it uses the service %s, which its descriptor does not list under `needs`"
+
+/* Once a row runs, there is no way out of its code, so it is lent the service until it unloads. */
+static const void *borrow_service(struct row *row, const char *id)
+{
+    dsh_hooks *held = g_datalist_get_data(&row->borrowed, id);
+
+    if (held)
+        return held->items->table;
+    held = hooks_snapshot(&row->ctx, id, NULL);
+    dsh_ctx_notice(&row->ctx, "row '%s': " UNDECLARED, row->ctx.row, id);
+    if (!held->count)
+        _exit(2); /* it would follow a null pointer */
+    const void *table = held->items->table;
+
+    g_datalist_set_data_full(&row->borrowed, id, held, (GDestroyNotify)dsh_hooks_release);
+    return table;
+}
+
+/* A caller does not expect NULL, so a start that asks for too much is left where it stands. */
 static const void *ctx_service(dsh_ctx *ctx, const char *id)
 {
-    const struct row *row = (struct row *)ctx;
+    struct row *row = (struct row *)ctx;
 
     for (guint i = 0; i < row->providers->len; i++)
         if (dsh_same(row->plugin->needs[i], id))
             return hooks_table_of(row->providers->pdata[i], id);
-    g_error("row '%s' asks for the service %s, which is not among its needs", ctx->row, id);
+    if (!row->escape || !pthread_equal(row->starter, pthread_self()))
+        return borrow_service(row, id);
+    row_fail(row, UNDECLARED, id);
+    longjmp(*row->escape, 1);
 }
 
 static void ctx_provide(dsh_ctx *ctx, const char *id, const void *table)
 {
-    if (!dsh_list_has(((struct row *)ctx)->plugin->provides, id))
-        g_error("row '%s' provides %s, which its descriptor does not list", ctx->row, id);
-    hooks_add(ctx, id, NULL, table, NULL, NULL);
+    struct row *row = (struct row *)ctx;
+
+    if (dsh_list_has(row->plugin->provides, id))
+        hooks_add(ctx, id, NULL, table, NULL, NULL);
+    else if (row->escape)
+        row_fail(row, "it provides %s, which its descriptor does not list", id);
 }
 
 static void ctx_defer(dsh_ctx *ctx, void (*undo)(void *data), void *data)
@@ -92,6 +119,12 @@ void row_fail(struct row *row, const char *format, ...)
     row->reason = g_strdup_vprintf(format, args);
     va_end(args);
     row->state = ROW_FAILED;
+}
+
+static void row_refuse(struct row *row, const dsh_error *err, bool misconfigured)
+{
+    row->misconfigured = misconfigured;
+    row_fail(row, "%s", err->message);
 }
 
 /* Brackets plugin code for the options' watcher. False if the row must not run. */
@@ -175,9 +208,10 @@ void row_load(struct row *row, const struct fold *fold)
     if (row->plugin->critical && (spec->optional || spec->commands))
         row_fail(row, "%s: the plugin '%s' is critical, so its row cannot have '%s'", spec->origin,
                  row->plugin->id, spec->optional ? "optional" : "for");
-    else if (managed_check_plugin(fold, spec, row->plugin->id, &err) < 0 ||
-             (mounted && config_init(row, &err) < 0))
+    else if (managed_check_plugin(fold, spec, row->plugin->id, &err) < 0)
         row_fail(row, "%s", err.message);
+    else if (mounted && config_init(row, &err) < 0)
+        row_refuse(row, &err, true);
     else if (mounted)
         row->state = ROW_LOADED;
 }
@@ -201,14 +235,27 @@ static void row_undo(struct row *row)
         ((struct row *)row->providers->pdata[i])->pins--;
     g_ptr_array_set_size(row->providers, 0);
     pthread_mutex_unlock(&host->lock);
+    g_datalist_clear(&row->borrowed);
+}
+
+static void run_start(struct row *row)
+{
+    dsh_error err = {.message = "its start function gave no reason"};
+    jmp_buf escape;
+
+    row->starter = pthread_self();
+    row->escape = &escape;
+    if (setjmp(escape) == 0) {
+        if (row->plugin->start(&row->ctx, &err) < 0)
+            row_refuse(row, &err, dsh_error_is(&err, DSH_E_CONFIG));
+    }
+    row->escape = NULL;
 }
 
 void row_start(struct row *row)
 {
-    dsh_error err = {.message = "its start function gave no reason"};
-
-    if (row->state != ROW_FAILED && row_enter(row) && row->plugin->start(&row->ctx, &err) < 0)
-        row_fail(row, "%s", err.message);
+    if (row->state != ROW_FAILED && row_enter(row))
+        run_start(row);
     for (const char *const *id = row->plugin->provides; id && *id; id++)
         if (!hooks_table_of(row, *id))
             row_fail(row, "it lists the service %s but did not provide it", *id);

@@ -4,6 +4,7 @@
 
 #include "fold.h"
 #include <dsh/host.h>
+#include <setjmp.h>
 
 enum row_state {
     ROW_DISABLED,
@@ -36,8 +37,12 @@ struct row {
     void *library;
     const dsh_plugin *plugin;
     enum row_state state;
-    char *reason;   /* why it failed */
-    bool blameless; /* it failed only because a row that it needs did */
+    char *reason;            /* why it failed */
+    bool blameless;          /* it failed only because a row that it needs did */
+    bool misconfigured;      /* it failed because of its own config */
+    jmp_buf *_Atomic escape; /* out of `start`, while that runs */
+    pthread_t starter;
+    GData *borrowed; /* snapshots of the services that it took without declaring them */
     struct row_config config;
     GPtrArray *providers; /* the rows behind `needs`, each pinned once */
     GStringChunk *strings;

@@ -40,6 +40,37 @@ char *audit_chain_path(const struct audit *audit, const cJSON *args, dsh_error *
     return NULL;
 }
 
+/* Does what each call does first, and then verifies. A chain without its start is new or archived.
+ */
+static int check_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    struct audit *audit = data;
+    dsh_invocation own = {.args = dsh_str_of("{}"), .cwd = call->cwd, .cancel = call->cancel};
+    DSH_BUF(json);
+    dsh_error why;
+
+    if (chain_prepare(&audit->chain, &why) < 0) {
+        dsh_jsonf(
+            result,
+            "{'status':'fail','message':%s,'fix':'mend that file, as no tool runs until then'}",
+            why.message);
+        return 0;
+    }
+    if (verify_command.run(audit, &own, &json, err) < 0)
+        return -1;
+    g_autoptr(cJSON) found = dsh_json_tree(json.str);
+    const char *problem = dsh_json_string(found, "message", NULL);
+
+    if (problem && dsh_json_int(found, "line", 0))
+        dsh_jsonf(
+            result,
+            "{'status':%s,'message':%s,'fix':'compare the chain with the copy at your collector'}",
+            strstr(problem, "pass --from") ? "warn" : "fail", problem);
+    else
+        dsh_jsonf(result, "{'status':'ok','message':%s}", audit->chain.path);
+    return 0;
+}
+
 static void audit_stop(void *data)
 {
     struct audit *audit = data;
@@ -54,6 +85,8 @@ static void audit_stop(void *data)
 static int audit_start(dsh_ctx *ctx, dsh_error *err)
 {
     static const dsh_tool_hooks hooks = {.intent = record_intent, .outcome = record_outcome};
+    static const dsh_command_v1 check = {"check audit", "Check that calls can be recorded",
+                                         .flags = DSH_COMMAND_HIDDEN, .run = check_run};
     struct audit *audit = dsh_ctx_alloc(ctx, sizeof *audit);
     const cJSON *config = dsh_ctx_config(ctx);
     g_autofree char *path = g_canonicalize_filename(dsh_json_string(config, "path", ""), ctx->home);
@@ -69,7 +102,8 @@ static int audit_start(dsh_ctx *ctx, dsh_error *err)
     ctx->defer(ctx, audit_stop, audit);
     ctx->provide(ctx, DSH_AUDIT_V1, audit);
     if (dsh_ctx_add_commands(ctx, &verify_command, 1, audit, err) < 0 ||
-        dsh_ctx_add_commands(ctx, &show_command, 1, audit, err) < 0)
+        dsh_ctx_add_commands(ctx, &show_command, 1, audit, err) < 0 ||
+        dsh_ctx_add_commands(ctx, &check, 1, audit, err) < 0)
         return -1;
     return dsh_ctx_add_tool_hooks(ctx, &hooks, audit, err);
 }

@@ -4,7 +4,8 @@
 #include <fnmatch.h>
 
 enum {
-    DEFAULT_LIMIT = 50
+    DEFAULT_LIMIT = 50,
+    MOST_DAMAGE_LISTED = 20,
 };
 
 static bool glob_fits(const cJSON *args, const char *name, dsh_str value)
@@ -46,11 +47,20 @@ static bool passes(const cJSON *args, dsh_str line)
            compare_start(args, "since", line, "time") >= 0;
 }
 
+static bool is_damaged(dsh_str line)
+{
+    struct link link;
+
+    return !link_parse(line, &link) || !link_is_intact(line, &link);
+}
+
 static int show_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
     g_autofree char *path = audit_chain_path(data, args, err);
     GQueue newest = G_QUEUE_INIT;
+    int64_t damaged = 0;
+    DSH_BUF(places);
     dsh_str line;
 
     if (!path)
@@ -60,6 +70,8 @@ static int show_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 
     while (more >= 0 && (more = reader_next(&reader, &line, err)) > 0 &&
            (more = dsh_cancel_check(call->cancel, err)) == 0) {
+        if (is_damaged(line) && damaged++ < MOST_DAMAGE_LISTED)
+            dsh_jsonf(&places, "{'file':%s,'line':%ld}", reader.file, reader.line);
         if (passes(args, line))
             g_queue_push_tail(&newest, g_strndup(line.ptr, line.len));
         if (newest.length > dsh_json_int(args, "limit", DEFAULT_LIMIT))
@@ -68,8 +80,27 @@ static int show_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     dsh_jsonf(result, "{'records':[");
     for (char *record; (record = g_queue_pop_head(&newest)); g_free(record))
         dsh_jsonf(result, "%p", &(dsh_str){record, strlen(record)});
+    dsh_jsonf(result, "],'torn':%i,'damaged_lines':%ld,'damaged':[", reader.torn, damaged);
+    dsh_buf_add(result, places.str);
     dsh_jsonf(result, "]}");
+    call->exit_code = damaged > 0;
     return more;
+}
+
+static void render_damage(dsh_str result, dsh_buf *text)
+{
+    g_autoptr(cJSON) places = dsh_json_tree(dsh_json_member(result, "damaged"));
+    int64_t count = dsh_json_count(result, "damaged_lines");
+
+    DSH_JSON_EACH(place, places)
+        dsh_buf_printf(text, "%s:%ld: this line is damaged or was edited\n",
+                       dsh_json_string(place, "file", ""), dsh_json_int(place, "line", 0));
+    if (count)
+        dsh_buf_printf(text,
+                       "The list may be wrong, as %ld line%s damaged; run `dshc audit verify`.\n",
+                       count, count == 1 ? " is" : "s are");
+    if (dsh_str_is(dsh_json_member(result, "torn"), "true"))
+        dsh_buf_puts(text, "The chain ends in half a line, as a crash leaves; it is not shown.\n");
 }
 
 static void show_render(dsh_str result, dsh_buf *text)
@@ -90,6 +121,7 @@ static void show_render(dsh_str result, dsh_buf *text)
         g_strdelimit(text->ptr + start, "\n", ' '); /* a name must not pose as another record */
         dsh_buf_putc(text, '\n');
     }
+    render_damage(result, text);
 }
 
 const dsh_command_v1 show_command = {

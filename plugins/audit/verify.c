@@ -135,11 +135,21 @@ static int check_chain(struct verification *check, dsh_cancel *cancel, dsh_error
     return MIN(more, 0);
 }
 
-static void check_trusted_values(struct verification *check)
+/* A chain that is not there proves nothing, so it does not pass. */
+static void check_the_whole(struct verification *check)
 {
     if (check->problem.len)
         return;
-    if (check->trusted_head && !check->head_seen)
+    if (!check->records)
+        dsh_buf_printf(&check->problem,
+                       "%s: there is no record%s: the chain was deleted, or no call has been "
+                       "recorded yet",
+                       check->path, check->from > 1 ? " from there on" : "");
+    else if (!g_file_test(check->path, G_FILE_TEST_EXISTS))
+        dsh_buf_printf(&check->problem,
+                       "%s: this file is missing: the chain was cut after record %ld", check->path,
+                       check->last.seq);
+    else if (check->trusted_head && !check->head_seen)
         dsh_buf_printf(&check->problem,
                        "%s: no record has the hash given with --head: the chain was cut after "
                        "record %ld, or rewritten",
@@ -203,7 +213,7 @@ static int verify_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
         if (check_chain(&check, call->cancel, err) < 0)
             return -1;
     }
-    check_trusted_values(&check);
+    check_the_whole(&check);
     dsh_jsonf(result, "{'ok':%i,'records':%ld", !check.problem.len, check.records);
     if (check.problem.len) {
         call->exit_code = EXIT_TAMPERED;

@@ -50,15 +50,36 @@ static void check_config(dsh_ctx *ctx, const dsh_invocation *call, dsh_buf *resu
         report(result, "config", "ok", "the layers and settings are valid", NULL);
 }
 
+static int check_writable(const char *folder, dsh_error *err)
+{
+    if (dsh_dir_make(folder, err) < 0)
+        return -1;
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return dsh_fail(err, "io", "'%s' is not a folder", folder);
+    return access(folder, W_OK) < 0 ? dsh_fail_errno(err, "cannot write '%s'", folder) : 0;
+}
+
 static void check_home(const dsh_ctx *ctx, dsh_buf *result)
 {
+    g_autofree char *sessions = g_build_filename(ctx->home, "sessions", NULL);
     dsh_error err;
 
-    if (dsh_dir_make(ctx->home, &err) < 0 ||
-        (access(ctx->home, W_OK) < 0 && dsh_fail_errno(&err, "cannot write '%s'", ctx->home)))
-        report(result, "home", "fail", err.message, "make it writable, or set DSHC_HOME");
+    if (check_writable(ctx->home, &err) < 0 || check_writable(sessions, &err) < 0)
+        report(result, "home", "fail", err.message, "make it a writable folder, or set DSHC_HOME");
     else
         report(result, "home", "ok", ctx->home, NULL);
+}
+
+/* A filter that cannot do its work, as with a damaged store of keys, lets no message pass. */
+static void check_filters(dsh_ctx *ctx, dsh_buf *result)
+{
+    DSH_BUF(text);
+    dsh_error err;
+
+    dsh_buf_puts(&text, "Say OK.");
+    if (dsh_filter_text(ctx, DSH_TEXT_MESSAGE, &text, &err) < 0)
+        report(result, "filters", "fail", err.message,
+               "mend what it names, as every message is refused until then");
 }
 
 static int ask_model(const dsh_llm_v1 *llm, const dsh_model *model, dsh_cancel *cancel,
@@ -129,6 +150,7 @@ static int doctor_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_erro
     dsh_jsonf(result, "{'checks':[");
     check_config(ctx, call, result);
     check_home(ctx, result);
+    check_filters(ctx, result);
     check_model(ctx, call, result);
     run_other_checks(ctx, call, result);
     dsh_jsonf(result, "]}");

@@ -1,7 +1,9 @@
 /* dshc policy explain, and dshc policy scan. */
 #include "policy.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <sys/stat.h>
 
 enum {
     MAX_FILE_BYTES = 1 << 30,
@@ -55,23 +57,28 @@ struct sweep {
     size_t files, total_bytes;
 };
 
+static int fail_too_large(dsh_error *err)
+{
+    return dsh_fail(err, "too_large",
+                    "it is over the limit of 1 GiB; scan it in parts, as `split` makes them");
+}
+
+/* Bytes that are not text may still hold a secret, so only UTF-16 is decoded. */
 static int read_file(const char *path, dsh_buf *bytes, dsh_error *err)
 {
     DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    gsize len;
+    struct stat info;
 
     dsh_buf_set_len(bytes, 0);
-    if (fd < 0 || dsh_fd_read(fd, MAX_FILE_BYTES, bytes) < 0)
+    if (fd < 0 || fstat(fd, &info) < 0)
         return dsh_fail_errno(err, "cannot read it");
-    if (!g_str_has_prefix(bytes->ptr, "\xFF\xFE") && !g_str_has_prefix(bytes->ptr, "\xFE\xFF"))
-        return 0;
-    g_autofree char *text =
-        g_convert(bytes->ptr, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &len, NULL);
-
-    if (text) {
-        dsh_buf_set_len(bytes, 0);
-        dsh_buf_add(bytes, (dsh_str){text, len});
-    }
+    if (info.st_size > MAX_FILE_BYTES)
+        return fail_too_large(err);
+    if (!dsh_buf_try_reserve(bytes, (size_t)info.st_size + 1) ||
+        dsh_fd_read(fd, MAX_FILE_BYTES, bytes) < 0)
+        return errno == EFBIG ? fail_too_large(err) : dsh_fail_errno(err, "cannot read it");
+    if (dsh_text_utf16(bytes->str))
+        dsh_text_decode(bytes, 0, NULL);
     return 0;
 }
 

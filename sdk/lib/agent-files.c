@@ -18,6 +18,19 @@ char *dsh_git_top(const char *folder)
     return dsh_same(parent, folder) ? NULL : dsh_git_top(parent);
 }
 
+/* The length of the longest start, of at most `max` bytes, that splits no character. */
+static size_t whole_characters(dsh_str bytes, size_t max)
+{
+    const char *charset = dsh_text_utf16(bytes);
+    size_t even = max & ~(size_t)1;
+
+    if (!charset || !even)
+        return dsh_text_head(bytes, max).len;
+    unsigned char high = (unsigned char)bytes.ptr[even - (dsh_same(charset, "UTF-16LE") ? 1 : 2)];
+
+    return (high & 0xFC) == 0xD8 ? even - 2 : even;
+}
+
 int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_agent_file file,
                         size_t max, dsh_buf *text, dsh_error *err)
 {
@@ -33,9 +46,11 @@ int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_a
 
     if (!whole && errno != EFBIG)
         return dsh_fail_errno(err, "cannot read it");
-    if (memchr(bytes.ptr, 0, bytes.len))
-        return dsh_fail(err, "invalid_text", "it is not UTF-8 text; save it as UTF-8");
-    dsh_str rest = dsh_str_of(bytes.ptr + (g_str_has_prefix(bytes.ptr, "\uFEFF") ? 3 : 0));
+    if (!whole)
+        dsh_buf_set_len(&bytes, whole_characters(bytes.str, max));
+    if (dsh_text_decode(&bytes, 0, err) < 0)
+        return dsh_fail_prefix(err, "line ");
+    dsh_str rest = bytes.str;
 
     for (const char *at; (at = memmem(rest.ptr, rest.len, "\r\n", 2));) {
         dsh_buf_add(text, (dsh_str){rest.ptr, (size_t)(at - rest.ptr)});

@@ -19,17 +19,27 @@ void dsh_buf_wipe(dsh_buf *buf)
     dsh_buf_free(buf);
 }
 
-char *dsh_buf_reserve(dsh_buf *buf, size_t more)
+bool dsh_buf_try_reserve(dsh_buf *buf, size_t more)
 {
     size_t needed = buf->len + more + 1;
 
-    if (needed > buf->cap) {
-        size_t cap = MAX(MAX(needed, buf->cap * 2), (size_t)FIRST_CAPACITY);
+    if (needed <= buf->cap)
+        return true;
+    size_t cap = MAX(MAX(needed, buf->cap * 2), (size_t)FIRST_CAPACITY);
+    char *grown = realloc(buf->cap ? buf->ptr : NULL, cap);
 
-        buf->ptr = g_realloc(buf->cap ? buf->ptr : NULL, cap);
-        buf->cap = cap;
-        buf->ptr[buf->len] = '\0';
-    }
+    if (!grown)
+        return false;
+    buf->ptr = grown;
+    buf->cap = cap;
+    buf->ptr[buf->len] = '\0';
+    return true;
+}
+
+char *dsh_buf_reserve(dsh_buf *buf, size_t more)
+{
+    if (!dsh_buf_try_reserve(buf, more))
+        g_error("there is no memory for %zu more bytes", more);
     return buf->ptr + buf->len;
 }
 

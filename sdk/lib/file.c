@@ -33,7 +33,9 @@ int dsh_fd_read(int fd, size_t max, dsh_buf *bytes)
 {
     for (size_t total = 0; total <= max;) {
         /* Room that the caller has reserved is used up before the buffer grows. */
-        char *to = dsh_buf_reserve(bytes, bytes->cap > bytes->len + 1 ? 0 : 4000);
+        if (bytes->cap <= bytes->len + 1 && !dsh_buf_try_reserve(bytes, 4000))
+            return -1;
+        char *to = bytes->ptr + bytes->len;
         size_t room = bytes->cap - bytes->len - 1;
         ssize_t count = TEMP_FAILURE_RETRY(read(fd, to, MIN(room - 1, max - total) + 1));
 
@@ -48,11 +50,9 @@ int dsh_fd_read(int fd, size_t max, dsh_buf *bytes)
 
 int dsh_file_read_text(const char *path, size_t max, dsh_buf *text, dsh_error *err)
 {
-    static const char bom[] = "\xEF\xBB\xBF";
     /* Opening a FIFO that has no writer must not hang, but reading a shell's <(...) must wait. */
     DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     size_t start = text->len;
-    const char *bad;
 
     if (fd < 0 || fcntl(fd, F_SETFL, 0) < 0 || dsh_fd_read(fd, max, text) < 0) {
         dsh_buf_set_len(text, start);
@@ -60,19 +60,10 @@ int dsh_file_read_text(const char *path, size_t max, dsh_buf *text, dsh_error *e
             return dsh_fail(err, "too_large", "%s: larger than the limit of %zu bytes", path, max);
         return dsh_fail_errno(err, "cannot read '%s'", path);
     }
-    char *read = text->ptr + start;
-
-    if (g_str_has_prefix(read, bom)) {
-        memmove(read, read + strlen(bom), text->len - start - strlen(bom));
-        dsh_buf_set_len(text, text->len - strlen(bom));
-    }
-    if (g_utf8_validate_len(read, text->len - start, &bad))
+    if (dsh_text_decode(text, start, err) == 0)
         return 0;
-    int line = dsh_text_line_at((dsh_str){read, text->len - start}, (size_t)(bad - read));
-
     dsh_buf_set_len(text, start);
-    return dsh_fail(err, "invalid_text", "%s:%d: not UTF-8 text; save the file as UTF-8", path,
-                    line);
+    return dsh_fail_prefix(err, "%s:", path);
 }
 
 int dsh_dir_sync(const char *path, dsh_error *err)

@@ -89,7 +89,7 @@ def test_the_dump_loads_to_the_same_rows(dshc):
         ("- insert: [{id: x, name: tool-fils}]", "did you mean 'tool-files'?"),
         ("- insert: [{id: x}]", "'insert[0].name' is required"),
         ("- {id: tools, settings: ../x.json}", "not a path"),
-        ("- {id: tools}".encode("utf-16"), "patch.yml:1: not UTF-8"),
+        ("- {id: tools}".encode("utf-16-le"), "patch.yml:1: not UTF-8"),
         ("- &a [*a]", "nested deeper"),
         ("#" * (1 << 21), "larger than the limit"),
     ],

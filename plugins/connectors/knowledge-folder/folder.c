@@ -69,14 +69,16 @@ static size_t score_of(const struct search *search, const char *title, dsh_str t
 
 static bool read_text(int fd, dsh_buf *text)
 {
-    if (fd < 0 || dsh_fd_read(fd, MAX_FILE_BYTES, text) < 0 || memchr(text->ptr, 0, text->len))
+    if (fd < 0 || dsh_fd_read(fd, MAX_FILE_BYTES, text) < 0)
         return false;
-    if (!g_utf8_validate_len(text->ptr, text->len, NULL)) {
-        g_autofree char *valid = g_utf8_make_valid(text->ptr, (gssize)text->len);
+    if (dsh_text_decode(text, 0, NULL) == 0)
+        return true;
+    if (memchr(text->ptr, 0, text->len))
+        return false;
+    g_autofree char *valid = g_utf8_make_valid(text->ptr, (gssize)text->len);
 
-        dsh_buf_set_len(text, 0);
-        dsh_buf_puts(text, valid);
-    }
+    dsh_buf_set_len(text, 0);
+    dsh_buf_puts(text, valid);
     return true;
 }
 

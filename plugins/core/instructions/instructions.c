@@ -23,6 +23,7 @@ struct instructions {
 struct cached {
     int64_t turn_seq; /* offset, so that it is never 0 */
     dsh_buf text;
+    dsh_buf faults; /* a line each, as the user was last told them */
 };
 
 struct gathering {
@@ -31,6 +32,7 @@ struct gathering {
     GPtrArray *bodies;
     GSList *sections; /* outermost first */
     size_t room;
+    dsh_buf *faults;
 };
 
 static int read_file(const struct gathering *gathering, const char *confine, const char *path,
@@ -51,7 +53,7 @@ static void gather_file(struct gathering *gathering, const char *confine, const 
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return;
     if (read_file(gathering, confine, path, &body, &err) < 0) {
-        dsh_ctx_notice(gathering->instructions->ctx, "%s is left out: %s", path, err.message);
+        dsh_buf_printf(gathering->faults, "%s is left out: %s\n", path, err.message);
         return;
     }
     g_autofree char *text = g_strstrip(g_strdup(body.ptr));
@@ -61,6 +63,12 @@ static void gather_file(struct gathering *gathering, const char *confine, const 
         return;
     dsh_str kept = dsh_text_head(dsh_str_of(text), gathering->room);
 
+    if (text[kept.len])
+        dsh_buf_printf(gathering->faults,
+                       "%s is cut after %zu bytes, as the instruction files together may have %zu; "
+                       "shorten them, or raise max_bytes on the row '%s'\n",
+                       path, kept.len, gathering->instructions->max_bytes,
+                       gathering->instructions->ctx->row);
     g_ptr_array_add(gathering->bodies, g_strdup(text));
     gathering->room -= kept.len;
     gathering->sections =
@@ -79,10 +87,12 @@ static void gather_folder(struct gathering *gathering, const char *confine, cons
 }
 
 /* From the inside out, so that the limit cuts the most general file first. */
-static void gather(const struct instructions *instructions, dsh_session *session, dsh_buf *text)
+static void gather(const struct instructions *instructions, dsh_session *session, dsh_buf *text,
+                   dsh_buf *faults)
 {
     g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free);
-    struct gathering gathering = {instructions, session, bodies, NULL, instructions->max_bytes};
+    struct gathering gathering = {instructions, session, bodies, NULL, instructions->max_bytes,
+                                  faults};
     g_autofree char *folder = g_strdup(session->root(session));
     g_autofree char *top = dsh_git_top(folder) ?: g_strdup(folder);
 
@@ -100,6 +110,22 @@ static void gather(const struct instructions *instructions, dsh_session *session
     g_slist_free_full(gathering.sections, g_free);
 }
 
+/* The user hears of a fault once in a session, and not again for each subagent. */
+static void refresh(const struct instructions *instructions, dsh_session *session,
+                    struct cached *cached)
+{
+    DSH_BUF(faults);
+
+    dsh_buf_set_len(&cached->text, 0);
+    gather(instructions, session, &cached->text, &faults);
+    if (dsh_str_equal(faults.str, cached->faults.str) || session->owner(session) != session)
+        return;
+    for (dsh_str rest = faults.str, line; dsh_text_next_line(&rest, &line);)
+        dsh_ctx_notice(instructions->ctx, "%.*s", DSH_STR_ARG(line));
+    dsh_buf_set_len(&cached->faults, 0);
+    dsh_buf_add(&cached->faults, faults.str);
+}
+
 static void write_instructions(void *data, dsh_session *session, dsh_buf *text)
 {
     const struct instructions *instructions = data;
@@ -108,15 +134,17 @@ static void write_instructions(void *data, dsh_session *session, dsh_buf *text)
 
     if (cached->turn_seq != turn_seq) {
         cached->turn_seq = turn_seq;
-        dsh_buf_set_len(&cached->text, 0);
-        gather(instructions, session, &cached->text);
+        refresh(instructions, session, cached);
     }
     dsh_buf_add(text, cached->text.str);
 }
 
 static void cached_clear(void *state)
 {
-    dsh_buf_free(&((struct cached *)state)->text);
+    struct cached *cached = state;
+
+    dsh_buf_free(&cached->text);
+    dsh_buf_free(&cached->faults);
 }
 
 static int instructions_start(dsh_ctx *ctx, dsh_error *err)

@@ -22,12 +22,20 @@ static int read_input(bool one_line, dsh_cancel *cancel, dsh_buf *secret, dsh_er
     return 0;
 }
 
+static int read_piped(dsh_cancel *cancel, dsh_buf *secret, dsh_error *err)
+{
+    if (read_input(false, cancel, secret, err) < 0)
+        return -1;
+    dsh_text_decode(secret, 0, NULL); /* the store refuses what is still not text */
+    return 0;
+}
+
 static int read_secret(const char *name, dsh_cancel *cancel, dsh_buf *secret, dsh_error *err)
 {
     struct termios before, hidden;
 
     if (tcgetattr(STDIN_FILENO, &before) < 0)
-        return read_input(false, cancel, secret, err);
+        return read_piped(cancel, secret, err);
     hidden = before;
     hidden.c_lflag &= ~(tcflag_t)ECHO;
     /* Either key would leave the terminal without its echo. */

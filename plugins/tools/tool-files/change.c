@@ -14,7 +14,9 @@ void change_clear(struct change *change)
 
 static bool is_utf8(const struct change *change)
 {
-    return g_utf8_validate_len(change->file.bytes.ptr, change->file.bytes.len, NULL);
+    dsh_str text = text_file_text(&change->file);
+
+    return g_utf8_validate_len(text.ptr, text.len, NULL);
 }
 
 static int fail_redacted(dsh_error *err)
@@ -66,6 +68,21 @@ static int check_still_hidden(const struct change *change, const struct files *f
     return dsh_str_equal(expected->str, change->shown_after.str) ? 0 : fail_redacted(err);
 }
 
+static int check_foreign_edit(const struct change *change, const struct edit *edit, dsh_error *err)
+{
+    int line = edit_splitting_line(edit, change->file.bytes.str);
+
+    if (line)
+        return dsh_fail(err, "not_utf8",
+                        "the file is not UTF-8, and the match on line %d could lie inside a "
+                        "character; choose an old_text that does not touch non-ASCII text, or "
+                        "convert the file first",
+                        line);
+    return !g_str_is_ascii(edit->new_text.ptr) && g_str_is_ascii(edit->old_text.ptr)
+               ? fail_encoding(err)
+               : 0;
+}
+
 /* The edit is first made on the text as the model sees it, so that the candidates in an error come
  * from there, and old_text cannot reach into what the filters hide. */
 static int plan_edit(struct change *change, const struct files *files, const cJSON *args,
@@ -80,12 +97,11 @@ static int plan_edit(struct change *change, const struct files *files, const cJS
         edit_apply(&edit, change->shown_before.str, MAX_WRITE_BYTES, &expected, err);
     if (change->replacements < 0)
         return -1;
-    if (edit_apply(&edit, change->file.bytes.str, MAX_WRITE_BYTES, &change->after, NULL) !=
+    if (edit_apply(&edit, text_file_text(&change->file), MAX_WRITE_BYTES, &change->after, NULL) !=
         change->replacements)
         return change->has_secrets ? fail_redacted(err) : fail_encoding(err);
-    if (!g_str_is_ascii(edit.new_text.ptr) && g_str_is_ascii(edit.old_text.ptr) && !is_utf8(change))
-        return fail_encoding(err);
-    if (show_after(change, files, err) < 0)
+    if ((!is_utf8(change) && check_foreign_edit(change, &edit, err) < 0) ||
+        show_after(change, files, err) < 0)
         return -1;
     return change->has_secrets ? check_still_hidden(change, files, &expected, err) : 0;
 }
@@ -120,7 +136,7 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
 
     if (load(change, files, call, real, editing, err) < 0)
         return -1;
-    dsh_buf_add(&change->shown_before, change->file.bytes.str);
+    dsh_buf_add(&change->shown_before, text_file_text(&change->file));
     int redacted = dsh_make_showable(files->ctx, &change->shown_before, err);
 
     change->has_secrets = redacted > 0;
@@ -128,7 +144,9 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
         check_no_stand_in(change, dsh_json_string(args, editing ? "new_text" : "content", ""),
                           err) < 0)
         return -1;
-    return (editing ? plan_edit : plan_write)(change, files, args, err);
+    if ((editing ? plan_edit : plan_write)(change, files, args, err) < 0)
+        return -1;
+    return text_file_encode(&change->file, &change->after, err);
 }
 
 dsh_diff_counts change_diff(const struct change *change, const dsh_call *call, size_t max_bytes,

@@ -188,3 +188,22 @@ long edit_apply(const struct edit *edit, dsh_str text, size_t max, dsh_buf *out,
                         max >> 20);
     return count;
 }
+
+/* In Shift-JIS, GBK, Big5 and their like, any byte from '0' up can continue a character. */
+static bool could_join(unsigned char before, unsigned char after)
+{
+    return before >= 0x80 && after >= '0';
+}
+
+int edit_splitting_line(const struct edit *edit, dsh_str text)
+{
+    DSH_BUF(plain);
+    DSH_BUF(old);
+
+    add_plain(&plain, text, false);
+    add_plain(&old, edit->old_text, false);
+    for (const char *at = plain.ptr; (at = find(plain.str, at, old.str)); at += old.len)
+        if ((at > plain.ptr && could_join(at[-1], *at)) || could_join(at[old.len - 1], at[old.len]))
+            return dsh_text_line_at(plain.str, (size_t)(at - plain.ptr));
+    return 0;
+}

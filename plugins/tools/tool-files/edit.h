@@ -14,4 +14,8 @@ struct edit {
  * no_match, ambiguous_match, no_change, too_large. */
 long edit_apply(const struct edit *edit, dsh_str text, size_t max, dsh_buf *out, dsh_error *err);
 
+/* For text in an unknown encoding: the line of a match that could begin or end inside a character,
+ * or 0 if there is none. */
+int edit_splitting_line(const struct edit *edit, dsh_str text);
+
 #endif

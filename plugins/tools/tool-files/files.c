@@ -6,6 +6,29 @@ void text_file_clear(struct text_file *file)
 {
     dsh_buf_free(&file->real);
     dsh_buf_free(&file->bytes);
+    dsh_buf_free(&file->decoded);
+}
+
+dsh_str text_file_text(const struct text_file *file)
+{
+    return file->utf16 ? file->decoded.str : file->bytes.str;
+}
+
+int text_file_encode(const struct text_file *file, dsh_buf *text, dsh_error *err)
+{
+    gsize length;
+
+    if (!file->utf16)
+        return 0;
+    g_autofree char *marked =
+        g_strconcat(g_str_has_prefix(text->ptr, "\uFEFF") ? "" : "\uFEFF", text->ptr, NULL);
+    g_autofree char *bytes = g_convert(marked, -1, file->utf16, "UTF-8", NULL, &length, NULL);
+
+    if (!bytes)
+        return dsh_fail(err, "not_text", "the new text cannot be saved as %s", file->utf16);
+    dsh_buf_set_len(text, 0);
+    dsh_buf_add(text, (dsh_str){bytes, length});
+    return 0;
 }
 
 static int read_whole(struct text_file *file, int fd, const char *path, size_t max, dsh_error *err)
@@ -38,11 +61,15 @@ int text_file_load(struct text_file *file, const struct files *files, dsh_call *
     if (fd < 0 || read_whole(file, fd, path, max, err) < 0)
         return -1;
     file->exists = true;
-    if (strncmp(file->bytes.ptr, "\xFF\xFE", 2) == 0 ||
-        strncmp(file->bytes.ptr, "\xFE\xFF", 2) == 0)
-        return dsh_fail(err, "not_text", "'%s' is UTF-16; convert it to UTF-8 first", path);
-    if (memchr(file->bytes.ptr, '\0', file->bytes.len))
-        return dsh_fail(err, "not_text", "'%s' is a binary file of %zu bytes, not text", path,
+    file->utf16 = dsh_text_utf16(file->bytes.str);
+    if (file->utf16)
+        dsh_buf_add(&file->decoded, file->bytes.str);
+    if (file->utf16 && dsh_text_decode(&file->decoded, 0, NULL) < 0)
+        return dsh_fail(err, "not_text", "'%s' starts as UTF-16 does, but is binary or damaged",
+                        path);
+    if (!file->utf16 && memchr(file->bytes.ptr, '\0', file->bytes.len))
+        return dsh_fail(err, "not_text",
+                        "'%s' is a binary file of %zu bytes, or UTF-16 without a BOM", path,
                         file->bytes.len);
     return 0;
 }

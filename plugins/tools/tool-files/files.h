@@ -22,13 +22,19 @@ struct files {
 struct text_file {
     bool exists;
     struct stat info;
-    dsh_buf real;  /* its real path */
-    dsh_buf bytes; /* as they are on disk */
+    dsh_buf real;      /* its real path */
+    dsh_buf bytes;     /* as they are on disk */
+    const char *utf16; /* their charset; NULL unless it is UTF-16 */
+    dsh_buf decoded;   /* only for UTF-16 */
 };
 
 #define TEXT_FILE(name) \
     DSH_CLEANUP(text_file_clear) struct text_file name = {.real.str = {"", 0}, .bytes.str = {"", 0}}
 void text_file_clear(struct text_file *file);
+/* What the tools read and edit: the bytes, unless they are UTF-16. */
+dsh_str text_file_text(const struct text_file *file);
+/* Turns such text into the bytes to save, in place. */
+int text_file_encode(const struct text_file *file, dsh_buf *text, dsh_error *err);
 int text_file_load(struct text_file *file, const struct files *files, dsh_call *call,
                    const char *path, dsh_access access, dsh_error *err);
 

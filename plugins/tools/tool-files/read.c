@@ -39,6 +39,7 @@ static struct page page_of(dsh_str rest, int64_t first, int64_t most)
     return page;
 }
 
+/* Leaves the object open. */
 static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSON *args,
                       dsh_error *err)
 {
@@ -55,7 +56,7 @@ static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSO
         dsh_jsonf(value, "'next_offset':%ld", first + page.lines);
     if (page.cut_bytes)
         dsh_jsonf(value, "'cut_bytes':%zu", page.cut_bytes);
-    dsh_jsonf(value, "'content':%.*s}", DSH_STR_ARG(page.text));
+    dsh_jsonf(value, "'content':%.*s", DSH_STR_ARG(page.text));
     return 0;
 }
 
@@ -89,13 +90,18 @@ static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         files_check_scope(call, file.real.ptr, err) < 0)
         return -1;
     /* The filters see the whole file, since a page could end in the middle of a secret. */
-    dsh_buf_add(&text, file.bytes.str);
+    dsh_buf_add(&text, text_file_text(&file));
+    bool is_utf8 = g_utf8_validate_len(text.ptr, text.len, NULL);
+
     if (dsh_make_showable(files->ctx, &text, err) < 0)
         return -1;
     if (!dsh_path_within(file.real.ptr, call->root))
         fold_long_lines(&text);
     if (write_page(value, dsh_call_shown_path(call, file.real.ptr), text.str, args, err) < 0)
         return -1;
+    if (!is_utf8)
+        dsh_jsonf(value, "'not_utf8':true");
+    dsh_jsonf(value, "}");
     return observed_record(call, file.real.ptr, file.bytes.str, err);
 }
 
@@ -149,6 +155,9 @@ static void read_render(dsh_str value, dsh_buf *out)
     }
     if (crlf)
         dsh_buf_puts(out, "[The file has CRLF line endings; edit_file keeps them.]\n");
+    if (dsh_json_bool(page, "not_utf8", false))
+        dsh_buf_printf(out, "[%s is not UTF-8, so only its ASCII text is reliable here.]\n",
+                       dsh_json_string(page, "path", ""));
     if (cut)
         dsh_buf_printf(out, "[This line goes on for %ld more bytes.]\n", cut);
     if (next)
@@ -166,8 +175,7 @@ static const char read_input[] = DSH_JSON({
     }
 });
 
-static const char read_output[] =
-    DSH_JSON({
+static const char read_output[] = DSH_JSON({
     "type": "object",
     "required": ["path", "offset", "total_lines", "content"],
     "properties": {
@@ -176,6 +184,7 @@ static const char read_output[] =
         "total_lines": {"type": "integer"},
         "next_offset": {"type": "integer"},
         "cut_bytes": {"type": "integer"},
+        "not_utf8": {"type": "boolean"},
         "content": {"type": "string"}
     }
 });

@@ -179,10 +179,17 @@ static int overwrite(int folder, const struct text_file *file, dsh_str bytes, ds
     return -1;
 }
 
-int save_file(int folder, const struct text_file *file, dsh_str bytes, dsh_error *err)
+int save_file(int folder, const struct text_file *file, dsh_str bytes, bool alone, dsh_error *err)
 {
-    bool linked = file->exists && file->info.st_nlink > 1;
-    int result = linked ? NOT_REPLACEABLE : replace(folder, file, bytes, err);
+    bool keeps_links = file->exists && file->info.st_nlink > 1 && !alone;
+    int result = keeps_links ? NOT_REPLACEABLE : replace(folder, file, bytes, err);
 
-    return result == NOT_REPLACEABLE ? overwrite(folder, file, bytes, err) : result;
+    if (result != NOT_REPLACEABLE)
+        return result;
+    if (alone)
+        return dsh_fail(err, "hard_link",
+                        "'%s' has hard links outside the space, which must not change, and its "
+                        "owner or folder keeps it from being replaced; edit a copy of it",
+                        file->real.ptr);
+    return overwrite(folder, file, bytes, err);
 }

@@ -10,7 +10,8 @@ int save_open_folder(const struct files *files, dsh_call *call, const char *real
 /* [blocks] Keeps our other writers, in any process, out of the folder until it is closed. */
 int save_lock_folder(int folder, dsh_cancel *cancel, dsh_error *err);
 /* Gives `file`, which lies in `folder`, new content, durably. It fails if the file has changed
- * since it was loaded. After a failure the old content is whole. */
-int save_file(int folder, const struct text_file *file, dsh_str bytes, dsh_error *err);
+ * since it was loaded. After a failure the old content is whole. With `alone`, its other hard
+ * links keep the old content. */
+int save_file(int folder, const struct text_file *file, dsh_str bytes, bool alone, dsh_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 /* write_file and edit_file. */
 #include "change.h"
+#include "links.h"
 #include "observed.h"
 #include "save.h"
 
@@ -70,7 +71,8 @@ static int open_folder(const struct files *files, dsh_call *call, const char *re
     return save_open_folder(files, call, real, true, err);
 }
 
-static void write_value(const struct change *change, const dsh_call *call, dsh_buf *value)
+static void write_value(const struct change *change, const dsh_call *call, bool unlinked,
+                        dsh_buf *value)
 {
     DSH_BUF(diff);
     dsh_diff_counts counts = change_diff(change, call, VALUE_DIFF_BYTES, &diff);
@@ -80,6 +82,8 @@ static void write_value(const struct change *change, const dsh_call *call, dsh_b
               change->after.len, counts.added, counts.removed);
     if (change->replacements)
         dsh_jsonf(value, "'replacements':%ld", change->replacements);
+    if (unlinked)
+        dsh_jsonf(value, "'unlinked':true");
     dsh_jsonf(value, "'diff':%.*s}", DSH_STR_ARG(diff));
 }
 
@@ -97,12 +101,13 @@ static int write_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         dsh_cancel_check(call->cancel, err) < 0)
         return -1;
     bool same = change.file.exists && dsh_str_equal(change.file.bytes.str, change.after.str);
+    bool alone = !same && links_lead_out(data, call, &change.file);
 
-    if (!same && save_file(folder, &change.file, change.after.str, err) < 0)
+    if (!same && save_file(folder, &change.file, change.after.str, alone, err) < 0)
         return -1;
     /* The write has happened, whatever the log says. Unrecorded, the file must be read again. */
     observed_record(call, real.ptr, change.after.str, NULL);
-    write_value(&change, call, value);
+    write_value(&change, call, alone, value);
     return 0;
 }
 
@@ -118,6 +123,9 @@ static void write_render(dsh_str value, dsh_buf *out)
     if (replacements > 1)
         dsh_buf_printf(out, ", %ld replacements", replacements);
     dsh_buf_puts(out, ").");
+    if (dsh_json_bool(result, "unlinked", false))
+        dsh_buf_puts(out, " It had hard links outside the space. Those keep the old content, and "
+                          "this is now a file of its own.");
 }
 
 static const char write_input[] = DSH_JSON({
@@ -151,6 +159,7 @@ static const char change_output[] = DSH_JSON({
         "added": {"type": "integer"},
         "removed": {"type": "integer"},
         "replacements": {"type": "integer"},
+        "unlinked": {"type": "boolean"},
         "diff": {"type": "string"}
     }
 });

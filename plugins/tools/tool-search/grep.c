@@ -19,6 +19,8 @@ struct grep {
     GArray *files; /* of struct file */
     int64_t lines; /* in `text` */
     dsh_buf matches;
+    GPtrArray *foreign;                   /* the files with matches that are not UTF-8 */
+    bool last_is_binary, last_is_foreign; /* of the file that was last added */
     int count;
     bool truncated;
 };
@@ -26,6 +28,7 @@ struct grep {
 struct file {
     const char *path;
     int64_t lines_before;
+    bool is_foreign; /* not UTF-8 */
 };
 
 static void grep_clear(struct grep *grep)
@@ -33,6 +36,13 @@ static void grep_clear(struct grep *grep)
     dsh_buf_free(&grep->text);
     dsh_buf_free(&grep->matches);
     g_array_unref(grep->files);
+    g_ptr_array_unref(grep->foreign);
+}
+
+static void note_foreign(struct grep *grep, const char *shown)
+{
+    if (!g_ptr_array_find(grep->foreign, shown, NULL))
+        g_ptr_array_add(grep->foreign, (char *)shown);
 }
 
 /* A file that may not be read, or is not text, is left out without a trace. */
@@ -40,7 +50,7 @@ static void add_file(struct grep *grep, const char *path)
 {
     const dsh_spaces_v1 *spaces = grep->search->spaces;
     dsh_call *call = grep->call;
-    struct file file = {dsh_call_shown_path(call, path), grep->lines};
+    struct file file = {dsh_call_shown_path(call, path), .lines_before = grep->lines};
     struct stat info;
     DSH_BUF(real);
     DSH_BUF(bytes);
@@ -49,10 +59,16 @@ static void add_file(struct grep *grep, const char *path)
 
     if (fd < 0 || !search_in_scope(call, real.ptr) || fstat(fd, &info) < 0 ||
         !S_ISREG(info.st_mode) || info.st_size > MAX_FILE_BYTES ||
-        dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0 || memchr(bytes.ptr, '\0', bytes.len) ||
-        dsh_make_showable(grep->search->ctx, &bytes, NULL) < 0)
+        dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0)
         return;
-    const char *text = bytes.ptr + (g_str_has_prefix(bytes.ptr, "\xEF\xBB\xBF") ? 3 : 0);
+    file.is_foreign = dsh_text_decode(&bytes, 0, NULL) < 0;
+    bool is_binary = file.is_foreign && memchr(bytes.ptr, '\0', bytes.len);
+
+    grep->last_is_binary = is_binary;
+    grep->last_is_foreign = file.is_foreign;
+    if (is_binary || dsh_make_showable(grep->search->ctx, &bytes, NULL) < 0)
+        return;
+    const char *text = bytes.ptr;
 
     if (*text && !g_str_has_suffix(text, "\n")) {
         dsh_buf_printf(&grep->text, "%s\n", text);
@@ -82,6 +98,8 @@ static void add_match(struct grep *grep, dsh_str line)
     dsh_jsonf(&grep->matches, "{'path':%s,'line':%ld,'text':%.*s}", file->path,
               number - file->lines_before, DSH_STR_ARG(text));
     grep->count++;
+    if (file->is_foreign)
+        note_foreign(grep, file->path);
 }
 
 static int search_batch(struct grep *grep, dsh_error *err)
@@ -104,37 +122,66 @@ static int search_batch(struct grep *grep, dsh_error *err)
     return 0;
 }
 
+/* Of a file that was named, "no line matches" must not be all that is said if it cannot be read. */
+static int search_one(struct grep *grep, const char *path, dsh_error *err)
+{
+    const char *shown = dsh_call_shown_path(grep->call, path);
+
+    add_file(grep, path);
+    if (grep->last_is_binary)
+        return dsh_fail(err, "not_text", "'%s' is a binary file, or UTF-16 without a BOM", shown);
+    if (grep->last_is_foreign)
+        note_foreign(grep, shown);
+    return search_batch(grep, err);
+}
+
+static int search_many(struct grep *grep, GPtrArray *paths, dsh_error *err)
+{
+    dsh_texts_sort(paths);
+    for (guint i = 0; i < paths->len && !grep->truncated; i++) {
+        add_file(grep, paths->pdata[i]);
+        bool full = grep->text.len > BATCH_BYTES || grep->files->len > MAX_MATCHES;
+
+        if (dsh_cancel_check(grep->call->cancel, err) < 0 ||
+            ((full || i + 1 == paths->len) && search_batch(grep, err) < 0))
+            return -1;
+    }
+    return 0;
+}
+
 static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
     g_autofree char *pattern = dsh_json_unquote(dsh_json_member(call->args, "pattern"));
     DSH_CLEANUP(grep_clear)
-    struct grep grep = {data, call, pattern, .files = g_array_new(0, 0, sizeof(struct file))};
+    struct grep grep = {data, call, pattern, .files = g_array_new(0, 0, sizeof(struct file)),
+                        .foreign = g_ptr_array_new()};
     DSH_OUTPUT(listed, MAX_RIPGREP_BYTES);
     DSH_BUF(target);
     struct stat info;
 
     if (search_target(data, call, &target, err) < 0)
         return -1;
-    if (stat(target.ptr, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > MAX_FILE_BYTES)
+    bool is_file = stat(target.ptr, &info) == 0 && S_ISREG(info.st_mode);
+
+    if (is_file && info.st_size > MAX_FILE_BYTES)
         return dsh_fail(err, "too_large", "the file is over grep's limit of 64 MiB; use a command");
     g_autoptr(GPtrArray) paths =
-        search_files(data, call, target.ptr, DSH_LIST("--files-with-matches", "--regexp", pattern),
-                     &listed, err);
+        is_file ? NULL
+                : search_files(data, call, target.ptr,
+                               DSH_LIST("--files-with-matches", "--regexp", pattern), &listed, err);
 
-    if (!paths)
+    if (is_file ? search_one(&grep, target.ptr, err) < 0
+                : !paths || search_many(&grep, paths, err) < 0)
         return -1;
-    dsh_texts_sort(paths);
-    for (guint i = 0; i < paths->len && !grep.truncated; i++) {
-        add_file(&grep, paths->pdata[i]);
-        bool full = grep.text.len > BATCH_BYTES || grep.files->len > MAX_MATCHES;
-
-        if (dsh_cancel_check(call->cancel, err) < 0 ||
-            ((full || i + 1 == paths->len) && search_batch(&grep, err) < 0))
-            return -1;
-    }
     dsh_jsonf(value, "{'matches':[");
     dsh_buf_add(value, grep.matches.str);
-    dsh_jsonf(value, "],'truncated':%i}", grep.truncated || listed.exit.truncated);
+    dsh_jsonf(value, "],'truncated':%i", grep.truncated || listed.exit.truncated);
+    if (grep.foreign->len) {
+        g_ptr_array_add(grep.foreign, NULL);
+        dsh_jsonf(value, "'not_utf8':");
+        dsh_json_list(value, (const char *const *)grep.foreign->pdata);
+    }
+    dsh_jsonf(value, "}");
     return 0;
 }
 
@@ -149,6 +196,11 @@ static void grep_render(dsh_str value, dsh_buf *text)
     }
     if (!text->len)
         dsh_buf_puts(text, "[No line matches.]\n");
+    DSH_JSON_EACH(path, dsh_json_get(tree, "not_utf8")) {
+        dsh_buf_putc(text, '[');
+        search_show_path(text, path->valuestring);
+        dsh_buf_puts(text, " is not UTF-8, so only its ASCII text can be searched.]\n");
+    }
     if (dsh_json_bool(tree, "truncated", false))
         dsh_buf_puts(text, "[More lines match. Narrow the pattern or the path.]\n");
 }
@@ -159,7 +211,8 @@ static const char grep_input[] = DSH_JSON({"type": "object", "required": ["patte
     "path": {"type": "string", "description": "A file or folder; default all."}}});
 
 static const char grep_output[] = DSH_JSON({"type": "object", "required": ["matches", "truncated"],
-    "properties": {"truncated": {"type": "boolean"}, "matches": {"type": "array", "items": {
+    "properties": {"truncated": {"type": "boolean"},
+        "not_utf8": {"type": "array", "items": {"type": "string"}}, "matches": {"type": "array", "items": {
         "type": "object", "required": ["path", "line", "text"], "properties": {
             "path": {"type": "string"}, "line": {"type": "integer"}, "text": {"type": "string"}}}}}});
 

@@ -14,6 +14,8 @@ static int call_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     call->wants_json = true;
     if (from_stdin && input_read_all(call->cancel, &input, err) < 0)
         return -1;
+    if (!dsh_json_get(args, "arguments"))
+        input_mention_unread();
     g_autoptr(dsh_session) session = id ? ui->sessions->open(ui->sessions, id, true, err) : NULL;
     DSH_CLEANUP(dsh_tool_request_clear)
     dsh_tool_request request = {.name = dsh_json_string(args, "tool", ""),

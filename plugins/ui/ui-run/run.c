@@ -246,6 +246,7 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
                  dsh_json_get(args, "input") || dsh_same(dsh_json_string(args, "prompt", ""), "-"));
     if (read_prompt(args, call->cancel, &prompt, err) < 0)
         return -1;
+    bool mentioned = input_mention_unread();
     g_autoptr(dsh_session) session = open_session(ui, call, args, &is_new, err);
 
     if (!session)
@@ -266,6 +267,8 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
                            : converse(ui, session, prompt.str, call->cancel, err);
 
     ui->shown = NULL;
+    if (!mentioned)
+        input_mention_unread(); /* the other end of a pipe may have been slow */
     if (outcome == 0 && dsh_json_bool(args, "goal", false))
         outcome = check_goal(ui, call, session, err);
     if (!is_new)

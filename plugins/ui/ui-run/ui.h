@@ -34,8 +34,12 @@ extern const dsh_session_listener_v1 progress_listener;
 /* Prints a line on stderr, inert, and in a style such as "2" (dim) if that is a terminal. */
 void progress_print(const char *style, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* input.c: [blocks] */
+/* input.c */
+/* [blocks] Appends the standard input, decoded. */
 int input_read_all(dsh_cancel *cancel, dsh_buf *text, dsh_error *err);
+/* Tells the user, and returns true, if input is waiting. It takes none, as a shell loop may own it.
+ */
+bool input_mention_unread(void);
 
 extern const dsh_command_v1 run_command, call_command;
 

@@ -9,11 +9,11 @@
 void dsh_fd_close(int *fd);
 
 /* Both go on after short transfers and signals, and leave errno set when they fail. Reading fails
- * with EFBIG past `max` bytes. */
+ * with EFBIG past `max` bytes, and with ENOMEM. */
 int dsh_fd_write(int fd, dsh_str bytes);
 int dsh_fd_read(int fd, size_t max, dsh_buf *bytes);
 
-/* Appends a file that a person may have edited, without its BOM. It must be UTF-8 and at most
+/* Appends a file that a person may have edited, through dsh_text_decode. It must have at most
  * `max` bytes. Codes: not_found, too_large, invalid_text, io. */
 int dsh_file_read_text(const char *path, size_t max, dsh_buf *text, dsh_error *err);
 

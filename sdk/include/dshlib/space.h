@@ -29,7 +29,7 @@ typedef struct dsh_agent_file {
     const char *path, *confine;
 } dsh_agent_file;
 
-/* Appends its text, without a BOM and with LF line ends. Past `max` bytes it fails with too_large,
+/* Appends its decoded text, with LF line ends. Past `max` bytes it fails with too_large,
  * and still appends the start. */
 int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_agent_file file,
                         size_t max, dsh_buf *text, dsh_error *err);

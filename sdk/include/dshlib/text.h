@@ -51,6 +51,8 @@ void dsh_buf_free(dsh_buf *buf);
 void dsh_buf_wipe(dsh_buf *buf);
 /* Makes room for `more` bytes, and returns where they go. Claim them with dsh_buf_set_len. */
 char *dsh_buf_reserve(dsh_buf *buf, size_t more);
+/* For a size that comes from outside: false, with errno set, if there is no such memory. */
+bool dsh_buf_try_reserve(dsh_buf *buf, size_t more);
 void dsh_buf_set_len(dsh_buf *buf, size_t len);
 void dsh_buf_add(dsh_buf *buf, dsh_str bytes);
 void dsh_buf_puts(dsh_buf *buf, const char *text);
@@ -77,6 +79,13 @@ static inline bool dsh_error_is(const dsh_error *err, const char *code)
 {
     return strcmp(err->code, code) == 0;
 }
+
+/* "UTF-16LE" or "UTF-16BE" if the bytes start with that BOM; otherwise NULL. Static. */
+const char *dsh_text_utf16(dsh_str bytes);
+/* Turns the bytes from `start` on into text, in place: UTF-16 with a BOM becomes UTF-8, and any BOM
+ * is dropped. No other encoding is guessed. It fails, with invalid_text and a message that starts
+ * with "LINE: ", at a NUL or a byte that is not UTF-8, and then keeps those bytes. */
+int dsh_text_decode(dsh_buf *text, size_t start, dsh_error *err);
 
 /* The longest start, or end, of at most `max` bytes that splits no character. */
 dsh_str dsh_text_head(dsh_str text, size_t max);

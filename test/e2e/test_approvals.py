@@ -42,11 +42,12 @@ def test_the_prompt_shows_the_diff_and_takes_once_deny_and_session(dshc, model):
     terminal = Terminal(dshc, "run", "go")
     shown = terminal.answer("y")
     assert "+new" in shown and all(f"  {key}  " in shown for key in "ysan")
-    terminal.answer("what?")
-    terminal.answer("No")
+    terminal.answer("y not")
+    terminal.answer("No, b is taken")
     terminal.answer("s")
     terminal.finish()
     assert written(dshc) == ["a", "c", "d"] and not (dshc.home / "approvals.json").exists()
+    assert "said: b is taken" in model.results()[1]
     model.play(write("e"), "ok")
     dshc("run", "another session", code=3)
 

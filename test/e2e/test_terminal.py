@@ -6,10 +6,11 @@ import re
 import signal
 import subprocess
 import threading
+import time
 
 import pytest
 from harness import wait_for
-from model_server import DONE, KEY, Raw, Reply, call, event
+from model_server import DONE, KEY, Raw, Reply, call, event, text_of
 from tmux import Tmux
 
 WRITE = call("write_file", path="a.txt", content="new line\n")
@@ -67,23 +68,76 @@ def test_an_edit_is_approved_and_a_command_denied(tmux, dshc, model):
     assert not (dshc.space / "a.txt").exists()
     tmux.keys("M-u")
     tmux.see("› also")
-    tmux.keys("C-c", "y")
-    assert "touch b.txt" in tmux.see("Allow bash?")
-    tmux.keys("n")
+    tmux.keys("C-c")
+    tmux.see("Alt+Y")
+    tmux.keys("M-y")
+    assert "touch b.txt" in tmux.see("Allow bash?", "Alt+N")
+    tmux.keys("M-n")
     tmux.see("Only the edit.", "✗ bash")
     assert [path.name for path in dshc.space.iterdir()] == ["a.txt"]
     tmux.quit()
 
 
-def test_questions_take_numbers_or_words(tmux, model):
+def test_no_key_of_typing_answers_an_ask(tmux, dshc, model):
+    history = dshc.write("History.md", "years")
+    model.play(call("bash", command="rm History.md"), "Kept.", *["Noted."] * 3)
+    tmux.start().say("go")
+    tmux.see("Allow bash?", "Alt+Y")
+    for message in "y", "1":
+        tmux.say(message)
+        tmux.see(f"queued: {message}")
+    tmux.type("you must not")
+    tmux.keys("Down", "Enter")
+    tmux.see("queued: you must not")
+    tmux.type("a draft")
+    tmux.type("\x1by ")
+    tmux.keys("M-a")
+    tmux.see("Deny, because")
+    tmux.say("it is the only copy")
+    tmux.see("Kept.", "› a draft")
+    assert history.exists() and "said: it is the only copy" in text_of(model.requests[1])
+
+
+def test_a_new_ask_ignores_the_second_press(tmux, dshc, model):
+    model.play(Reply(calls=[("bash", {"command": f"touch {name}"}) for name in "ab"]), "Only one.")
+    tmux.start().say("go")
+    tmux.see("Alt+Y")
+    started = time.monotonic()
+    tmux.keys("C-t", "Enter", "Down", "Enter")
+    wait_for((dshc.space / "a").exists)
+    tmux.see("Alt+N")
+    assert time.monotonic() - started >= 0.5
+    tmux.keys("M-n")
+    tmux.see("Only one.")
+    assert not (dshc.space / "b").exists()
+
+
+def test_a_bad_log_and_a_moved_folder_are_marked_and_repaired(tmux, dshc, model):
+    kept, moved = (dshc.write(f"../{name}/a", "").parent.resolve() for name in ("kept", "new"))
+    spaces = [("moved", "Moved", "/no/such"), ("kept", "Kept one", str(kept))]
+    dshc.write("~/spaces.json", {"spaces": [dict(zip(("id", "name", "root"), s)) for s in spaces]})
+    dshc.write("~/sessions/0badf00d-0000-4000-8000-000000000000.jsonl", "")
+    tmux.start().see("Kept one")
+    tmux.click("! Moved")
+    tmux.say("where")
+    tmux.say(str(moved))
+    tmux.see("! Moved", gone=True)
+    assert str(moved) in (dshc.home / "spaces.json").read_text()
+    tmux.click("! Damaged session")
+    tmux.say("repaired")
+    tmux.see("Copied 0 events")
+
+
+def test_questions_take_options_or_words(tmux, model):
     ask = call("ask_user", question="Which ones?", options=["Red", "Blue"], multi_select=True)
     model.play(ask, ask, "Noted.")
     tmux.start().say("go")
-    tmux.see("Which ones?")
-    tmux.keys("2")
+    tmux.see("Which ones?", "Alt+A")
+    tmux.keys("Down", "Down", "Enter")
     tmux.see("✓ Blue")
-    tmux.keys("3")
-    tmux.see("● ask_user", "○ ask_user", "Which ones?")
+    tmux.keys("Down", "Enter")
+    tmux.see("● ask_user", "○ ask_user", "Which ones?", "Alt+A")
+    tmux.keys("M-a")
     tmux.say("green")
     tmux.see("Noted.")
     assert '["Blue"]' in model.results()[0] and '"green"' in model.results()[1]
@@ -124,7 +178,7 @@ def test_sessions_run_side_by_side_and_are_found_by_their_text(tmux, dshc, model
     tmux.say("second task")
     tmux.see("zeppelin")
     tmux.keys("C-t")
-    tmux.click("Allow once")
+    tmux.click("Allow once  Alt+Y")
     tmux.see("Written.")
     tmux.keys("C-r")
     tmux.type("zeppelin")
@@ -171,7 +225,8 @@ def test_escape_codes_are_shown_and_not_obeyed(tmux, dshc, model):
     model.play(Reply(evil, evil, [("bash", {"command": f"echo '{evil}'"})]), "Done.")
     tmux.start().say("go")
     assert tmux.see("Allow bash?").count("safe^Mhidden<U+202E>^Ar") >= 2
-    tmux.keys("y")
+    tmux.see("Alt+Y")
+    tmux.keys("M-y")
     tmux.see("Done.")
     assert tmux.ask("alternate_on") == "1" and not tmux.run("list-buffers")
 

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { request } from "./socket";
 import { current, go, query, run, spaces, tell } from "./store";
-import type { Space, Summary } from "./types";
+import type { Damaged, Space, Summary } from "./types";
 import { confirm, prompt, type Choice } from "./views/dialogs";
 
 /** What is typed in the composer. */
@@ -26,7 +26,7 @@ async function rename({ id, title }: Summary): Promise<void> {
   if (typed) await run("session rename", { id, title: typed });
 }
 
-async function remove({ id, title }: Summary): Promise<void> {
+async function remove({ id, title }: Pick<Summary, "id" | "title">): Promise<void> {
   if (!(await confirm(`Delete “${title || "New session"}” for good?`, "Delete"))) return;
   if (id === current.value) {
     go(undefined);
@@ -49,6 +49,29 @@ export function sessionChoices(session: Summary): Choice[] {
       act: () => run(archived ? "session restore" : "session archive", { id }),
     },
     { label: "Delete", act: () => remove(session) },
+  ];
+}
+
+export function damagedSessionChoices({ id }: Damaged): Choice[] {
+  const repair = async (): Promise<void> => {
+    const copy = await run<{ id: string; message: string }>("session repair", { id });
+    go(copy.id);
+    tell(copy.message);
+  };
+  return [
+    { label: "Make a repaired copy", act: repair },
+    { label: "Delete", act: () => remove({ id, title: "Damaged session" }) },
+  ];
+}
+
+export function damagedSpaceChoices({ id, root }: Space): Choice[] {
+  const relocate = async (): Promise<void> => {
+    const path = await prompt("Where the folder is now", { value: root });
+    if (path) await run("space relocate", { id, path });
+  };
+  return [
+    { label: "Say where the folder is now", act: relocate },
+    { label: "Remove from the list", act: () => run("space remove", { id }) },
   ];
 }
 

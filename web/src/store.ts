@@ -2,7 +2,7 @@
 import { computed, effect, signal, type Signal } from "@preact/signals";
 import { throttle } from "./format";
 import { listen, request } from "./socket";
-import type { Ask, Space, State, Summary } from "./types";
+import type { Ask, Damaged, Space, State, Summary } from "./types";
 
 const LISTED = 300;
 const TOAST_MS = 6000;
@@ -23,10 +23,12 @@ function idInAddress(): string | undefined {
 export const current = signal(idInAddress());
 export const state = signal<State>({});
 export const sessions = signal<Summary[]>([]);
+export const damagedSessions = signal<Damaged[]>([]);
 export const hasMoreSessions = signal(false);
 export const search = signal("");
 export const showArchived = signal(false);
 export const spaces = signal<Space[]>([]);
+export const damagedSpaces = signal<Space[]>([]);
 /** The repository that `dshc web` was started in. */
 export const project = signal<string | undefined>(undefined);
 export const chosenRoot = signal<string | undefined>(undefined);
@@ -71,9 +73,13 @@ export function run<T>(name: string, args: object = {}): Promise<T> {
   return call(name, args, {});
 }
 
+/** The session that the page last made out of a new one, which for the user is no change of place. */
+export let lastMade: string | undefined;
+
 export async function ensureSession(): Promise<string> {
   if (current.value) return current.value;
   const made = await request<{ sessionId: string }>("session-create", { cwd: root.value });
+  lastMade = made.sessionId;
   go(made.sessionId);
   return made.sessionId;
 }
@@ -99,16 +105,19 @@ export const refreshState = throttle(100, async () => {
 export const refreshSessions = throttle(200, async () => {
   const text = search.peek().trim();
   const args = { limit: LISTED, archived: showArchived.peek(), ...(text && { text }) };
-  const list = await run<{ sessions: Summary[]; more: boolean }>(
+  const list = await run<{ sessions: (Summary | Damaged)[]; more: boolean }>(
     text ? "session search" : "session list",
     args,
   );
-  sessions.value = list.sessions;
+  sessions.value = list.sessions.filter((each): each is Summary => !("error" in each));
+  damagedSessions.value = list.sessions.filter((each): each is Damaged => "error" in each);
   hasMoreSessions.value = list.more;
 });
 
 const refreshSpaces = throttle(200, async () => {
-  spaces.value = (await run<{ spaces: Space[] }>("space list")).spaces;
+  const all = (await run<{ spaces: Space[] }>("space list")).spaces;
+  spaces.value = all.filter(({ problem }) => !problem);
+  damagedSpaces.value = all.filter(({ problem }) => problem);
 });
 
 export const noteChanges = throttle(700, async () => changes.value++);

@@ -13,10 +13,18 @@ export interface Summary {
   snippet?: string;
 }
 
+/** A session whose log cannot be opened. */
+export interface Damaged {
+  id: string;
+  error: string;
+}
+
 export interface Space {
   id: string;
   name: string;
   root: string;
+  /** Why it cannot be used, such as that its folder has moved. */
+  problem?: string;
 }
 
 export interface Attachment {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { after, test } from "node:test";
 import { Buffer } from "node:buffer";
 import { Bench, DESKTOP, PHONE, launch } from "./harness.js";
@@ -230,4 +230,84 @@ scenario(
     await bench.see("What shall we do");
   },
   { device: PHONE },
+);
+
+const TWO_COMMANDS = {
+  calls: ["one", "two"].map((name) => ["bash", { command: `touch ${name}` }]),
+};
+
+for (const [name, device] of Object.entries({ click: DESKTOP, tap: PHONE })) {
+  scenario(
+    `a second ${name} does not answer the next ask`,
+    async (bench, page) => {
+      await bench.say("go", TWO_COMMANDS, "Only one.");
+      // Presses every button of the second ask in the instant that it appears.
+      await page.evaluate(() =>
+        new window.MutationObserver((_, observer) => {
+          if (!document.querySelector(".ask")?.textContent.includes("touch two")) return;
+          observer.disconnect();
+          for (const button of document.querySelectorAll(".ask button")) button.click();
+        }).observe(document.body, { childList: true, subtree: true }),
+      );
+      await page.getByRole("button", { name: "Allow once" })[name]();
+      await bench.see("touch two", ".ask");
+      await page.getByLabel("Reason for a denial").fill("one is enough");
+      await bench.press("Deny");
+      await bench.see("Only one.");
+      assert(existsSync(`${bench.project}/one`) && !existsSync(`${bench.project}/two`));
+      assert.match(bench.requests[1], /and said: one is enough/);
+    },
+    { device },
+  );
+}
+
+scenario("typing goes on through an ask, and answers nothing", async (bench, page) => {
+  const message = page.getByLabel("Message", { exact: true });
+  await bench.say("fix @add.c", { ...EDIT, pauseMs: 200 });
+  await page.keyboard.type("you must ");
+  await page.getByRole("button", { name: "Allow once" }).click({ trial: true });
+  await page.keyboard.type("not 1 y");
+  assert.equal(await message.inputValue(), "you must not 1 y");
+  await page.keyboard.press("Enter");
+  await bench.see("you must not 1 y", ".queue");
+  await bench.see("Allow once");
+  assert.equal(bench.read("add.c"), SOURCE);
+});
+
+const EMPTY_LOG = "0badf00d-0000-4000-8000-000000000000";
+
+scenario(
+  "a bad log and a moved folder are marked, hide nothing, and are repaired",
+  async (bench, page) => {
+    await bench.say("hello there", "Hello.");
+    await bench.see("hello there", ".rail");
+    await page.getByRole("region", { name: "Kept" }).waitFor();
+    await bench.press("Damaged session 0badf00d", "link");
+    await bench.press("Make a repaired copy", "option");
+    await bench.see("The damaged log is unchanged");
+    await bench.press("Damaged session 0badf00d", "link");
+    await bench.press("Delete", "option");
+    await bench.press("Delete");
+    await bench.press("Gone", "link");
+    await bench.press("Remove from the list", "option");
+    await bench.press("Moved", "link");
+    await bench.press("Say where the folder is now", "option");
+    await page.getByRole("dialog").getByRole("textbox").fill(`${bench.root}/new`);
+    await bench.press("Save");
+    await page.getByRole("region", { name: "Moved" }).waitFor();
+    await page.getByRole("region", { name: "Needs repair" }).waitFor({ state: "detached" });
+  },
+  {
+    before: (bench) => {
+      const spaces = ["Gone", "Moved", "Kept"].map((name) => ({
+        id: name.toLowerCase(),
+        name,
+        root: `${bench.root}/${name}`,
+      }));
+      for (const name of ["Moved", "Kept"]) bench.write(`../${name}/file`, "");
+      renameSync(`${bench.root}/Moved`, `${bench.root}/new`);
+      bench.write("../.dshc/spaces.json", JSON.stringify({ spaces }));
+      bench.write(`../.dshc/sessions/${EMPTY_LOG}.jsonl`, "");
+    },
+  },
 );

@@ -207,6 +207,17 @@ static int refuse(const dsh_call *call, const cJSON *request, const dsh_error *w
                         : "The user can pass --yes, or allow it in approvals.json.");
 }
 
+/* The reason is filtered before an error's size can cut it. */
+static int deny(const char *reason, dsh_ctx *ctx, dsh_error *err)
+{
+    DSH_BUF(said);
+
+    dsh_buf_add(&said, dsh_text_trim(dsh_str_of(reason)));
+    if (!said.len || dsh_filter_text(ctx, DSH_TEXT_MESSAGE, &said, NULL) < 0)
+        return dsh_fail(err, DSH_E_DENIED, "the user denied this call; do not repeat it unasked");
+    return dsh_fail(err, DSH_E_DENIED, "the user denied this call, and said: %s", said.ptr);
+}
+
 static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_str preview,
                              dsh_buf *approver, dsh_error *err)
 {
@@ -234,7 +245,7 @@ static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_s
         return refuse(call, request, &why, err);
     dsh_buf_puts(approver, dsh_json_string(answer, "by", "unknown"));
     if (dsh_same(choice, "deny"))
-        return dsh_fail(err, DSH_E_DENIED, "the user denied this call; do not repeat it unasked");
+        return deny(dsh_json_string(answer, "reason", ""), approvals->ctx, err);
     if (dsh_same(choice, "always") &&
         approvals->ctx->edit_settings(approvals->ctx, add_rules, rules, &why) < 0)
         dsh_ctx_notice(approvals->ctx, "allowed only this once, as the rule was not saved: %s",

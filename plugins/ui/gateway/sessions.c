@@ -196,8 +196,9 @@ static int answer_approval(struct request *request)
     const char *choice = dsh_same(outcome, "rejected") ? "deny" : "";
     DSH_BUF(answer);
 
-    dsh_jsonf(&answer, "{'choice':%s,'by':'person'}",
-              dsh_same(outcome, "allowed-once") ? "once" : choice);
+    dsh_jsonf(&answer, "{'choice':%s,'by':'person','reason':%s}",
+              dsh_same(outcome, "allowed-once") ? "once" : choice,
+              dsh_json_string(request->args, "reason", ""));
     dsh_jsonf(request->reply, "'approvalId':%s,'outcome':%s",
               dsh_json_string(request->args, "approvalId", ""), outcome);
     return settle(request, "approvalId", answer.str);

@@ -105,7 +105,8 @@ static void write_session(struct gateway *gateway, const cJSON *session, dsh_buf
     static const char *const renamed[][2] = {
         {"setup", "agentPreset"}, {"parentSession", "parentSessionId"}, {"origin", "origin"}};
     const char *id = dsh_json_string(session, "id", ""),
-               *title = dsh_json_string(session, "title", "");
+               *title = dsh_json_string(session, "title",
+                                        dsh_json_get(session, "error") ? "Damaged session" : "");
     DSH_LOCK(&gateway->lock);
 
     dsh_jsonf(reply, "{'sessionId':%s,'updatedAt':%ld,'running':%i,'blank':%i,'cwd':%s", id,

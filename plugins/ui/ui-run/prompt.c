@@ -35,6 +35,12 @@ static int read_line(int terminal, const char *label, dsh_cancel *cancel, dsh_bu
     return 0;
 }
 
+/* The rest of a line that was being typed as the ask appeared must not answer it. */
+static void let_typing_end(dsh_cancel *cancel)
+{
+    dsh_wait_fd(-1, 0, DSH_ASK_GRACE_MS, cancel, NULL);
+}
+
 /* Each line is marked off, so that text from a model cannot pass for part of the prompt. */
 static void show_quoted(dsh_str text, bool is_diff)
 {
@@ -74,17 +80,22 @@ static int ask_approval(int terminal, const cJSON *request, dsh_cancel *cancel, 
 
     show_approval(request);
     DSH_JSON_EACH(choice, choices)
-        progress_print(NULL, "  %c  %s", key_of(dsh_json_string(choice, "id", "?")),
-                       dsh_json_string(choice, "label", ""));
+        progress_print(NULL, "  %c  %s%s", key_of(dsh_json_string(choice, "id", "?")),
+                       dsh_json_string(choice, "label", ""),
+                       choice->next ? "" : " (add a reason after the n, if you like)");
+    let_typing_end(cancel);
     while (read_line(terminal, ">", cancel, &line) == 0) {
-        g_autofree char *word = g_ascii_strdown(line.ptr, -1);
+        size_t length = strcspn(line.ptr, " ,:");
+        const char *reason = line.ptr + length + strspn(line.ptr + length, " ,:");
+        g_autofree char *word = g_ascii_strdown(line.ptr, (gssize)length);
 
         DSH_JSON_EACH(choice, choices) {
             const char *id = dsh_json_string(choice, "id", "?");
-            bool abbreviated = line.len == 1 || dsh_list_has(DSH_LIST("yes", "no"), word);
+            bool abbreviated = length == 1 || dsh_list_has(DSH_LIST("yes", "no"), word);
 
-            if (abbreviated ? *word == key_of(id) : dsh_same(word, id)) {
-                dsh_jsonf(answer, "{'choice':%s,'by':'person'}", id);
+            if ((abbreviated ? *word == key_of(id) : dsh_same(word, id)) &&
+                (!*reason || dsh_same(id, "deny"))) {
+                dsh_jsonf(answer, "{'choice':%s,'by':'person','reason':%s}", id, reason);
                 return 0;
             }
         }
@@ -133,6 +144,7 @@ static int ask_questions(int terminal, const cJSON *request, dsh_cancel *cancel,
         DSH_JSON_EACH(option, dsh_json_get(question, "options"))
             progress_print(NULL, "  %d  %s  %s", ++number, dsh_json_string(option, "label", ""),
                            dsh_json_string(option, "description", ""));
+        let_typing_end(cancel);
         while (!line.len)
             if (read_line(terminal, number ? "A number, or your own answer >" : ">", cancel,
                           &line) < 0)

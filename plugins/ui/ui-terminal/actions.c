@@ -51,11 +51,74 @@ void act_archive(struct app *app, const char *id)
     call_on(app, id, "session archive", NULL);
 }
 
-/* The member `key` of the item after the one that has `current` there; else NULL. */
+static void open_copy(struct app *app, const char *json)
+{
+    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
+
+    session_open(app, dsh_json_string(dsh_json_get(answer, "result"), "id", ""));
+    app_show(app, dsh_json_string(answer, "text", ""), false);
+}
+
+static void repair_session(struct app *app, const char *id)
+{
+    call_on(app, id, "session repair", open_copy);
+}
+
+static void delete_session(struct app *app, const char *id)
+{
+    call_on(app, id, "session delete", NULL);
+}
+
+/* Shows the member `key` of the item that has this id. */
+static void show_fault(struct app *app, const cJSON *items, const char *id, const char *key)
+{
+    DSH_JSON_EACH(item, items)
+        if (dsh_same(dsh_json_string(item, "id", NULL), id) && dsh_json_get(item, key))
+            app_show(app, dsh_json_string(item, key, ""), true);
+}
+
+void act_mend_session(struct app *app, const char *id)
+{
+    GPtrArray *choices = items_new();
+
+    show_fault(app, source_get(app, SOURCE_SESSIONS, "sessions"), id, "error");
+    items_add(choices, repair_session, id, "Make a repaired copy");
+    items_add(choices, delete_session, id, "Delete the log for good");
+    dialog_pick(app, "Damaged session", choices);
+}
+
+static void relocate_to(struct app *app, const char *path)
+{
+    call(app, 0, NULL, "space relocate", "{'id':%s,'path':%s}", app->subject, path);
+}
+
+static void relocate_space(struct app *app, const char *id)
+{
+    dialog_prompt(app, "Where the folder is now", "", id, relocate_to);
+}
+
+static void remove_space(struct app *app, const char *id)
+{
+    call(app, 0, NULL, "space remove", "{'id':%s}", id);
+}
+
+void act_mend_space(struct app *app, const char *id)
+{
+    GPtrArray *choices = items_new();
+
+    show_fault(app, source_get(app, SOURCE_SPACES, "spaces"), id, "problem");
+    items_add(choices, relocate_space, id, "Say where the folder is now");
+    items_add(choices, remove_space, id, "Remove it from the list");
+    dialog_pick(app, "Space", choices);
+}
+
+/* The member `key` of the item after the one that has `current` there; else NULL. Items that have a
+ * problem come last, and are left out. */
 static const char *next_of(const cJSON *items, const char *key, const char *current)
 {
     DSH_JSON_EACH(item, items)
-        if (item->next && dsh_same(dsh_json_string(item, key, NULL), current))
+        if (item->next && !dsh_json_get(item->next, "problem") &&
+            dsh_same(dsh_json_string(item, key, NULL), current))
             return dsh_json_string(item->next, key, NULL);
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* Answering an approval or a question. The composer stays in use, and nothing is selected at first,
- * so a message that is being typed allows nothing. */
+/* Answering an approval or a question. The composer stays in use, and every key that belongs to
+ * typing goes to it, so a message that is being typed answers nothing. */
 #include "app.h"
 
 const cJSON *answer_current(const struct app *app)
@@ -32,12 +32,24 @@ static void send_answer(struct app *app, dsh_str answer)
     cJSON_Delete(cJSON_DetachItemViaPointer(app->pending, (cJSON *)answer_current(app)));
 }
 
-static void choose(struct app *app, const char *choice)
+static void choose_because(struct app *app, const char *choice, const char *reason)
 {
     DSH_BUF(answer);
 
-    dsh_jsonf(&answer, "{'choice':%s,'by':'person'}", choice);
+    dsh_jsonf(&answer, "{'choice':%s,'by':'person','reason':%s}", choice, reason);
     send_answer(app, answer.str);
+}
+
+static void choose(struct app *app, const char *choice)
+{
+    choose_because(app, choice, "");
+}
+
+static void show_anew(struct answer *answer)
+{
+    answer->choices.selected = -1;
+    answer->ready_at = dsh_clock_ms() + DSH_ASK_GRACE_MS;
+    answer->is_ready = false;
 }
 
 static void give(struct app *app, const char *custom)
@@ -51,7 +63,7 @@ static void give(struct app *app, const char *custom)
     cJSON_AddItemToObject(given, "selected", answer->ticked);
     cJSON_AddItemToArray(answer->given, given);
     answer->ticked = cJSON_CreateArray();
-    answer->choices.selected = -1;
+    show_anew(answer);
     if (current_question(app))
         return;
     dsh_jsonf(&json, "{");
@@ -81,8 +93,42 @@ static void begin(struct answer *answer, const char *id)
     cJSON_Delete(answer->given);
     cJSON_Delete(answer->ticked);
     list_set(&answer->choices, NULL);
-    *answer =
-        (struct answer){g_strdup(id), {.selected = -1}, cJSON_CreateArray(), cJSON_CreateArray()};
+    *answer = (struct answer){
+        .id = g_strdup(id), .given = cJSON_CreateArray(), .ticked = cJSON_CreateArray()};
+    show_anew(answer);
+}
+
+static bool is_on_show(const struct app *app, const char *id)
+{
+    return id && dsh_same(id, app->answer.id) &&
+           dsh_same(id, dsh_json_string(answer_current(app), "id", NULL));
+}
+
+/* The ask may have been answered elsewhere while the words were typed. */
+static void give_words(struct app *app, const char *words)
+{
+    if (!is_on_show(app, app->subject))
+        app_hint(app, WARN "That has been answered or cancelled already.");
+    else if (!current_question(app))
+        choose_because(app, "deny", words);
+    else if (*words)
+        give(app, words);
+}
+
+static void ask_for_words(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    app->answer.choices.selected = -1;
+    dialog_prompt(app, current_question(app) ? "Your answer" : "Deny, because", "", app->answer.id,
+                  give_words);
+}
+
+static void add_choice(const struct app *app, GPtrArray *items, action *act, const char *text,
+                       const char *label, const char *note)
+{
+    if (app->answer.is_ready)
+        items_add(items, act, text, ACCENT " › " PLAIN "%s  " DIM "%s", label, note);
+    else
+        items_add(items, NULL, NULL, DIM "   %s", label);
 }
 
 static GPtrArray *list_choices(const struct app *app, const cJSON *request)
@@ -92,21 +138,22 @@ static GPtrArray *list_choices(const struct app *app, const cJSON *request)
     DSH_JSON_EACH(choice, dsh_json_get(request, "choices")) {
         const char *id = dsh_json_string(choice, "id", "");
 
-        items_add(items, choose, id, ACCENT " %ld " PLAIN "%s" DIM "%s", (long)items->len + 1,
-                  dsh_json_string(choice, "label", ""),
-                  dsh_same(id, "once")   ? "  y"
-                  : dsh_same(id, "deny") ? "  n"
-                                         : "");
+        add_choice(app, items, choose, id, dsh_json_string(choice, "label", ""),
+                   dsh_same(id, "once") ? "Alt+Y" : (dsh_same(id, "deny") ? "Alt+N" : ""));
     }
     DSH_JSON_EACH(option, dsh_json_get(current_question(app), "options")) {
         const char *label = dsh_json_string(option, "label", "");
+        g_autofree char *marked =
+            g_strconcat(dsh_json_has_string(app->answer.ticked, label) ? "✓ " : "", label, NULL);
 
-        items_add(items, tick, label, ACCENT " %ld " GOOD "%s" PLAIN "%s  " DIM "%s",
-                  (long)items->len + 1, dsh_json_has_string(app->answer.ticked, label) ? "✓ " : "",
-                  label, dsh_json_string(option, "description", ""));
+        add_choice(app, items, tick, label, marked, dsh_json_string(option, "description", ""));
     }
     if (cJSON_GetArraySize(app->answer.ticked))
-        items_add(items, give, "", ACCENT " %ld " PLAIN "That is all", (long)items->len + 1);
+        add_choice(app, items, give, "", "That is all", "");
+    if (request)
+        add_choice(app, items, ask_for_words, NULL,
+                   current_question(app) ? "Answer in your own words" : "Deny, and say why",
+                   "Alt+A");
     return items;
 }
 
@@ -117,6 +164,7 @@ GPtrArray *answer_prepare(struct app *app, int width)
 
     if (!dsh_same(app->answer.id, dsh_json_string(ask, "id", NULL)))
         begin(&app->answer, dsh_json_string(ask, "id", NULL));
+    app->answer.is_ready = dsh_clock_ms() >= app->answer.ready_at;
     list_set(&app->answer.choices, list_choices(app, request));
     if (dsh_json_get(ask, "subagent"))
         lines_add(title, width, "", DIM "From the subagent '%s':",
@@ -129,30 +177,53 @@ GPtrArray *answer_prepare(struct app *app, int width)
     return title;
 }
 
+int answer_wait(const struct app *app)
+{
+    if (!app->answer.id || app->answer.is_ready)
+        return -1;
+    return (int)MAX(app->answer.ready_at - dsh_clock_ms(), 0);
+}
+
+static bool takes_answers(const struct app *app)
+{
+    return app->answer.is_ready && is_on_show(app, app->answer.id);
+}
+
+bool answer_enter(struct app *app)
+{
+    if (!takes_answers(app) || app->answer.choices.selected >= 0)
+        return false;
+    app->focus = PANE_COMPOSER;
+    app->answer.choices.selected = 0;
+    return true;
+}
+
+/* An Esc with typing right behind it reads as Alt and a letter, and is no shortcut. */
+static bool press_shortcut(struct app *app, const struct press *press)
+{
+    bool allows = press->key == WITH_ALT('y') && !press->is_followed;
+
+    if (press->key == WITH_ALT('a'))
+        ask_for_words(app, NULL);
+    else if ((allows || press->key == WITH_ALT('n')) && !current_question(app))
+        choose(app, allows ? "once" : "deny");
+    else
+        return false;
+    return true;
+}
+
 bool answer_press(struct app *app, const struct press *press)
 {
-    struct field *draft = &app->composer.field;
     struct list *choices = &app->answer.choices;
     int key = press->key;
 
-    /* Only an ask that has been on the screen can be answered. */
-    if (!app->answer.id ||
-        !dsh_same(app->answer.id, dsh_json_string(answer_current(app), "id", NULL)))
+    if (!takes_answers(app))
         return false;
-    if (key == PRESS_ENTER && draft->text->len && current_question(app)) {
-        give(app, draft->text->str);
-        field_set(draft, "");
-        return true;
-    }
-    if (key == PRESS_UP || key == PRESS_DOWN || key == PRESS_CLICK || key == PRESS_ENTER)
+    if (key == PRESS_CLICK ||
+        (choices->selected >= 0 && (key == PRESS_UP || key == PRESS_DOWN || key == PRESS_ENTER)))
         return list_press(app, choices, press);
-    if (!draft->text->len && (key == 'y' || key == 'n') && !current_question(app)) {
-        choose(app, key == 'y' ? "once" : "deny");
-        return true;
-    }
-    bool is_number =
-        !draft->text->len && key >= '1' && key <= '9' && key - '1' < (int)choices->items->len;
-
-    choices->selected = is_number ? key - '1' : -1;
-    return is_number && list_press(app, choices, &(struct press){.key = PRESS_ENTER});
+    if (key == PRESS_DOWN && !app->composer.field.text->len)
+        return answer_enter(app);
+    choices->selected = -1;
+    return press_shortcut(app, press);
 }

@@ -79,6 +79,8 @@ struct answer {
     char *id;
     struct list choices;
     cJSON *given, *ticked; /* the answers so far, and the options of a multiple choice */
+    int64_t ready_at;      /* until then nothing answers it */
+    bool is_ready;         /* as it was last drawn */
 };
 
 struct app {
@@ -176,6 +178,9 @@ bool session_is_waiting(const struct app *app, const char *id);
 action act_rename, act_fork, act_export, act_archive, act_next_space, act_next_setup,
     act_pick_setup, act_pick_model, act_pick_permission, act_key, act_plan, act_unqueue, act_copy,
     act_editor, act_stop;
+/* These two offer the repairs for a session whose log is damaged, and for a space without a folder.
+ */
+action act_mend_session, act_mend_space;
 
 /* bindings.c */
 extern const char *const pane_names[]; /* as in ui.json */
@@ -206,6 +211,10 @@ void composer_remember(struct app *app, const char *text);
 const cJSON *answer_current(const struct app *app);
 /* Rebuilds its rows, and returns the lines of its title. */
 GPtrArray *answer_prepare(struct app *app, int width);
+/* The milliseconds until it takes an answer, and so must be drawn again; -1 if it does already. */
+int answer_wait(const struct app *app);
+/* Moves the selection into its rows. False if it is there already, or cannot go there. */
+bool answer_enter(struct app *app);
 bool answer_press(struct app *app, const struct press *press);
 
 /* rail.c, context.c and dock.c */

@@ -69,6 +69,8 @@ static void unfold(struct app *app, G_GNUC_UNUSED const char *text)
 
 static void open_waiting(struct app *app, G_GNUC_UNUSED const char *text)
 {
+    if (answer_enter(app))
+        return;
     DSH_JSON_EACH(ask, app->pending) {
         if (ask != answer_current(app) && dsh_json_get(ask, "sessionId")) {
             session_open(app, dsh_json_string(ask, "sessionId", ""));
@@ -107,7 +109,7 @@ static const struct binding {
     {PRESS_F0 + 1, WITH_ALT('h'), "F1, Alt+H", "Help", show_help, NULL},
     {WITH_CTRL('N'), 0, "Ctrl+N", "New session", session_new, NULL},
     {WITH_CTRL('R'), 0, "Ctrl+R", "Search the sessions", search, NULL},
-    {WITH_CTRL('T'), 0, "Ctrl+T", "Go to the session that waits for you", open_waiting, NULL},
+    {WITH_CTRL('T'), 0, "Ctrl+T", "Go to what waits for your answer", open_waiting, NULL},
     {WITH_CTRL('S'), 0, "Ctrl+S", "Steer the running turn with this message", steer, NULL},
     {WITH_ALT('u'), 0, "Alt+U", "Take the last queued message back to edit it", act_unqueue, NULL},
     {WITH_CTRL('G'), 0, "Ctrl+G", "Write the message in $EDITOR", act_editor, NULL},
@@ -141,6 +143,7 @@ static void show_help(struct app *app, G_GNUC_UNUSED const char *text)
         {"Esc", "Stop the turn, or leave a pane"},
         {"/ and @", "Commands and files; Tab completes"},
         {"Tab", "The next pane. In the rail, → has a session's actions"},
+        {"Alt+Y, N, A", "Allow a call; deny it; answer in words"},
         {"PgUp, PgDn", "Scroll. A click unfolds; hold Shift to select text"},
     };
     GPtrArray *lines = lines_new();

@@ -135,10 +135,8 @@ static void take_waiting(const struct app *app, struct box *box)
 
 static const char *composer_hint(const struct app *app)
 {
-    if (dsh_same(dsh_json_string(answer_current(app), "kind", NULL), "question"))
-        return DIM "A number, or your own answer";
-    if (answer_current(app))
-        return DIM "A number answers; PgUp shows more; Esc stops the turn";
+    if (answer_current(app) && app->answer.is_ready)
+        return DIM "Down and Enter choose; PgUp shows more; Esc stops the turn";
     return session_is_running(app) ? DIM "Enter queues, Ctrl+S steers, Esc stops"
                                    : DIM "Message, /command or @file";
 }

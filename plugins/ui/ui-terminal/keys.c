@@ -137,5 +137,8 @@ bool screen_read(struct press *press)
     if (press->key == '[')
         skip_sequence();
     press->key = WITH_ALT(press->key);
+    int next = getch();
+
+    press->is_followed = next != ERR && ungetch(next) == OK;
     return true;
 }

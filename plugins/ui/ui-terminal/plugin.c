@@ -15,6 +15,12 @@ static bool wait_for_event(const struct app *app, int timeout_ms)
     return !(waits[0].revents & (POLLHUP | POLLERR)) && !app->closing->fired(app->closing);
 }
 
+/* Of two waits in milliseconds, where -1 is for ever. */
+static int sooner(int one, int other)
+{
+    return one < 0 || other < 0 ? MAX(one, other) : MIN(one, other);
+}
+
 static void run_loop(struct app *app)
 {
     do {
@@ -23,7 +29,7 @@ static void run_loop(struct app *app)
         for (struct press press; !app->quits && screen_read(&press); dsh_buf_wipe(&press.text))
             app_press(app, &press);
         app_draw(app);
-    } while (!app->quits && wait_for_event(app, sources_fetch(app)));
+    } while (!app->quits && wait_for_event(app, sooner(sources_fetch(app), answer_wait(app))));
 }
 
 static void read_settings(struct app *app)

@@ -26,9 +26,15 @@ static void add_settings(const struct app *app, GPtrArray *items)
     items_add(items, NULL, NULL, BOLD "Spaces");
     if (!is_named)
         add_space(app, items, app->cwd, NULL);
-    DSH_JSON_EACH(space, spaces)
-        add_space(app, items, dsh_json_string(space, "root", ""),
-                  dsh_json_string(space, "name", ""));
+    DSH_JSON_EACH(space, spaces) {
+        const char *name = dsh_json_string(space, "name", "");
+
+        if (dsh_json_get(space, "problem"))
+            items_add(items, act_mend_space, dsh_json_string(space, "id", ""),
+                      WARN "! %s" DIM "  repair", name);
+        else
+            add_space(app, items, dsh_json_string(space, "root", ""), name);
+    }
     items_add(items, NULL, NULL, " ");
     items_add(items, act_pick_setup, NULL, DIM "Setup  " PLAIN "%s",
               dsh_json_string(source_get(app, SOURCE_STATE, "setups"), "current", ""));
@@ -50,6 +56,11 @@ static void add_session(const struct app *app, GPtrArray *items, const cJSON *se
     const char *snippet = dsh_json_string(session, "snippet", NULL);
     bool is_open = app->session && dsh_same(id, app->session->id);
 
+    if (dsh_json_get(session, "error")) {
+        items_add(items, act_mend_session, id, WARN "! Damaged session");
+        items_add(items, NULL, NULL, DIM "  Enter or a click repairs it");
+        return;
+    }
     if (!*title && !is_open && dsh_json_bool(session, "blank", false))
         return;
     items_add(items, session_open, id, ACCENT "%s" PLAIN "%s", is_open ? "▸ " : "  ",

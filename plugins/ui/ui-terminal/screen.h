@@ -36,8 +36,9 @@ enum {
 
 struct press {
     int key;
-    int y, x;     /* of the mouse */
-    dsh_buf text; /* of a paste; the reader's to free */
+    int y, x;         /* of the mouse */
+    dsh_buf text;     /* of a paste; the reader's to free */
+    bool is_followed; /* of a key with Alt: more input came right behind it */
 };
 
 /* `wake` is an eventfd that is written to when a signal wants the loop. */

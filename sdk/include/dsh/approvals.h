@@ -34,7 +34,7 @@ struct dsh_approvals_v1 {
  *   approval  request: {toolName, callId, arguments, reason, personOnly, preview?: {kind, text},
  *                       choices: [{id, label}]}, with ids among once, session, always and deny;
  *                       `arguments` is JSON inside a string
- *             answer:  {choice, by: "person"|"flag"}
+ *             answer:  {choice, by: "person"|"flag", reason?}; the model hears a denial's reason
  *   question  request: {questions: [{id, question, header?, detail?, multiSelect?, intent?,
  *                       options?: [{label, description?}]}]}
  *             answer:  {answers: [{id, selected: [label], custom?}]} or {cancelled: true}
@@ -51,6 +51,10 @@ struct dsh_asks_v1 {
     /* Appends the pending asks as an array, oldest first. */
     void (*pending)(const dsh_asks_v1 *self, dsh_buf *json);
 };
+
+/* A front end lets nothing answer an ask until it has been on show for this long, since input that
+ * was already on its way was meant for something else. */
+#define DSH_ASK_GRACE_MS 500
 
 /* Point, without keys: a front end through which someone can answer. Both are called on the
  * asking thread, with no lock held. */

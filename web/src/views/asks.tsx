@@ -1,7 +1,6 @@
-// An approval or a question, in the composer's place.
-import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { stop } from "../actions";
+// An approval or a question, above the composer.
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { inert } from "../format";
 import { request } from "../socket";
 import { attempt } from "../store";
@@ -9,6 +8,20 @@ import type { Ask, Question } from "../types";
 import { Diff } from "./diff";
 import { Markdown } from "./markdown";
 import { Action, Output } from "./parts";
+
+/** As DSH_ASK_GRACE_MS in dsh/approvals.h. */
+const GRACE_MS = 500;
+
+/** Its controls are off at first, as a click that was on its way was meant for something else. */
+function AfterGrace({ children }: { children: ComponentChildren }): VNode {
+  const [isReady, setReady] = useState(false);
+
+  useEffect(() => {
+    const timer = setTimeout(() => setReady(true), GRACE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return <fieldset disabled={!isReady}>{children}</fieldset>;
+}
 
 function answer(ask: Ask, given: object): Promise<unknown> {
   return request("answer", { id: ask.id, answer: given });
@@ -18,6 +31,9 @@ function Approval({ ask }: { ask: Ask }): VNode {
   const { toolName, reason, preview, choices = [] } = ask.request;
   const args = JSON.parse(ask.request.arguments ?? "{}") as { path?: string };
   const styles: Record<string, string> = { once: "primary", deny: "danger" };
+  const [why, setWhy] = useState("");
+  const choose = (choice: string): Promise<unknown> =>
+    answer(ask, { choice, by: "person", reason: why });
 
   return (
     <>
@@ -30,14 +46,25 @@ function Approval({ ask }: { ask: Ask }): VNode {
       ) : (
         <Output class="terminal" text={preview?.text ?? JSON.stringify(args, null, 2)} />
       )}
-      <footer>
-        {choices.map(({ id, label }) => (
-          <Action class={styles[id]} act={() => answer(ask, { choice: id, by: "person" })}>
-            {inert(label)}
-          </Action>
-        ))}
-        {ask.sessionId && <Action act={stop}>Stop the turn</Action>}
-      </footer>
+      <AfterGrace>
+        <footer>
+          {choices.map(({ id, label }) => (
+            <Action class={styles[id]} act={() => choose(id)}>
+              {inert(label)}
+            </Action>
+          ))}
+          <input
+            aria-label="Reason for a denial"
+            placeholder="If you deny it, say why"
+            autocomplete="off"
+            value={why}
+            onInput={(event) => setWhy(event.currentTarget.value)}
+            onKeyDown={({ key, isComposing }) =>
+              key === "Enter" && !isComposing && why && attempt(() => choose("deny"))
+            }
+          />
+        </footer>
+      </AfterGrace>
     </>
   );
 }
@@ -66,51 +93,46 @@ function Questions({ ask }: { ask: Ask }): VNode {
   };
 
   return (
-    <form key={question.id} onSubmit={submit}>
+    <form key={given.length} onSubmit={submit}>
       <h2>{question.question}</h2>
       {question.detail && <Markdown text={question.detail} />}
-      <footer>
-        {question.options?.map(({ label, description }) => (
-          <button
-            type="button"
-            title={description}
-            aria-pressed={ticked.includes(label)}
-            onClick={() => press(label)}
-          >
-            {label}
-          </button>
-        ))}
-      </footer>
-      <footer>
-        <input
-          name="custom"
-          aria-label="Your own answer"
-          placeholder="Your own answer"
-          required={!ticked.length}
-          autocomplete="off"
-        />
-        <button class="primary">Answer</button>
-        <Action act={() => answer(ask, { cancelled: true })}>Dismiss</Action>
-      </footer>
+      <AfterGrace>
+        <footer>
+          {question.options?.map(({ label, description }) => (
+            <button
+              type="button"
+              title={description}
+              aria-pressed={ticked.includes(label)}
+              onClick={() => press(label)}
+            >
+              {label}
+            </button>
+          ))}
+        </footer>
+        <footer>
+          <input
+            name="custom"
+            aria-label="Your own answer"
+            placeholder="Your own answer"
+            required={!ticked.length}
+            autocomplete="off"
+          />
+          <button class="primary">Answer</button>
+          <Action act={() => answer(ask, { cancelled: true })}>Dismiss</Action>
+        </footer>
+      </AfterGrace>
     </form>
   );
 }
 
-/** The card takes the focus, and no button does, so that a key meant for a message allows nothing. */
+/** The focus stays with the message, so that a key meant for that answers nothing. */
 export function AskCard({ ask, more }: { ask: Ask; more: number }): VNode {
-  const card = useRef<HTMLElement>(null);
-
   useEffect(() => {
-    if (document.activeElement === document.body) card.current?.focus();
+    if (document.activeElement === document.body && matchMedia("(pointer: fine)").matches)
+      document.querySelector<HTMLElement>("#message")?.focus();
   }, []);
   return (
-    <section
-      class="ask"
-      ref={card}
-      tabIndex={-1}
-      role="alertdialog"
-      aria-label="The agent needs you"
-    >
+    <section class="ask" role="alertdialog" aria-label="The agent needs you">
       {(ask.subagent || more > 0) && (
         <small>
           {ask.subagent && `From the subagent “${ask.subagent.title}”. `}

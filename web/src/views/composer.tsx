@@ -5,7 +5,17 @@ import { draft, stop } from "../actions";
 import { entries } from "../conversation";
 import { useLoaded } from "../hooks";
 import { request } from "../socket";
-import { asks, attempt, current, ensureSession, query, runInSession, state, tell } from "../store";
+import {
+  asks,
+  attempt,
+  current,
+  ensureSession,
+  lastMade,
+  query,
+  runInSession,
+  state,
+  tell,
+} from "../store";
 import type { Completion } from "../types";
 import { AskCard } from "./asks";
 import { Controls, Figures, Queue } from "./controls";
@@ -21,7 +31,9 @@ const drafts = new Map<string | undefined, string>();
 let drafted = current.peek();
 
 current.subscribe((id) => {
-  drafts.set(drafted, draft.peek());
+  const goesOn = !drafted && id === lastMade && !drafts.has(id);
+  if (goesOn) drafts.delete(drafted);
+  drafts.set(goesOn ? id : drafted, draft.peek());
   drafted = id;
   draft.value = drafts.get(id) ?? "";
 });
@@ -181,7 +193,8 @@ export function Composer(): VNode {
   return (
     <div class="composer column">
       <Queue />
-      {ask ? <AskCard key={ask.id} ask={ask} more={more.length} /> : <Box />}
+      {ask && <AskCard key={ask.id} ask={ask} more={more.length} />}
+      <Box key="box" />
       <Figures />
     </div>
   );

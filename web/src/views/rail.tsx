@@ -1,11 +1,17 @@
 // The left side: workspaces and their sessions.
 import type { VNode } from "preact";
-import { addSpace, sessionChoices, spaceChoices } from "../actions";
+import {
+  addSpace,
+  damagedSessionChoices,
+  damagedSpaceChoices,
+  sessionChoices,
+  spaceChoices,
+} from "../actions";
 import { age, lastName } from "../format";
 import { status } from "../socket";
 import * as store from "../store";
 import type { Summary } from "../types";
-import { menu } from "./dialogs";
+import { menu, type Choice } from "./dialogs";
 import { IconButton } from "./parts";
 import { openSettings } from "./settings";
 
@@ -91,6 +97,47 @@ function Groups({ sessions }: { sessions: Summary[] }): VNode {
   );
 }
 
+function Fault(props: { name: string; why?: string; choices: Choice[] }): VNode {
+  const offer = (event: MouseEvent): void => {
+    event.preventDefault();
+    menu(event, props.choices);
+  };
+  return (
+    <li>
+      <a href="#" title={props.why} onClick={offer}>
+        <span class="title damaged">{props.name}</span>
+        <small>Repair</small>
+        <small class="snippet">{props.why}</small>
+      </a>
+    </li>
+  );
+}
+
+/** What cannot be opened stands apart, with its cause and its repairs. */
+function Faults(): VNode | null {
+  const [spaces, sessions] = [store.damagedSpaces.value, store.damagedSessions.value];
+  if (!spaces.length && !sessions.length) return null;
+  return (
+    <section aria-label="Needs repair">
+      <header>
+        <h2>Needs repair</h2>
+      </header>
+      <ul>
+        {spaces.map((space) => (
+          <Fault name={space.name} why={space.problem} choices={damagedSpaceChoices(space)} />
+        ))}
+        {sessions.map((session) => (
+          <Fault
+            name={`Damaged session ${session.id.slice(0, 8)}`}
+            why={session.error}
+            choices={damagedSessionChoices(session)}
+          />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
 function listMenu(event: MouseEvent): void {
   const { showArchived } = store;
   menu(event, [
@@ -133,6 +180,7 @@ export function Rail(): VNode {
       <div class="list">
         {store.showArchived.value && <h2>Archived</h2>}
         {isFlat.value || isNarrowed ? <List sessions={sessions} /> : <Groups sessions={sessions} />}
+        <Faults />
         {isNarrowed && !sessions.length && <p class="empty">No session matches.</p>}
         {store.hasMoreSessions.value && <p class="empty">Search to find older sessions.</p>}
       </div>

@@ -101,6 +101,9 @@ static void activate(struct activation *activation, struct row *row)
             fail_missing(activation, row, *id);
         } else if (provider->state == ROW_STARTING) {
             fail_cycle(activation, row, provider);
+        } else if (provider->ctx.locked && !row->spec->from_managed && hooks_row_wraps(row, *id)) {
+            row_fail(row, "it would wrap %s, which the locked row '%s' provides", *id,
+                     provider->ctx.row);
         } else if (provider->state != ROW_RUNNING) {
             row_fail(row, "it needs %s from row '%s', which failed", *id, provider->ctx.row);
             row->blameless = true;

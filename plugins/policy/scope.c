@@ -36,13 +36,21 @@ static size_t kind_length(const char *resource)
     return (size_t)((second && first[1] != '/' ? second : first) - resource) + 1;
 }
 
+/* Spellings that look right, and that no tool's resource has. */
+static bool is_misspelt(const char *glob)
+{
+    return g_regex_match_simple("^(files|paths?|dir|folder):|^(jira|confluence):[^:*?[]*$", glob,
+                                G_REGEX_CASELESS, 0);
+}
+
 int scope_check_config(const cJSON *config, dsh_error *err)
 {
     DSH_JSON_EACH(denied, dsh_json_get(config, "denied_resources")) {
         const char *glob = denied->valuestring;
         const char *after_kind = glob + strspn(glob, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-");
 
-        if (!*after_kind || !strchr(":*?[", *after_kind) || dsh_same(after_kind, ":"))
+        if (!*after_kind || !strchr(":*?[", *after_kind) || dsh_same(after_kind, ":") ||
+            is_misspelt(glob))
             return dsh_fail(err, DSH_E_CONFIG,
                             "denied_resources: '%s' can match nothing; a resource is KIND:NAME, as "
                             "in file:secret/* or jira:project:HR",

@@ -1,6 +1,17 @@
 #include <dshlib/file.h>
 #include <dshlib/space.h>
 
+/* A rule on a link's own name holds for a call that goes through the link. */
+static int claim_as_written(dsh_call *call, const char *path, const char *real, dsh_error *err)
+{
+    g_autofree char *written = g_canonicalize_filename(path, call->root);
+
+    if (dsh_same(written, real) || !dsh_path_within(written, call->root) ||
+        dsh_call_in_scope(call, "file:%s", written))
+        return 0;
+    return dsh_call_claim(call, err, "file:%s", written);
+}
+
 int dsh_call_claim_path(dsh_call *call, const dsh_spaces_v1 *spaces, const char *path,
                         dsh_access access, dsh_error *err)
 {
@@ -8,7 +19,9 @@ int dsh_call_claim_path(dsh_call *call, const dsh_spaces_v1 *spaces, const char 
 
     dsh_buf_puts(&resource, "file:");
     if (spaces->resolve(spaces, call->session, call->root, path, access, &resource, err) == 0)
-        return call->claim(call, resource.ptr, err);
+        return call->claim(call, resource.ptr, err) < 0
+                   ? -1
+                   : claim_as_written(call, path, resource.ptr + strlen("file:"), err);
     /* A refusal goes on record as a denial, not as a tool's mishap. */
     if (dsh_error_is(err, "outside_space") || dsh_error_is(err, "protected_path"))
         call->decide(call, DSH_DENY, err->code, err->message);

@@ -139,5 +139,11 @@ def test_the_example_locks_a_machine_down(machine):
     shutil.copy(SOURCE / "examples/enterprise/managed.yml", machine.etc / "dshc")
     machine("config", "check")
     rows = machine.rows()
-    for row in "deepseek", "permissions", "enterprise-policy", "enterprise-audit":
+    for row in "deepseek", "masking", "permissions", "enterprise-policy", "enterprise-audit":
         assert rows[row]["locked"]
+
+
+def test_a_user_cannot_wrap_the_service_of_a_locked_row(machine, dshc):
+    machine.manage("- include: base\n- {id: masking, disabled: true}\n")
+    dshc.patch({"insert": [{"id": "mine", "name": "masking"}]})
+    assert "would wrap dsh.credentials/1" in machine("config", "check", code=2).stdout

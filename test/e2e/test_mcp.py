@@ -219,3 +219,14 @@ def test_a_layer_in_the_space_is_not_reloaded_but_the_homes_is(dshc):
     wait_for(has_reloaded, "the reload")
     assert "grep" not in server.tools()
     dshc.finish(server.child)
+
+
+def test_a_policy_rule_on_an_argument_is_judged_once_the_tools_are_known(dshc):
+    note = {"path": str(dshc.write("note.txt", "a note"))}
+    add_reference(dshc, "filesystem", str(dshc.space), risk="read")
+    rule = {"id": "r", "effect": "deny", "tool": "mcp__filesystem__*", "arguments": {"pth": "x"}}
+    dshc.patch({"insert": [{"id": "policy", "name": "policy", "config": {"rules": [rule]}}]})
+    refusal = dshc.call("mcp__filesystem__read_text_file", note, code=3)["error"]["message"]
+    assert "did you mean 'path'" in refusal
+    dshc.patch({"id": "policy", "set": {"rules": [{**rule, "arguments": {"source": "x"}}]}})
+    dshc.call("mcp__filesystem__read_text_file", note, code=0)

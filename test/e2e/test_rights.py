@@ -118,12 +118,13 @@ def secrets(dshc):
         dshc.write(path, SECRET + "\n")
     dshc.write("open.txt", "hunter-free\n")
     dshc.write(".git/HEAD", "")
+    (dshc.space / "secret/.env").symlink_to("../real/token")
     (dshc.space / "alias").symlink_to(".env")
     (dshc.space / "token.link").symlink_to("real/token")
 
 
 PATTERNS = [
-    (".env", [".env", "./sub/../.env", "sub/.env", "alias"]),
+    (".env", [".env", "./sub/../.env", "sub/.env", "secret/.env", "alias"]),
     ("./.ENV", [".env"]),
     ("**/.env", [".env", "sub/.env"]),
     ("*.txt", ["secret/deep/a.txt"]),
@@ -174,11 +175,26 @@ def test_path_rules_also_allow_and_ask(dshc):
 @pytest.mark.parametrize("rule", ["bash(touch *)", "Bash(touch:*)", "run_command(touch *)"])
 def test_where_a_denial_might_apply_no_flag_answers(dshc, rule):
     dshc.write("~/approvals.json", {"tools": {rule: "deny"}})
-    for command in "touch x", "touch x >f", "env touch x", "echo $(touch x)":
+    for command in (
+        "touch x",
+        "touch x >f",
+        "env touch x",
+        "echo $(touch x)",
+        "find . -exec touch x \\;",
+    ):
         dshc.call("bash", {"command": command}, "--yes", code=3)
     dshc.call("run_command", {"binary": "/usr/bin/touch", "args": ["x"]}, "--yes", code=3)
+    dshc.call("run_command", {"binary": "/bin/sh", "args": ["-c", "touch x"]}, "--yes", code=3)
     assert not (dshc.space / "x").exists()
+    dshc.call("bash", {"command": "echo touch x"}, "--yes", code=0)
     dshc.call("bash", {"command": "echo *"}, "--yes", code=0)
+
+
+def test_an_option_does_not_carry_a_command_past_a_denial(dshc):
+    dshc.write("~/approvals.json", {"tools": {"bash(git push *)": "deny", "bash(git *)": "allow"}})
+    refusal = dshc.call("bash", {"command": "git -C . push"}, "--yes", code=3)["error"]["message"]
+    assert "Only a person" in refusal
+    dshc.call("bash", {"command": "git --version"}, code=0)
 
 
 @pytest.mark.parametrize("rule", ["red_file", "Read(.env)", "bash()", "shell(rm *)"])
@@ -191,6 +207,7 @@ def test_an_approval_rule_that_can_do_nothing_is_an_error(dshc, rule):
     "config, message",
     [
         ({"denied_resources": ["secret/*"]}, "can match nothing"),
+        ({"denied_resources": ["jira:HR"]}, "can match nothing"),
         ({"rules": [{"tool": "read_file", "arguments": {"file": "x"}}]}, "argument 'file'"),
         ({"rules": [{"risk": "read", "arguments": {"pth": "x"}}]}, "did you mean 'path'"),
     ],

@@ -1,8 +1,8 @@
 #include "rules.h"
+#include "match.h"
 #include <dshlib/space.h>
 #include <fnmatch.h>
 
-#define WILDCARDS "*?["
 #define FILE_KIND "file:"
 
 /* One member of "tools", which is named TOOL or TOOL(PATTERN). Declare it with RULE. */
@@ -81,43 +81,6 @@ static bool binds_files(const struct rule *rule, const dsh_tool *tool)
             (is_for(rule, "read_file") || (on_writes && tool->risk != DSH_RISK_READ)));
 }
 
-/* Only '*' is special. A pattern that ends in " *" also matches without anything there. */
-static bool matches(const char *pattern, const char *text)
-{
-    const char *after_star = NULL, *resume = NULL;
-
-    while (*text) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            resume = text;
-        } else if (*pattern == *text) {
-            pattern += *text == ' ' && text[1] != ' ' ? strspn(pattern, " ") : 1;
-            text++;
-        } else if (after_star) {
-            pattern = after_star;
-            text = ++resume;
-        } else {
-            return false;
-        }
-    }
-    return !pattern[strspn(pattern, "*")] || dsh_same(pattern, " *");
-}
-
-/* Other agents write "touch:*" for "touch *". A program is held back by whatever path it is named.
- */
-static bool matches_command(const struct rule *rule, const char *command)
-{
-    if (!holds_back(rule))
-        return matches(rule->pattern, command);
-    const char *slash = memrchr(command, '/', strcspn(command, " "));
-    g_autofree char *pattern = g_strdup(rule->pattern);
-
-    if (g_str_has_suffix(pattern, ":*"))
-        pattern[strlen(pattern) - 2] = ' ';
-    return matches(rule->pattern, command) || matches(pattern, command) ||
-           (slash && matches(pattern, slash + 1));
-}
-
 static struct ruling judge_command(const cJSON *config, const char *tool, const char *command)
 {
     struct ruling ruling = {DSH_ABSTAIN, NULL};
@@ -125,7 +88,8 @@ static struct ruling judge_command(const cJSON *config, const char *tool, const 
     DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
         RULE(rule, member);
 
-        if (rule.pattern && binds_commands(&rule, tool) && matches_command(&rule, command))
+        if (rule.pattern && binds_commands(&rule, tool) &&
+            (holds_back(&rule) ? match_widely : match_exactly)(rule.pattern, command))
             ruling = stronger(ruling, rule.ruling);
     }
     return ruling;
@@ -146,19 +110,8 @@ struct ruling rules_judge_file(const cJSON *config, const dsh_call *call, const 
     return ruling;
 }
 
-/* Whether a command with wildcards could expand to one that the pattern matches: the program, and
- * what stands before the first wildcard, are known. */
-static bool could_become(const char *command, const char *pattern)
-{
-    const char *slash = memrchr(command, '/', strcspn(command, " "));
-    const char *known = slash && !strchr(pattern, '/') ? slash + 1 : command;
-
-    return strncmp(known, pattern, MIN(strcspn(known, WILDCARDS " "), strcspn(pattern, "*: "))) ==
-           0;
-}
-
-/* A call that was not understood could be anything that a pattern holds back. `command` is NULL, or
- * the one whose wildcards leave it open. Where a denial might apply, only a person can tell. */
+/* What the patterns that hold something back say of a call that they might cover. `command` is NULL
+ * if the call was not understood. Where a denial might apply, only a person can tell. */
 static struct ruling judge_doubt(const cJSON *config, const char *tool, bool runs,
                                  const char *command)
 {
@@ -169,11 +122,12 @@ static struct ruling judge_doubt(const cJSON *config, const char *tool, bool run
 
         if (!rule.pattern || !holds_back(&rule) || !(runs ? binds_commands : is_for)(&rule, tool))
             continue;
-        bool may_deny =
-            rule.ruling.verdict == DSH_DENY && (!command || could_become(command, rule.pattern));
+        bool might = !command || match_possibly(rule.pattern, command);
 
-        ruling =
-            stronger(ruling, (struct ruling){may_deny ? DSH_ASK_PERSON : DSH_ASK, member->string});
+        if (might && rule.ruling.verdict == DSH_DENY)
+            return (struct ruling){DSH_ASK_PERSON, member->string};
+        if (might || strpbrk(command, WILDCARDS))
+            ruling = stronger(ruling, (struct ruling){DSH_ASK, member->string});
     }
     return ruling;
 }
@@ -220,8 +174,7 @@ struct ruling rules_judge(const cJSON *config, const dsh_call *call, const cJSON
         const char *command = subject->valuestring ?: "*";
 
         ruling = stronger(ruling, outrank(general, judge_command(config, tool, command), tool));
-        if (strpbrk(command, WILDCARDS))
-            ruling = stronger(ruling, judge_doubt(config, tool, true, command));
+        ruling = stronger(ruling, judge_doubt(config, tool, true, command));
     }
     DSH_JSON_EACH(resource, subjects ? NULL : dsh_json_get(report, "resources")) {
         const char *name = resource->valuestring;
@@ -258,7 +211,8 @@ void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *repo
         dsh_verdict verdict = judge_command(config, tool, command).verdict;
 
         /* A '*' would be saved as a wildcard, and an 'ask' pattern would outrank the new rule. */
-        if (strpbrk(command, WILDCARDS) || verdict > DSH_ALLOW) {
+        if (strpbrk(command, WILDCARDS) || verdict > DSH_ALLOW ||
+            judge_doubt(config, tool, true, command).verdict) {
             g_ptr_array_set_size(names, 0);
             return;
         }

@@ -125,8 +125,9 @@ static int closeness(const cJSON *setup, const cJSON *header, const cJSON *tools
         if (!lists(setup, name) || (read_only && !dsh_same(risk, "read")))
             return 0;
     }
+    /* The prompt may have been reworded since, which must not let a session write. */
     if (!strstr(dsh_json_string(header, "system", ""), prompt))
-        return 0;
+        return read_only ? 2 : 0;
     return 1 + (*prompt ? 4 : 0) + (dsh_json_get(setup, "enabled_tools") ? 2 : 0) + read_only;
 }
 

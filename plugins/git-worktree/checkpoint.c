@@ -94,6 +94,10 @@ int checkpoint_run(struct task *task)
 
     if (!commit || (task_part(task, "receipt") && rollback_to(task, STATE_READY) < 0))
         return -1;
+    /* The rollback has moved touch-ups into the worktree. */
+    if (task_part(task, "review") &&
+        !dsh_same(json_text(task_part(task, "review"), "tree"), isolated->trees.files))
+        return checkpoint_run(task);
     json_set(task->op, journal, "checkpoint",
              "{'number':%d,'commit':%s,'message':%s,'created_at':%ld,'request_id':%s,'request':%s}",
              cJSON_GetArraySize(task_part(task, "checkpoints")) + 1, commit, message, dsh_unix_ms(),

@@ -83,7 +83,7 @@ static int empty_quarantine(struct task *task)
 }
 
 /* One rename takes the folder out of use; only what that rename moved is ever deleted. */
-static int remove_folder(struct task *task, const dsh_git_snapshot *isolated)
+static int remove_folder(struct task *task)
 {
     dsh_op *op = task->op;
     const char *top = task->isolated->top, *identity = identify(op, top);
@@ -92,7 +92,7 @@ static int remove_folder(struct task *task, const dsh_git_snapshot *isolated)
                       dsh_json_int(task->record, "revision", 0));
     cJSON *journal = journal_new(task, "cleanup");
 
-    if (!identity || salvage_ignored(task, isolated) < 0)
+    if (!identity)
         return -1;
     json_set(op, journal, "quarantine", "%s", quarantine);
     json_set(op, journal, "identity", "%s", identity);
@@ -101,6 +101,14 @@ static int remove_folder(struct task *task, const dsh_git_snapshot *isolated)
     if (rename(top, quarantine) < 0)
         return dsh_op_fail_errno(op, "cannot move '%s' aside", top);
     return empty_quarantine(task);
+}
+
+/* `isolated` is NULL if the folder is gone already. */
+static int remove_worktree(struct task *task, const dsh_git_snapshot *isolated, bool is_delivered)
+{
+    if (remains_salvage(task, isolated, is_delivered) < 0)
+        return -1;
+    return isolated ? remove_folder(task) : close_record(task);
 }
 
 int cleanup_recover(struct task *task)
@@ -155,7 +163,7 @@ int cleanup_run(struct task *task)
     if (task_open_local(task) < 0 || check_still_delivered(task) < 0)
         return -1;
     if (task_folder_is_gone(task))
-        return close_record(task);
+        return remove_worktree(task, NULL, true);
     task_progress(task, "Removing the worktree");
     /* Git does not sync a commit, and the other copy of the work is about to go. */
     int repository = dsh_disk_open(task->op, task->local->common_dir);
@@ -172,7 +180,7 @@ int cleanup_run(struct task *task)
                          "from it, then run `dshc worktree discard %.8s --force`",
                          review_names_changed(task, isolated, json_text(proof, "isolated_tree")),
                          task->id);
-    return remove_folder(task, isolated);
+    return remove_worktree(task, isolated, true);
 }
 
 void cleanup_schedule(struct task *task, const char *retention)
@@ -226,7 +234,8 @@ int retain_run(struct task *task)
 static int refuse_discard(struct task *task, const char *what)
 {
     return task_fail(task, "dirty_confirmation_required",
-                     "the worktree has work that is not delivered (%s); add --force to lose it",
+                     "the worktree has work that is not delivered (%s); add --force to move it to "
+                     "the salvage folder",
                      what);
 }
 
@@ -271,7 +280,7 @@ int discard_run(struct task *task)
         (task_part(task, "receipt") && rollback_to(task, STATE_READY) < 0))
         return -1;
     task_progress(task, "Removing the worktree");
-    return is_gone ? close_record(task) : remove_folder(task, isolated);
+    return remove_worktree(task, isolated, false);
 }
 
 int remove_run(struct task *task)

@@ -1,5 +1,6 @@
 /* The user's verbs: `dshc worktree VERB` in a shell, and `/worktree VERB` in a session. */
 #include "engine.h"
+#include "verbs.h"
 
 #define RETENTIONS "cleanup", "retain_24h", "retain_3d", "retain_manual"
 
@@ -18,14 +19,20 @@
 #define MESSAGE \
     DSH_JSON("message": {"type": "string", "maxLength": 20000, \
     "description": "The commit message"})
-#define CONFIRM FLAG("confirm", "Go on although the task changes hooks or git attributes")
-#define FORCE FLAG("force", "Lose undelivered work")
+#define CONFIRM                                                                                  \
+    FLAG("confirm", "Go on although the task changes hooks or git attributes; finish then runs " \
+                    "the hooks outside the sandbox")
+#define FORCE FLAG("force", "Go on although work is undelivered; it is kept in the salvage folder")
 #define RETENTION \
     DSH_JSON("retention": {"type": "string", \
     "enum": ["cleanup", "retain_24h", "retain_3d", "retain_manual"], \
     "description": "How long to keep the worktree's folder after delivery"})
-#define DELIVERY \
-    MESSAGE "," RETENTION "," FLAG("no_verify", "Skip the pre-commit and commit-msg hooks")
+#define TOUCH_UPS \
+    DSH_JSON("touch_ups": {"type": "string", "maxLength": 64, \
+    "description": "Commit your edits of the previewed lines too; the status gives their id"})
+#define DELIVERY                        \
+    MESSAGE "," RETENTION "," TOUCH_UPS \
+            "," FLAG("no_verify", "Skip the pre-commit and commit-msg hooks")
 
 #define OWNER \
     DSH_JSON("owner": {"type": "string", \
@@ -124,15 +131,7 @@ static void render_diff(dsh_str result, dsh_buf *text)
 {
     g_autoptr(cJSON) tree = dsh_json_tree(result);
 
-    DSH_JSON_EACH(file, dsh_json_get(tree, "files")) {
-        if (*json_text(file, "patch"))
-            dsh_buf_puts(text, json_text(file, "patch"));
-        else
-            dsh_buf_printf(text, "%s: %s (%s, mode %s)\n", json_text(file, "path"),
-                           json_text(file, "status"),
-                           dsh_json_bool(file, "binary", false) ? "binary or large" : "no lines",
-                           json_text(file, "mode"));
-    }
+    diff_write(dsh_json_get(tree, "files"), text);
     dsh_buf_puts(text, json_text(tree, "message"));
 }
 
@@ -166,6 +165,12 @@ static const dsh_command_v1 commands[VERB_COUNT] = {
     [VERB_FINISH] = {"worktree finish", "Preview and accept in one step",
                      ARGS(TARGET "," DELIVERY "," CONFIRM), DSH_LIST("id", "message..."),
                      WITH_MESSAGE, .run = run_verb},
+    [VERB_RESOLVE] =
+        {"worktree resolve",
+         "Bring Local's commits into the worktree, and have the agent resolve conflicts",
+         ARGS(TARGET "," FLAG("no_agent", "Leave the conflict markers for you") "," FLAG(
+             "yes", "In a shell, answer the agent's asks as `run --yes` does")),
+         ID, .run = run_verb},
     [VERB_CHECKPOINT] = {"worktree checkpoint", "Commit the work so far in the worktree, and go on",
                          ARGS(TARGET "," MESSAGE "," REQUEST), DSH_LIST("id", "message..."),
                          WITH_MESSAGE, .run = run_verb},

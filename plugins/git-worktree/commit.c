@@ -1,13 +1,8 @@
 /* Making a commit, and moving a ref and an index to it as one step that a crash cannot split. */
 #include "journal.h"
 #include "verbs.h"
-#include <unistd.h>
 
-enum {
-    MAX_MESSAGE_BYTES = 1 << 20
-};
-
-static const char *tidy(struct task *task, const char *message)
+const char *commit_tidy(struct task *task, const char *message)
 {
     GString *text = g_string_new(message);
 
@@ -22,63 +17,7 @@ static const char *tidy(struct task *task, const char *message)
 
 const char *commit_message(struct task *task, const char *fallback)
 {
-    return tidy(task, dsh_json_string(task->args, "message", fallback));
-}
-
-static bool has_hook(struct task *task, const char *name)
-{
-    return access(dsh_op_printf(task->op, "%s/%s", task->local->hooks_dir, name), X_OK) == 0;
-}
-
-static int run_hook(struct task *task, const char *name, const char *index, const char *argument)
-{
-    if (!has_hook(task, name))
-        return 0;
-    task_progress(task, dsh_op_printf(task->op, "Running the %s hook", name));
-    const dsh_git_process *hook =
-        dsh_git_run(task->local, DSH_LIST("hook", "run", name, "--", argument), .index = index,
-                    .flags = DSH_GIT_SEES_HOOKS | DSH_GIT_SUPERVISED | DSH_GIT_MAY_FAIL);
-
-    if (hook && hook->code)
-        return task_fail(task, "hook_failed",
-                         "the %s hook refused the commit; have the task fixed, or add --no-verify:"
-                         "\n%s",
-                         name, dsh_git_complaint(hook));
-    return hook ? 0 : -1;
-}
-
-/* What a hook stages could hold the user's other work, so it is never committed. */
-static int check_index_kept(struct task *task, const char *index, const char *tree)
-{
-    const char *left =
-        dsh_git_line(dsh_git_run(task->local, DSH_LIST("write-tree"), .index = index));
-    const dsh_git_changes *changes = left ? task->store->diff(task->store, tree, left) : NULL;
-
-    if (!changes || !changes->len)
-        return changes ? 0 : -1;
-    return task_fail(task, "hook_failed",
-                     "a hook staged changes to %s, which are no part of the reviewed task; make "
-                     "them in the worktree, or add --no-verify",
-                     dsh_names_line(task->op, dsh_changes_paths(task->op, changes)));
-}
-
-const char *commit_verify(struct task *task, dsh_git_snapshot *at, const char *tree,
-                          const char *message)
-{
-    dsh_op *op = task->op;
-
-    if (!has_hook(task, "pre-commit") && !has_hook(task, "commit-msg"))
-        return message;
-    const char *index = dsh_op_scratch_file(op), *file = dsh_op_scratch_file(op);
-    dsh_buf *edited = dsh_op_buf(op);
-
-    if (at->draft_index(at, tree, index) < 0 ||
-        dsh_file_save(file, dsh_str_of(dsh_op_printf(op, "%s\n", message)), op->err) < 0 ||
-        run_hook(task, "pre-commit", index, NULL) < 0 ||
-        run_hook(task, "commit-msg", index, file) < 0 || check_index_kept(task, index, tree) < 0 ||
-        dsh_file_read_text(file, MAX_MESSAGE_BYTES, edited, op->err) < 0)
-        return NULL;
-    return tidy(task, edited->ptr);
+    return commit_tidy(task, dsh_json_string(task->args, "message", fallback));
 }
 
 const char *commit_create(const dsh_git_snapshot *at, const char *tree, const char *message,
@@ -99,6 +38,16 @@ const char *commit_create(const dsh_git_snapshot *at, const char *tree, const ch
                     DSH_LIST("commit-tree", dsh_same(signs, "true") ? "-S" : "--no-gpg-sign", "-p",
                              at->head, tree),
                     .input = dsh_str_of(dsh_op_printf(checkout->op, "%s\n", message))));
+}
+
+const char *commit_keep(const dsh_git_snapshot *at, const char *tree, const char *message)
+{
+    if (at->store->write(at->store, DSH_LIST(tree)) < 0)
+        return NULL;
+    return dsh_git_line(dsh_git_run(
+        at->checkout, DSH_LIST("commit-tree", "--no-gpg-sign", "-p", at->head, "-m", message, tree),
+        .env = DSH_LIST("GIT_AUTHOR_NAME=dshc", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=dshc",
+                        "GIT_COMMITTER_EMAIL=")));
 }
 
 static const char *read_ref(dsh_git_checkout *checkout, const char *ref)

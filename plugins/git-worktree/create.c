@@ -43,22 +43,39 @@ static int make_session(struct task *task)
     return session ? session->sync(session, task->op->err) : -1;
 }
 
-/* Git keeps a worktree locked until it has checked out the last file. */
-static int adopt(struct task *task)
+/* Removes a worktree that git could not fill, as `git worktree add` does. Always fails. */
+static int give_up(struct task *task)
+{
+    dsh_op *op = task->op;
+
+    dsh_dir_remove(task->isolated->top, NULL);
+    if (task_folder_is_gone(task))
+        dsh_dir_remove(task->isolated->git_dir, NULL);
+    rmdir(dsh_path_parent(op, task->isolated->git_dir));
+    task->isolated = NULL;
+    return -1;
+}
+
+/* Git keeps a worktree locked until it has set it up. */
+static int adopt(struct task *task, bool is_fresh)
 {
     dsh_op *op = task->op;
     const char *top = task_text(task, "managed_git_root"),
                *git_dir = dsh_git_pointer(op, top, ".git");
 
-    if (!git_dir || dsh_git_note(op, git_dir, "locked") ||
-        access(dsh_op_printf(op, "%s/index", git_dir), F_OK) < 0)
+    if (!git_dir || dsh_git_note(op, git_dir, "locked"))
         return task_fail(task, "recovery_unsafe", "%s is not a whole worktree; remove it", top);
     json_set(op, task->record, "git_dir", "%s", git_dir);
     if (task_open_isolated(task) < 0)
         return -1;
+    if (populate_files(task) < 0)
+        return dsh_error_is(op->err, "recovery_unsafe") ? -1 : give_up(task);
+    if (populate_modules(task) < 0)
+        return -1;
     /* HEAD need not have the project's folder. */
     if (g_mkdir_with_parents(task_text(task, "managed_root"), ACCESSPERMS) < 0)
         return dsh_op_fail_errno(op, "cannot create '%s'", task_text(task, "managed_root"));
+    json_set(op, task->record, "checked_out_at", "%ld", is_fresh ? dsh_unix_ms() : 0);
     if (make_session(task) < 0)
         return -1;
     task_enter(task, STATE_WORKING);
@@ -68,7 +85,7 @@ static int adopt(struct task *task)
 int create_recover(struct task *task)
 {
     if (!task_folder_is_gone(task))
-        return adopt(task);
+        return adopt(task, false);
     if (registry_forget(task->op, task->id) < 0)
         return -1;
     rmdir(dsh_path_parent(task->op, task_text(task, "managed_git_root")));
@@ -89,17 +106,17 @@ static int add_worktree(struct task *task, const cJSON *draft, const char *top)
     if (task_save(task) < 0)
         return -1;
     task_progress(task, "Checking out the worktree");
-    if (!dsh_git_run(
-            task->local,
-            DSH_LIST("worktree", "add", "--quiet", "--detach", top, task_text(task, "base_oid")),
-            .flags = DSH_GIT_WRITES))
+    if (!dsh_git_run(task->local,
+                     DSH_LIST("worktree", "add", "--quiet", "--no-checkout", "--detach", top,
+                              task_text(task, "base_oid")),
+                     .flags = DSH_GIT_WRITES))
         return -1;
     const char *git_dir = dsh_git_pointer(op, top, ".git");
 
     /* Git reports success even if it could not remove its lock. */
     if (git_dir)
         unlink(dsh_op_printf(op, "%s/locked", git_dir));
-    return adopt(task);
+    return adopt(task, true);
 }
 
 static int add_in(struct task *task, const cJSON *draft, const char *container)

@@ -12,11 +12,11 @@ enum {
 };
 
 /* Returns 0 if it is not text that can be shown. */
-static int read_text(dsh_git_store *store, dsh_git_leaf leaf, dsh_buf *text)
+static int read_text(struct task *task, const char *path, dsh_git_leaf leaf, dsh_buf *text)
 {
     if (!leaf.mode || leaf.mode == DSH_GIT_SUBMODULE)
         return !leaf.mode;
-    int found = store->blob(store, leaf.id, MAX_BLOB_BYTES, text);
+    int found = task->store->blob(task->store, path, leaf.id, MAX_BLOB_BYTES, text);
 
     return found > 0 ? !memchr(text->ptr, '\0', text->len) : found;
 }
@@ -29,10 +29,10 @@ static int64_t add_file(struct task *task, const dsh_git_change *change, size_t 
     DSH_BUF(patch);
     DSH_BUF(json);
     dsh_diff_counts counts = {0};
-    int is_text = read_text(task->store, change->before, &before);
+    int is_text = read_text(task, change->path, change->before, &before);
 
     if (is_text > 0)
-        is_text = read_text(task->store, change->after, &after);
+        is_text = read_text(task, change->path, change->after, &after);
     if (is_text < 0)
         return -1;
     if (is_text)
@@ -54,11 +54,55 @@ static int64_t add_file(struct task *task, const dsh_git_change *change, size_t 
     return (int64_t)shown.len;
 }
 
+/* Adds as many as fit, and returns their number. */
+static int64_t add_files(struct task *task, const dsh_git_changes *changes, size_t room,
+                         cJSON *files)
+{
+    size_t shown = 0;
+
+    for (; shown < MIN(changes->len, MAX_FILES) && room >= MIN_PATCH_BYTES; shown++) {
+        int64_t used = add_file(task, &changes->items[shown], MIN(room, MAX_PATCH_BYTES), files);
+
+        if (used < 0)
+            return -1;
+        room -= (size_t)used;
+    }
+    return (int64_t)shown;
+}
+
+void diff_write(const cJSON *files, dsh_buf *text)
+{
+    DSH_JSON_EACH(file, files) {
+        if (*json_text(file, "patch"))
+            dsh_buf_puts(text, json_text(file, "patch"));
+        else
+            dsh_buf_printf(text, "%s: %s (%s, mode %s)\n", json_text(file, "path"),
+                           json_text(file, "status"),
+                           dsh_json_bool(file, "binary", false) ? "binary or large" : "no lines",
+                           json_text(file, "mode"));
+    }
+}
+
+const char *diff_text(struct task *task, const dsh_git_changes *changes)
+{
+    cJSON *files = dsh_op_json(task->op, cJSON_CreateArray());
+    int64_t shown = add_files(task, changes, MAX_PATCH_BYTES, files);
+    dsh_buf *text = dsh_op_buf(task->op);
+
+    if (shown < 0)
+        return NULL;
+    diff_write(files, text);
+    if ((size_t)shown < changes->len)
+        dsh_buf_printf(text, "[%s not shown]\n",
+                       task_count(task, changes->len - (size_t)shown, "more file"));
+    return text->ptr;
+}
+
 int diff_run(struct task *task)
 {
     dsh_op *op = task->op;
     cJSON *files = cJSON_AddArrayToObject(task->result, "files");
-    size_t room = MAX_TOTAL_BYTES, shown = 0;
+
     struct work work;
 
     if (review_scan(task, &work) < 0)
@@ -66,16 +110,11 @@ int diff_run(struct task *task)
     const cJSON *review = task_part(task, "review");
     bool is_stale =
         review && !dsh_same(json_text(review, "fingerprint"), snapshot_fingerprint(work.isolated));
+    int64_t count = is_stale ? 0 : add_files(task, work.changes, MAX_TOTAL_BYTES, files);
+    size_t shown = (size_t)count;
 
-    for (; !is_stale && shown < MIN(work.changes->len, MAX_FILES) && room >= MIN_PATCH_BYTES;
-         shown++) {
-        int64_t used =
-            add_file(task, &work.changes->items[shown], MIN(room, MAX_PATCH_BYTES), files);
-
-        if (used < 0)
-            return -1;
-        room -= (size_t)used;
-    }
+    if (count < 0)
+        return -1;
     json_set(op, task->result, "stale", "%i", is_stale);
     json_set(op, task->result, "file_count", "%zu", (size_t)work.changes->len);
     json_set(op, task->result, "truncated", "%i", !is_stale && shown < work.changes->len);

@@ -20,6 +20,7 @@ static int (*const operations[VERB_COUNT])(struct task *task) = {
     [VERB_NEXT] = next_run,           [VERB_DISCARD] = discard_run,
     [VERB_REMOVE] = remove_run,       [VERB_STATUS] = status_run,
     [VERB_LIST] = list_run,           [VERB_CREATE] = create_run,
+    [VERB_RESOLVE] = resolve_run,
 };
 
 static void tend_record(struct engine *engine, const cJSON *record, dsh_cancel *cancel,

@@ -60,15 +60,19 @@ static int conclude(struct task *task, dsh_git_swap *swap, const cJSON *journal)
     return 0;
 }
 
-static int commit_preview(struct task *task, const char *message)
+static int commit_preview(struct task *task, const char *message, bool confine_hooks)
 {
     struct receipt receipt;
     dsh_git_layers target;
     dsh_git_snapshot *now =
         receipt_load(task, &receipt) < 0 ? NULL : receipt_observe(task, &receipt, true);
 
-    if (!now || check_on_branch(task, now) < 0 ||
-        plan_commit(task->store, &receipt.plan, now->trees, &target) < 0)
+    if (!now || check_on_branch(task, now) < 0)
+        return -1;
+    dsh_git_layers layers = now->trees;
+
+    if (touchup_accept(task, &receipt.plan, &layers) < 0 ||
+        plan_commit(task->store, &receipt.plan, layers, &target) < 0)
         return -1;
     const dsh_git_changes *committed = task->store->diff(task->store, now->trees.head, target.head);
     const char *commit = NULL;
@@ -76,7 +80,7 @@ static int commit_preview(struct task *task, const char *message)
     if (!committed)
         return -1;
     if (committed->len && !task_flag(task, "no_verify"))
-        message = commit_verify(task, now, target.head, message);
+        message = hooks_verify(task, now, target.head, message, confine_hooks);
     if (committed->len && (!message || !(commit = commit_create(now, target.head, message, true))))
         return -1;
     cJSON *journal = draft_journal(task, now, commit, committed);
@@ -86,16 +90,21 @@ static int commit_preview(struct task *task, const char *message)
     return conclude(task, receipt.swap, journal);
 }
 
-int finalize_run(struct task *task)
+static int finalize(struct task *task, bool confine_hooks)
 {
     dsh_cancel *cancel = task->op->cancel;
     const char *message = choose_message(task);
 
-    if (!message || commit_preview(task, message) < 0)
+    if (!message || commit_preview(task, message, confine_hooks) < 0)
         return -1;
     task->op->cancel = cancel;
     cleanup_if_due(task);
     return 0;
+}
+
+int finalize_run(struct task *task)
+{
+    return finalize(task, false);
 }
 
 int finish_run(struct task *task)
@@ -105,7 +114,7 @@ int finish_run(struct task *task)
     dsh_git_layers target;
 
     if (task_part(task, "receipt"))
-        return finalize_run(task);
+        return finalize(task, !task_flag(task, "confirm"));
     if (!choose_message(task) || preview_propose(task, &proposal) < 0 ||
         check_on_branch(task, proposal.local) < 0)
         return -1;
@@ -116,7 +125,7 @@ int finish_run(struct task *task)
         preview_apply(task, &proposal, true) < 0)
         return -1;
     task->op->cancel = cancel;
-    return finalize_run(task);
+    return finalize(task, !task_flag(task, "confirm"));
 }
 
 int finalize_recover(struct task *task)

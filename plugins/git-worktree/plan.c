@@ -30,10 +30,59 @@ int plan_preview(dsh_git_store *store, const char *base, dsh_git_layers local, c
 {
     *plan = (struct plan){local, store->merge(store, base, local.files, isolated), NULL};
     if (!plan->merged)
-        return refuse(store, "apply_conflict", "Local and the task both changed",
-                      "undo the change in Local, or commit it and have the task rebased on it");
+        return -1;
     plan->touched = store->diff(store, local.files, plan->merged);
     return plan->touched ? 0 : -1;
+}
+
+/* The files in which `files` does not simply have the preview; none if it has. */
+static dsh_git_changes *find_overlaps(dsh_git_store *store, const char *without, const char *with,
+                                      const char *files, bool for_commit)
+{
+    dsh_git_changes *overlaps = dsh_changes_new(store->op);
+    const char *probe = store->merge(store, with, files, without);
+
+    if (probe && for_commit && (probe = store->merge(store, without, files, with)))
+        return store->diff(store, files, probe);
+    if (probe || !dsh_error_is(store->op->err, DSH_GIT_E_CONFLICT))
+        return probe ? overlaps : NULL;
+    DSH_EACH(path, store->conflicts)
+        dsh_changes_add(overlaps, *path, (dsh_git_leaf){0}, (dsh_git_leaf){0});
+    return overlaps;
+}
+
+/* A conflict hides what else differs, so this goes on until it finds nothing new. */
+const char *plan_touch_up(dsh_git_store *store, const struct plan *plan, const char *files,
+                          bool for_commit)
+{
+    const char *with = plan->merged, *before = NULL;
+
+    while (with && !dsh_same(with, before)) {
+        before = with;
+        with = store->take(store, with, files,
+                           find_overlaps(store, plan->local.files, with, files, for_commit));
+    }
+    return with;
+}
+
+int plan_amend(dsh_git_store *store, struct plan *plan, const char *touched_up, dsh_git_layers *now)
+{
+    const dsh_git_changes *touch_ups = store->diff(store, plan->merged, touched_up);
+    dsh_git_changes *staged = dsh_changes_new(store->op);
+    dsh_git_leaf indexed;
+
+    if (!touch_ups)
+        return -1;
+    DSH_EACH(change, touch_ups) {
+        if (store->find(store, now->index, change->path, &indexed) < 0)
+            return -1;
+        if (dsh_git_same(indexed, change->before))
+            DSH_PUSH(staged, *change);
+    }
+    now->index = store->patch(store, now->index, staged);
+    plan->merged = touched_up;
+    plan->touched = store->diff(store, plan->local.files, touched_up);
+    return now->index && plan->touched ? 0 : -1;
 }
 
 /* The two sides of the preview, as they would be had it been made on a later commit. Only the

@@ -5,7 +5,7 @@
  * engine.c runs them; guard.c, tools.c and commands.c face the rest of the program.
  */
 #include "engine.h"
-#include <dsh/process.h>
+#include <dsh/sandbox.h>
 
 static int check_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
@@ -67,4 +67,5 @@ static const char config_schema[] =
 DSH_PLUGIN(.id = "git-worktree",
            .summary = "Lets the agent work in a git worktree, and the user preview and accept it",
            .needs = DSH_LIST(DSH_TOOLS_V1, DSH_GIT_V1, DSH_PROCESS_V1, DSH_SESSIONS_V1),
+           .uses = DSH_LIST(DSH_AGENT_V1, DSH_COMMANDS_V1, DSH_SANDBOX_V1),
            .config_schema = config_schema, .critical = true, .start = worktree_start);

@@ -21,8 +21,10 @@ static int scan_both(struct task *task, struct proposal *proposal)
 
 static int merge(struct task *task, struct proposal *proposal)
 {
-    return plan_preview(task->store, proposal->work.base, proposal->local->trees,
-                        proposal->work.isolated->trees.files, &proposal->plan);
+    if (plan_preview(task->store, proposal->work.base, proposal->local->trees,
+                     proposal->work.isolated->trees.files, &proposal->plan) == 0)
+        return 0;
+    return dsh_error_is(task->op->err, DSH_GIT_E_CONFLICT) ? resolve_refuse(task, proposal) : -1;
 }
 
 int preview_propose(struct task *task, struct proposal *proposal)
@@ -137,15 +139,17 @@ static int check_preview(struct task *task, struct proposal *proposal)
 static int report_blocked(struct task *task)
 {
     dsh_op *op = task->op;
-    bool is_conflict = dsh_error_is(op->err, "apply_conflict");
+    bool is_conflict = task->note;
 
     if (dsh_error_is(op->err, DSH_E_CANCELLED))
         return -1;
     json_set(op, task->result, "status", "%s", is_conflict ? "conflict" : "blocked");
     json_set(op, task->result, "reason", "%s", op->err->code);
-    if (is_conflict)
+    if (is_conflict) {
         json_put(op, task->result, "files",
-                 dsh_names_json(task->store->conflicts, MAX_LISTED_FILES));
+                 cJSON_Duplicate(dsh_json_get(task->note, "files"), true));
+        json_put(op, task->record, "conflict", cJSON_Duplicate(task->note, true));
+    }
     task_say(task, "A preview would be refused: %s", op->err->message);
     task->invocation->exit_code = 1;
     return 0;
@@ -156,6 +160,7 @@ int preflight_run(struct task *task)
     dsh_op *op = task->op;
     struct proposal proposal;
 
+    json_drop(op, task->record, "conflict");
     if (check_preview(task, &proposal) < 0)
         return report_blocked(task);
     const dsh_git_changes *touched = proposal.plan.touched;

@@ -25,6 +25,18 @@ static int pin(struct task *task, const struct proposal *proposal)
     return refs_set(task->local, task_ref(task, RECEIPT_REF), all);
 }
 
+int receipt_pin_touch_ups(struct task *task, const char *touched_up)
+{
+    dsh_git_store *store = task->store;
+    dsh_git_change entry = {"touched-up", .after = {DSH_GIT_TREE, touched_up}};
+    const char *ref = task_ref(task, RECEIPT_REF);
+    const char *pinned =
+        dsh_git_line(dsh_git_run(task->local, DSH_LIST("rev-parse", "--verify", ref)));
+    const char *all = store->patch(store, pinned, &(dsh_git_changes){&entry, 1, 1});
+
+    return !all || store->write(store, DSH_LIST(all)) < 0 ? -1 : refs_set(task->local, ref, all);
+}
+
 int receipt_issue(struct task *task, const struct proposal *proposal, const struct receipt *receipt)
 {
     dsh_op *op = task->op;

@@ -9,6 +9,7 @@ static const struct {
     {"create", create_recover},         {"preview", preview_recover},
     {"rollback", rollback_recover},     {"finalize", finalize_recover},
     {"checkpoint", checkpoint_recover}, {"cleanup", cleanup_recover},
+    {"touch-up", touchup_recover},      {"resolve", resolve_recover},
 };
 
 /* After one of these, trying again may be all that is needed. */
@@ -63,6 +64,14 @@ int recovery_settle(struct task *task)
     return -1;
 }
 
+static int save_note(struct task *task)
+{
+    json_drop(task->op, task->record, task->note_key);
+    if (task->note)
+        json_put(task->op, task->record, task->note_key, cJSON_Duplicate(task->note, true));
+    return task_save(task);
+}
+
 int recovery_after_failure(struct task *task)
 {
     dsh_error *err = task->op->err;
@@ -77,7 +86,10 @@ int recovery_after_failure(struct task *task)
         return task_fail(task, err->code, "%s\nRecovery has not ended: %s", err->message, trouble);
     if (!task->record)
         return -1;
-    detach_if_stale(task, err);
+    if (task->note_key)
+        task_attempt(task, save_note);
+    else
+        detach_if_stale(task, err);
     if (task->has_staged && !task_part(task, "receipt"))
         task_attempt(task, receipt_release);
     if (!was_unsettled)

@@ -6,7 +6,7 @@ enum {
     STEPS_SHOWN = 3
 };
 
-#define DISCARD_QUESTION "Delete the worktree, with all of its undelivered work?"
+#define DISCARD_QUESTION "Remove the worktree? Its undelivered work moves to the salvage folder."
 #define ABANDON_QUESTION "Leave Local as it is, and give up taking the preview back?"
 
 static const char *join_names(dsh_op *op, const cJSON *names)
@@ -42,6 +42,16 @@ static void ask_first(dsh_op *op, cJSON *action, const char *argument, const cha
     json_set(op, action, "confirmation", "%s", question);
 }
 
+/* A front end shows the action's `patch` with its question. */
+static void offer_touch_ups(dsh_op *op, cJSON *action, const cJSON *touch_ups)
+{
+    json_set(op, action, "label", "'Accept with your touch-ups'");
+    json_set(op, dsh_json_get(action, "args"), "touch_ups", "%s", json_text(touch_ups, "id"));
+    json_set(op, action, "needs_confirmation", "true");
+    json_set(op, action, "confirmation", "'Commit these touch-ups with the task?'");
+    json_set(op, action, "patch", "%s", json_text(touch_ups, "patch"));
+}
+
 static void add_verb(struct task *task, cJSON *actions, const cJSON *record, enum verb verb)
 {
     dsh_op *op = task->op;
@@ -67,6 +77,8 @@ static void add_verb(struct task *task, cJSON *actions, const cJSON *record, enu
             op, action, "confirm",
             dsh_op_printf(op, "The task changes files through which git runs commands: %s. Go on?",
                           join_names(op, sensitive)));
+    if (verb == VERB_FINALIZE && dsh_json_get(record, "touch_ups"))
+        offer_touch_ups(op, action, dsh_json_get(record, "touch_ups"));
     if (verb == VERB_DISCARD)
         ask_first(op, action, "force", DISCARD_QUESTION);
     if (verb == VERB_RETAIN)
@@ -80,7 +92,9 @@ static cJSON *make_actions(struct task *task, const cJSON *record)
 
     for (enum verb verb = 0; verb < VERB_COUNT; verb++) {
         if (!verb_is_offered(verb, state) || !scope_may_act(task, record, verb) ||
-            (verb == VERB_NEXT && scope_is_superseded(task, record)))
+            (verb == VERB_NEXT && scope_is_superseded(task, record)) ||
+            (verb == VERB_RESOLVE &&
+             !dsh_json_bool(dsh_json_get(record, "conflict"), "committed", false)))
             continue;
         if (verb != VERB_RECOVER || state != STATE_DETACHED)
             add_verb(task, actions, record, verb);
@@ -115,12 +129,14 @@ const char *report_next_steps(struct task *task, const cJSON *record)
 
         if (shown++ < STEPS_SHOWN)
             add_step(text,
-                     dsh_op_printf(op, "%s%s %.8s%s%s%s%s", in_shell ? "dshc " : "/",
+                     dsh_op_printf(op, "%s%s %.8s%s%s%s%s%s%s", in_shell ? "dshc " : "/",
                                    json_text(action, "command"), json_text(args, "id"),
                                    lacks_message ? " -m MESSAGE" : "",
                                    dsh_json_get(args, "confirm") ? " --confirm" : "",
                                    dsh_json_get(args, "abandon") ? " --abandon" : "",
-                                   dsh_json_get(args, "retention") ? " retain_manual" : ""),
+                                   dsh_json_get(args, "retention") ? " retain_manual" : "",
+                                   dsh_json_get(args, "touch_ups") ? " --touch-ups " : "",
+                                   json_text(args, "touch_ups")),
                      json_text(action, "label"));
     }
     return text->len ? dsh_op_printf(op, "Next:%s", text->ptr) : "";
@@ -145,7 +161,8 @@ static void describe_record(struct task *task, const cJSON *record, cJSON *into)
     copy_members(record,
                  DSH_LIST("owner_session_id", "source_session_id", "predecessor_checkout_id",
                           "local_root", "base_oid", "source_ref", "phase", "delivery", "review",
-                          "proof", "checkpoints", "retention", "expires_at", "problem"),
+                          "proof", "checkpoints", "retention", "expires_at", "problem", "conflict",
+                          "touch_ups"),
                  into);
     cJSON_AddStringToObject(into, "generation", checkpoint_generation(task, record));
     cJSON_AddItemToObject(into, "actions", make_actions(task, record));
@@ -178,6 +195,12 @@ static void say_state(struct task *task, enum verb verb)
         task_say(task, "  The reason: %s", task_text(task, "problem"));
     if (task_part(task, "review") && (verb == VERB_STATUS || verb == VERB_READY))
         say_review(task, task_part(task, "review"));
+    if (task_part(task, "touch_ups") && verb == VERB_STATUS)
+        task_say(task, "You have touched up the preview:\n%s",
+                 json_text(task_part(task, "touch_ups"), "patch"));
+    if (task_part(task, "conflict") && verb == VERB_STATUS)
+        task_say(task, "At the last try, the task and Local were in conflict:\n%s",
+                 json_text(task_part(task, "conflict"), "lines"));
 }
 
 void report_write(struct task *task, enum verb verb, dsh_buf *json)
@@ -245,6 +268,9 @@ int status_run(struct task *task)
     enum state state = state_of(task->record);
     const char *trouble = state >= STATE_PREPARING ? NULL : task_attempt(task, add_live_facts);
 
+    /* Touch-ups are found by a scan, which needs the lock. */
+    if (!trouble && task_part(task, "receipt") && task->op->lock >= 0)
+        task_attempt(task, touchup_note);
     if (trouble && state_of(task->record) != STATE_RECOVERY)
         json_set(task->op, task->record, "problem", "%s", trouble);
     return 0;

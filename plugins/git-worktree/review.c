@@ -154,14 +154,35 @@ static dsh_names *find_hooks(struct task *task)
     return paths;
 }
 
+/* Adds each word of a filter's or a driver's command, as a path in Local. */
+static void add_drivers(struct task *task, dsh_names *paths)
+{
+    const dsh_names *settings =
+        task->local->config(task->local, "^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\."
+                                         "driver|diff\\..*\\.(command|textconv))$");
+
+    for (size_t i = 1; settings && i < settings->len; i += 2) {
+        g_auto(GStrv) words = NULL;
+
+        g_shell_parse_argv(settings->items[i], NULL, &words, NULL);
+        for (char **word = words; word && *word; word++) {
+            char *path =
+                dsh_op_own(task->op, g_canonicalize_filename(*word, task->local->top), g_free);
+
+            if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+                dsh_names_add(paths, path);
+        }
+    }
+}
+
 dsh_names *review_find_sensitive(struct task *task, const dsh_git_changes *changes)
 {
     /* Besides git's own files, those that the common hook managers take their commands from. */
     const char *const *names = DSH_LIST(".gitattributes", ".lfsconfig", ".pre-commit-config.yaml",
                                         "lefthook.yml", ".lefthook.yml");
-    const dsh_names *hooks = find_hooks(task);
-    dsh_names *found = dsh_op_names(task->op);
+    dsh_names *hooks = find_hooks(task), *found = dsh_op_names(task->op);
 
+    add_drivers(task, hooks);
     DSH_EACH(change, changes) {
         g_autofree char *path = g_build_filename(task->local->top, change->path, NULL);
         bool is_sensitive = dsh_list_has(names, basename(path)) ||
@@ -176,12 +197,37 @@ dsh_names *review_find_sensitive(struct task *task, const dsh_git_changes *chang
     return found;
 }
 
+/* A file that `resolve` has marked must not be delivered with its markers. */
+static int check_resolved(struct task *task, const dsh_git_snapshot *isolated)
+{
+    dsh_op *op = task->op;
+    dsh_names *marked = dsh_op_names(op);
+
+    DSH_JSON_EACH(stored, task_part(task, "unresolved")) {
+        const char *path = dsh_path_decode(op, stored->valuestring);
+        dsh_git_leaf leaf;
+        DSH_BUF(text);
+
+        if (task->store->find(task->store, isolated->trees.files, path, &leaf) < 0 ||
+            (S_ISREG(leaf.mode) &&
+             task->store->blob(task->store, path, leaf.id, SIZE_MAX, &text) < 0))
+            return -1;
+        if (strstr(text.ptr, "<<<<<<< " TASK_LABEL) || strstr(text.ptr, ">>>>>>> " LOCAL_LABEL))
+            dsh_names_add(marked, path);
+    }
+    if (marked->len)
+        return task_fail(task, "apply_conflict",
+                         "the worktree still has conflict markers in %s; resolve them there first",
+                         dsh_names_line(op, marked));
+    return 0;
+}
+
 int review_check_work(struct task *task, const struct work *work)
 {
     if (task->isolated->check_idle(task->isolated) < 0 ||
         review_check_nested(task, work->isolated) < 0)
         return -1;
-    return check_scope(task, work);
+    return check_resolved(task, work->isolated) < 0 ? -1 : check_scope(task, work);
 }
 
 int review_add(struct task *task, const struct work *work)

@@ -1,25 +1,26 @@
-/* Keeps files that git does not hold, before their folder is removed. */
-#include "verbs.h"
+#include "salvage.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #define DRAFT ".dshc-draft"
 
-struct salvage {
-    struct task *task;
-    const char *path;
-    int folder; /* -1 until there is something to keep */
-    dsh_names *kept;
-};
-
-static struct salvage salvage_new(struct task *task, const char *suffix)
+struct salvage salvage_new(struct task *task, const char *suffix)
 {
     dsh_op *op = task->op;
 
     return (struct salvage){task,
                             dsh_op_printf(op, "%s/salvage/%s%s", op->ctx->home, task->id, suffix),
                             -1, dsh_op_names(op)};
+}
+
+int salvage_open(struct salvage *salvage)
+{
+    dsh_op *op = salvage->task->op;
+
+    if (salvage->folder < 0 && dsh_dir_make(salvage->path, op->err) == 0)
+        salvage->folder = dsh_disk_open(op, salvage->path);
+    return salvage->folder;
 }
 
 static int make_parents(const struct salvage *salvage, const char *path)
@@ -43,8 +44,7 @@ static int duplicate(const struct salvage *salvage, int root, const char *source
     return dsh_disk_move(salvage->folder, DRAFT, salvage->folder, name);
 }
 
-/* Nothing that was kept earlier is replaced: another file of the same name gets a number. */
-static int keep(struct salvage *salvage, int root, const char *source, const char *path)
+int salvage_file(struct salvage *salvage, int root, const char *source, const char *path)
 {
     struct task *task = salvage->task;
     dsh_op *op = task->op;
@@ -55,12 +55,10 @@ static int keep(struct salvage *salvage, int root, const char *source, const cha
         return dsh_op_fail_errno(op, "cannot look at '%s'", path);
     if (!S_ISREG(info.st_mode) && !S_ISLNK(info.st_mode))
         return 0;
-    if (salvage->folder < 0 && (dsh_dir_make(salvage->path, op->err) < 0 ||
-                                (salvage->folder = dsh_disk_open(op, salvage->path)) < 0))
+    if (salvage_open(salvage) < 0)
         return -1;
     const char *name = path;
 
-    dsh_names_add(salvage->kept, path);
     for (int number = 2; duplicate(salvage, root, source, name) < 0; number++) {
         if (errno != EEXIST)
             return dsh_op_fail_errno(op, "cannot keep '%s' in %s", path, salvage->path);
@@ -75,11 +73,35 @@ static int keep(struct salvage *salvage, int root, const char *source, const cha
     return 0;
 }
 
-static int announce(const struct salvage *salvage, const char *what)
+int salvage_whole(struct salvage *salvage, int root, const char *source, const char *path)
+{
+    dsh_op *op = salvage->task->op;
+    struct stat info;
+
+    if (dsh_cancel_check(op->cancel, op->err) < 0)
+        return -1;
+    if (dsh_disk_stat(root, source, &info) < 0)
+        return dsh_op_fail_errno(op, "cannot look at '%s'", path);
+    if (!S_ISDIR(info.st_mode))
+        return salvage_file(salvage, root, source, path);
+    const dsh_names *names = salvage_open(salvage) < 0 ? NULL : dsh_disk_list(op, root, source);
+
+    if (!names)
+        return -1;
+    if (make_parents(salvage, path) < 0 || dsh_disk_make_folder(salvage->folder, path, 0700) < 0)
+        return dsh_op_fail_errno(op, "cannot keep '%s' in %s", path, salvage->path);
+    DSH_EACH(name, names)
+        if (salvage_whole(salvage, root, dsh_op_printf(op, "%s/%s", source, *name),
+                          dsh_op_printf(op, "%s/%s", path, *name)) < 0)
+            return -1;
+    return 0;
+}
+
+int salvage_end(const struct salvage *salvage, const char *what)
 {
     struct task *task = salvage->task;
 
-    if (!salvage->kept->len)
+    if (salvage->folder < 0 || !salvage->kept->len)
         return 0;
     if (syncfs(salvage->folder) < 0)
         return dsh_op_fail_errno(task->op, "cannot sync '%s'", salvage->path);
@@ -88,31 +110,16 @@ static int announce(const struct salvage *salvage, const char *what)
     return 0;
 }
 
-int salvage_ignored(struct task *task, const dsh_git_snapshot *isolated)
-{
-    struct salvage salvage = salvage_new(task, "");
-    int top = dsh_disk_open(task->op, task->isolated->top);
-
-    dsh_git_survey *survey = isolated->checkout->survey(isolated->checkout, true);
-
-    if (!survey || survey->end(survey) < 0)
-        return -1;
-    for (size_t i = 0; top >= 0 && i < survey->ignored->len; i++) {
-        const char *path = survey->ignored->items[i];
-
-        if (!g_str_has_suffix(path, "/") && keep(&salvage, top, path, path) < 0)
-            return -1;
-    }
-    return top < 0 ? -1 : announce(&salvage, "the worktree's ignored files");
-}
-
 int salvage_parked(struct task *task, dsh_git_swap *swap, bool all)
 {
     struct salvage salvage = salvage_new(task, "-local");
 
-    DSH_EACH(move, swap->moves)
-        if (move->images[DSH_GIT_BEFORE].mode && (all || move->lossy) &&
-            keep(&salvage, swap->stage, move->slots[DSH_GIT_BEFORE], move->path) < 0)
+    DSH_EACH(move, swap->moves) {
+        if (!move->images[DSH_GIT_BEFORE].mode || !(all || move->lossy))
+            continue;
+        if (salvage_file(&salvage, swap->stage, move->slots[DSH_GIT_BEFORE], move->path) < 0)
             return -1;
-    return announce(&salvage, "Local's earlier files");
+        dsh_names_add(salvage.kept, move->path);
+    }
+    return salvage_end(&salvage, "Local's earlier files");
 }

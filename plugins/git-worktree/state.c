@@ -49,6 +49,7 @@ static const struct {
     const char *name, *label;
     unsigned allowed, offered;
 } verbs[VERB_COUNT] = {
+    [VERB_RESOLVE] = {"resolve", "Have the agent resolve it", WORKING | READY, WORKING | READY},
     [VERB_PREVIEW] = {"preview", "Preview in Local", READY, READY},
     [VERB_FINALIZE] = {"finalize", "Accept as one commit", PREVIEW | DETACHED, PREVIEW | DETACHED},
     [VERB_ROLLBACK] = {"rollback", "Take the preview back", PREVIEW | DETACHED, PREVIEW | DETACHED},

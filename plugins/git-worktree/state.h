@@ -22,6 +22,7 @@ enum state {
 
 /* In the order in which they are offered. */
 enum verb {
+    VERB_RESOLVE,
     VERB_PREVIEW,
     VERB_FINALIZE,
     VERB_ROLLBACK,

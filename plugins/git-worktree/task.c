@@ -72,6 +72,12 @@ const char *task_ref(struct task *task, const char *name)
     return dsh_op_printf(task->op, "refs/dshc/worktrees/%s/%s", task->id, name);
 }
 
+void task_leave_note(struct task *task, const char *key, const cJSON *note)
+{
+    task->note_key = key;
+    task->note = note;
+}
+
 int task_lock(struct task *task, const char *common_dir, int64_t patience_ms)
 {
     dsh_op *op = task->op;
@@ -114,6 +120,8 @@ void task_enter(struct task *task, enum state state)
     json_set(op, task->record, "phase", "%s", state_phase(state));
     json_drop(op, task->record, "journal");
     json_drop(op, task->record, "problem");
+    json_drop(op, task->record, "touch_ups");
+    json_drop(op, task->record, "conflict");
     if (state != STATE_PREVIEW && state != STATE_DETACHED)
         json_drop(op, task->record, "receipt");
     if (state == STATE_WORKING || state_is_closed(state))

@@ -28,6 +28,9 @@ struct task {
     dsh_git_store *store;
     bool has_staged; /* it has written a preview's stage or refs */
 
+    const char *note_key; /* see task_leave_note */
+    const cJSON *note;
+
     cJSON *result;
     dsh_buf *said;
 };
@@ -52,6 +55,10 @@ cJSON *task_part(const struct task *task, const char *key);
 bool task_flag(const struct task *task, const char *argument);
 /* The name of a ref of this worktree's. */
 const char *task_ref(struct task *task, const char *name);
+
+/* Has a member saved in the record, or dropped if it is NULL, although the task is about to fail.
+ * Front ends then offer the way out. It lasts until the state changes. */
+void task_leave_note(struct task *task, const char *key, const cJSON *note);
 
 /* Takes the lock of a repository, which the task keeps. Returns 0 if that takes longer than
  * `patience_ms` (-1 for no limit), else 1. */

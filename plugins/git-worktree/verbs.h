@@ -3,12 +3,23 @@
 #ifndef WORKTREE_VERBS_H
 #define WORKTREE_VERBS_H
 
-#include "task.h"
+#include "salvage.h"
+
+/* The names on conflict markers. */
+#define TASK_LABEL "the task"
+#define LOCAL_LABEL "Local"
 
 /* create.c. `create_run` takes the lock itself. */
 int create_run(struct task *task);
 int next_run(struct task *task);
 int create_recover(struct task *task);
+
+/* populate.c: both work on the open worktree. */
+int populate_files(struct task *task);
+/* Brings each submodule to its commit. One that Local cannot supply is named, and is no failure. */
+int populate_modules(struct task *task);
+/* In a submodule's git directory: the path of the repository that it was filled from. */
+#define MODULE_SOURCE_FILE "dshc-source"
 
 /* review.c */
 int ready_run(struct task *task);
@@ -41,6 +52,10 @@ dsh_names *review_find_sensitive(struct task *task, const dsh_git_changes *chang
 
 /* diff.c */
 int diff_run(struct task *task);
+/* Appends the `files` of its result as text. */
+void diff_write(const cJSON *files, dsh_buf *text);
+/* Some changes as one patch, within the limit of a single file's. */
+const char *diff_text(struct task *task, const dsh_git_changes *changes);
 
 /* preview.c */
 int preflight_run(struct task *task);
@@ -55,6 +70,12 @@ struct proposal {
 int preview_propose(struct task *task, struct proposal *proposal);
 /* With `transient`, recovery takes the preview back unless it has been finalized. */
 int preview_apply(struct task *task, const struct proposal *proposal, bool transient);
+
+/* resolve.c */
+int resolve_run(struct task *task);
+int resolve_recover(struct task *task);
+/* After the proposal's merge has met a conflict: fails with its lines. Code: apply_conflict. */
+int resolve_refuse(struct task *task, const struct proposal *proposal);
 
 /* receipt.c */
 struct receipt {
@@ -71,8 +92,19 @@ dsh_git_snapshot *receipt_observe(struct task *task, const struct receipt *recei
 /* The changes that are not to unwritten paths. */
 dsh_git_changes *receipt_written(struct task *task, const struct receipt *receipt,
                                  const dsh_git_changes *changes);
+/* Keeps one more tree alive with it. */
+int receipt_pin_touch_ups(struct task *task, const char *touched_up);
 /* Once the record has no receipt: removes its stage and its ref. */
 int receipt_release(struct task *task);
+
+/* touchup.c */
+/* Puts the present touch-ups in the record, unsaved. */
+int touchup_note(struct task *task);
+/* Amends the plan with them, if the request names them. Code: preview_modified. */
+int touchup_accept(struct task *task, struct plan *plan, dsh_git_layers *now);
+/* Merges them into the worktree, and salvages those that do not fit. */
+int touchup_keep(struct task *task, const char *previewed, const char *touched_up);
+int touchup_recover(struct task *task);
 
 /* rollback.c */
 int rollback_run(struct task *task);
@@ -94,9 +126,10 @@ const char *checkpoint_generation(struct task *task, const cJSON *record);
 /* commit.c */
 /* The request's message, or else `fallback`. Code: invalid_input. */
 const char *commit_message(struct task *task, const char *fallback);
-/* Runs pre-commit and commit-msg, and returns the message that they leave. Code: hook_failed. */
-const char *commit_verify(struct task *task, dsh_git_snapshot *at, const char *tree,
-                          const char *message);
+/* The message with LF line ends and no white space around it. Code: invalid_input. */
+const char *commit_tidy(struct task *task, const char *message);
+/* A commit by dshc itself, on the snapshot's HEAD, that only keeps a tree. */
+const char *commit_keep(const dsh_git_snapshot *at, const char *tree, const char *message);
 const char *commit_create(const dsh_git_snapshot *at, const char *tree, const char *message,
                           bool may_sign);
 /* Adds to a journal and begins it, then moves the snapshot's ref and gives its index a tree. */
@@ -104,6 +137,11 @@ int commit_land(struct task *task, cJSON *journal, dsh_git_snapshot *at, const c
                 const char *index);
 /* Returns 1 if the journal's commit has landed, and 0 if the journal has been cancelled. */
 int commit_recover(struct task *task, dsh_git_checkout *checkout);
+
+/* hooks.c: runs pre-commit and commit-msg, and returns the message that they leave. Codes:
+ * hook_failed, and confirmation_required if they cannot be confined. */
+const char *hooks_verify(struct task *task, dsh_git_snapshot *at, const char *tree,
+                         const char *message, bool confine);
 
 /* cleanup.c */
 int cleanup_run(struct task *task);
@@ -119,9 +157,8 @@ int cleanup_find_commit(struct task *task);
 /* Cleans up if that is due. What stands in the way is noted in the record, and is no failure. */
 void cleanup_if_due(struct task *task);
 
-/* salvage.c: keeps, in HOME/salvage, files that git does not hold. */
-int salvage_ignored(struct task *task, const dsh_git_snapshot *isolated);
-/* A swap's parked files: the lossy ones, or all. */
-int salvage_parked(struct task *task, dsh_git_swap *swap, bool all);
+/* remains.c: salvages all that exists only in the worktree. `isolated` is NULL if its folder is
+ * gone. */
+int remains_salvage(struct task *task, const dsh_git_snapshot *isolated, bool is_delivered);
 
 #endif

@@ -13,4 +13,4 @@
     - {id: plugin-kit, name: plugin-kit, for: [plugin, plugin-probe]}
     - {id: reload, name: reload, for: [web, terminal, mcp], optional: true}
     - {id: mcp-server, name: mcp-server, for: [mcp]}
-    - {id: ui-run, name: ui-run, for: [run, call]}
+    - {id: ui-run, name: ui-run, for: [run, call, worktree]}

@@ -130,7 +130,7 @@ const char *dsh_git_conflict_lines(dsh_git_store *store, const char *ours, const
 
         if (store->find(store, tree, path, &leaf) < 0 ||
             (leaf.mode && leaf.mode != DSH_GIT_SUBMODULE &&
-             store->blob(store, leaf.id, MAX_MARKED_BYTES, &text) < 0))
+             store->blob(store, path, leaf.id, MAX_MARKED_BYTES, &text) < 0))
             return NULL;
         if (!add_marked_lines(&lines, path, text.str, opening))
             dsh_buf_printf(&lines,

@@ -183,31 +183,31 @@ const char *dsh_op_scratch_file(dsh_op *op)
     return dsh_op_printf(op, "%s/%s", op->scratch, name);
 }
 
-const char *dsh_names_line(dsh_op *op, const dsh_names *paths)
+const char *dsh_names_line(dsh_op *op, const dsh_names *names)
 {
     dsh_buf *line = dsh_op_buf(op);
 
-    for (size_t i = 0; i < MIN(paths->len, NAMES_SHOWN); i++) {
-        g_autofree char *name = g_utf8_make_valid(paths->items[i], -1);
+    for (size_t i = 0; i < MIN(names->len, NAMES_SHOWN); i++) {
+        g_autofree char *name = g_utf8_make_valid(names->items[i], -1);
         dsh_str end = dsh_text_tail(dsh_str_of(g_strdelimit(name, "\n", '?')), NAME_BYTES);
 
         dsh_buf_printf(line, "%s%s%s", i ? ", " : "", end.ptr == name ? "" : "…", end.ptr);
     }
-    if (paths->len > NAMES_SHOWN)
-        dsh_buf_printf(line, " and %zu more", paths->len - NAMES_SHOWN);
+    if (names->len > NAMES_SHOWN)
+        dsh_buf_printf(line, " and %zu more", names->len - NAMES_SHOWN);
     return line->ptr;
 }
 
-cJSON *dsh_names_json(const dsh_names *paths, size_t max)
+cJSON *dsh_names_json(const dsh_names *names, size_t max)
 {
-    cJSON *names = cJSON_CreateArray();
+    cJSON *array = cJSON_CreateArray();
 
-    for (size_t i = 0; i < MIN(paths->len, max); i++) {
-        g_autofree char *name = g_utf8_make_valid(paths->items[i], -1);
+    for (size_t i = 0; i < MIN(names->len, max); i++) {
+        g_autofree char *name = g_utf8_make_valid(names->items[i], -1);
 
-        cJSON_AddItemToArray(names, cJSON_CreateString(name));
+        cJSON_AddItemToArray(array, cJSON_CreateString(name));
     }
-    return names;
+    return array;
 }
 
 const char *dsh_path_parent(dsh_op *op, const char *path)

@@ -701,7 +701,7 @@
         <var-decl name='tree_of' type-id='a1dd7380' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='blob' type-id='4ceaf6e7' visibility='default'/>
+        <var-decl name='blob' type-id='23482c84' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='add_blob' type-id='8ca723ba' visibility='default'/>
@@ -1918,7 +1918,7 @@
     <pointer-type-def type-id='aa117242' size-in-bits='64' id='b18b5d34'/>
     <pointer-type-def type-id='67af7dfd' size-in-bits='64' id='67f3e411'/>
     <pointer-type-def type-id='7931fb60' size-in-bits='64' id='87ad4cd2'/>
-    <pointer-type-def type-id='c67fb223' size-in-bits='64' id='4ceaf6e7'/>
+    <pointer-type-def type-id='05a9effa' size-in-bits='64' id='23482c84'/>
     <pointer-type-def type-id='97546f6c' size-in-bits='64' id='16cadeae'/>
     <pointer-type-def type-id='6bccb59a' size-in-bits='64' id='774dd20c'/>
     <pointer-type-def type-id='e233a52a' size-in-bits='64' id='4317a264'/>
@@ -2749,8 +2749,9 @@
       <parameter type-id='09138d4a'/>
       <return type-id='95e97e5e'/>
     </function-type>
-    <function-type size-in-bits='64' id='c67fb223'>
+    <function-type size-in-bits='64' id='05a9effa'>
       <parameter type-id='b6fdeca5'/>
+      <parameter type-id='80f4b756'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='3b6ae2b8'/>

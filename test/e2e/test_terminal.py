@@ -293,6 +293,27 @@ def test_a_worktree_is_reviewed_and_accepted(tmux, local, dshc, model):
     assert local.git("log", "-1", "--format=%s") == "Add new file"
 
 
+def test_conflicts_and_touch_ups_are_shown_before_their_steps(tmux, local, dshc, model):
+    task = local.ready({"c.txt": "task\n"})
+    local.commit({"c.txt": "mine\n"})
+    model.play("Looking.")
+    tmux.start().click("Check for conflicts")
+    tmux.see("<<<<<<< Local", "Enter: Have the agent resolve it")
+    tmux.keys("Enter")
+    wait_for(lambda: model.requests and "=======" in task.read("c.txt"))
+    task.write({"c.txt": "both\n"}).ready()
+    local("preview")
+    local.write({"c.txt": "better\n"})
+    local.fails("preview_modified", "finalize")
+    tmux.click("Accept with your touch-ups")
+    tmux.see("+better", "Esc: go back")
+    tmux.keys("Enter")
+    tmux.see("The commit message")
+    tmux.keys("Enter")
+    tmux.see("Committed 1 file")
+    assert local.git("show", "HEAD:c.txt") == "better"
+
+
 def test_no_color_uses_no_colour(tmux, dshc, model):
     dshc.env["NO_COLOR"] = "1"
     model.play(WRITE)

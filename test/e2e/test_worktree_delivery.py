@@ -192,7 +192,7 @@ def test_edits_beside_the_preview_are_kept(local, verb):
     assert local.read("a.txt") == edited(l3="line 3" if verb == "rollback" else "task", l20="mine")
 
 
-@pytest.mark.parametrize("cause", ["switch", "rewrite", "overlap", "committed"])
+@pytest.mark.parametrize("cause", ["switch", "rewrite", "committed"])
 def test_a_preview_that_local_left_is_detached_until_that_is_undone(local, cause):
     before, start = local.image(), local.head()
     task, other = local.previewed(TASK), local.ready({"c.txt": "other\n"})
@@ -200,8 +200,6 @@ def test_a_preview_that_local_left_is_detached_until_that_is_undone(local, cause
         local.git("switch", "-qc", "side")
     elif cause == "rewrite":
         local.git("commit", "-q", "--amend", "-m", "reworded")
-    elif cause == "overlap":
-        local.write({"a.txt": edited(l3="mine")})
     else:
         local.commit(TASK)
     code = "stale_local" if cause in ("switch", "rewrite") else "preview_modified"
@@ -221,7 +219,7 @@ def test_abandon_leaves_local_and_keeps_its_earlier_files(local, dshc):
     task = local.ready(TASK)
     local.write({"a.txt": edited(l20="only here")})
     local("preview")
-    local.write({"a.txt": "rewritten\n"})
+    local.commit({"a.txt": "rewritten\n"})
     local.refuses("preview_modified", "rollback", naming=["a.txt"])
     before = local.image()
     assert local("recover", "--abandon")["state"] == "working" and local.image() == before

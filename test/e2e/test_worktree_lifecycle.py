@@ -76,7 +76,7 @@ def test_unknown_residue_of_a_create_is_kept(local, dshc):
     assert local("status")["state"] == "recovery_required"
     local.refuses("operation_not_allowed", "discard", "--force", naming=["recover"])
     assert local("recover", "--abandon")["state"] == "discarded"
-    assert (residue / "a.txt").exists()
+    assert (residue / ".git").exists()
 
 
 def test_a_crash_after_the_checkout_keeps_its_files(local, dshc):
@@ -228,7 +228,8 @@ def test_cleanup_salvages_ignored_files(local, dshc):
     task = local.create({**TASK, "dir/.env": "SETTING=1\n", "build/out": "made"})
     salvage = dshc.home / "salvage" / task.id
     assert str(salvage) in local("finish", "-m", "done")["message"]
-    assert [path for path in salvage.rglob("*") if path.is_file()] == [salvage / "dir/.env"]
+    kept = sorted(path for path in salvage.rglob("*") if path.is_file())
+    assert kept == [salvage / "build/out", salvage / "dir/.env"]
     assert (salvage / "dir/.env").read_text() == "SETTING=1\n" and not task.path.exists()
 
 

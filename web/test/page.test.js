@@ -138,19 +138,20 @@ scenario("the trajectory marks a failed command, and inspects it", async (bench,
   assert.equal(await page.locator(".line").count(), 1);
 });
 
+const REPORT = {
+  summary: "Fix the sign",
+  validation_status: "passed",
+  tests: [],
+  suggested_commit_message: "Fix add",
+};
+
 scenario("a worktree is opened, previewed and accepted", async (bench, page) => {
-  const report = {
-    summary: "Fix the sign",
-    validation_status: "passed",
-    tests: [],
-    suggested_commit_message: "Fix add",
-  };
   await page.getByLabel("Permission").selectOption("danger-full-access");
   await bench.see("Permission: danger-full-access");
   await bench.say("isolate it", { calls: [["worktree_create", {}]] }, "Made.");
   await bench.press("Open isolated session");
   await bench.see("working", ".card");
-  await bench.say("fix @add.c", EDIT, { calls: [["worktree_ready_for_review", report]] }, "Ready.");
+  await bench.say("fix @add.c", EDIT, { calls: [["worktree_ready_for_review", REPORT]] }, "Ready.");
   await bench.press("Allow once");
   await bench.see("Fix the sign", ".card");
   await bench.press("Preview in Local");
@@ -159,6 +160,40 @@ scenario("a worktree is opened, previewed and accepted", async (bench, page) => 
   await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
   await bench.see("Start the next iteration");
   assert.equal(bench.git("log", "-1", "--format=%s"), "Fix add\n");
+});
+
+scenario("a conflict is resolved, and a touched-up preview accepted", async (bench, page) => {
+  await page.getByLabel("Permission").selectOption("danger-full-access");
+  await bench.see("Permission: danger-full-access");
+  await bench.say("isolate it", { calls: [["worktree_create", {}]] }, "Made.");
+  await bench.press("Open isolated session");
+  await bench.see("working", ".card");
+  const ready = { calls: [["worktree_ready_for_review", REPORT]] };
+  await bench.say("fix @add.c", EDIT, ready, "Ready.");
+  await bench.press("Allow once");
+  await bench.see("Fix the sign", ".card");
+  const before = bench.read("add.c");
+  bench.write("add.c", before.replace("a - b", "b - a"));
+  bench.git("commit", "-qam", "Swap");
+  await bench.press("Preview in Local");
+  await bench.see("<<<<<<< Local", ".card");
+  const resolved = { path: "add.c", content: before.replace("a - b", "b + a") };
+  const read = { calls: [["read_file", { path: "add.c" }]] };
+  bench.replies.push(read, { calls: [["write_file", resolved]] }, ready, "Resolved.");
+  await bench.press("Have the agent resolve it");
+  await bench.press("Allow once");
+  await bench.see("Resolved.");
+  await bench.press("Preview in Local");
+  await bench.see("preview active", ".card");
+  bench.write("add.c", before.replace("a - b", "(b + a)"));
+  await page.reload();
+  await bench.press("Accept with your touch-ups");
+  await bench.see("(b + a)", "dialog .added");
+  await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
+  await bench.see("The commit message");
+  await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
+  await bench.see("Start the next iteration");
+  assert.match(bench.git("show", "HEAD:add.c"), /\(b \+ a\)/);
 });
 
 scenario(

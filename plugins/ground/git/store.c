@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    MAX_ENCRYPTED_BYTES = 8 << 20
+};
+
 /* A checksum that has taken in an object's header, and wants its bytes. */
 static GChecksum *object_hash_begin(dsh_git_checkout *checkout, const char *type, size_t size)
 {
@@ -71,13 +75,49 @@ static int64_t ask(dsh_git_store *store, const char *id, dsh_buf *bytes)
     return (int64_t)size;
 }
 
-int store_blob(dsh_git_store *store, const char *id, size_t max, dsh_buf *bytes)
+static bool is_encrypted(dsh_str bytes)
+{
+    static const char mark[] = "\0GITCRYPT";
+
+    return bytes.len >= sizeof mark && memcmp(bytes.ptr, mark, sizeof mark) == 0;
+}
+
+int store_blob(dsh_git_store *store, const char *path, const char *id, size_t max, dsh_buf *bytes)
 {
     int64_t size = ask(store, id, NULL);
+    size_t start = bytes->len;
 
     if (size < 0 || (size_t)size > max)
         return size < 0 ? -1 : 0;
-    return ask(store, id, bytes) < 0 ? -1 : 1;
+    if (ask(store, id, bytes) < 0)
+        return -1;
+    if (!path || !is_encrypted((dsh_str){bytes->ptr + start, (size_t)size}))
+        return 1;
+    const dsh_git_process *plain = dsh_git_run(
+        store_of(store)->checkout,
+        DSH_LIST("cat-file", "--filters", dsh_op_printf(store->op, "--path=%s", path), id),
+        .flags = DSH_GIT_MAY_FAIL);
+
+    if (plain && !plain->code) {
+        dsh_buf_set_len(bytes, start);
+        dsh_buf_add(bytes, plain->out->str);
+    }
+    return plain ? 1 : -1;
+}
+
+int store_is_encrypted(dsh_git_store *store, const char *id)
+{
+    DSH_BUF(bytes);
+
+    return store_blob(store, NULL, id, MAX_ENCRYPTED_BYTES, &bytes) < 0 ? -1
+                                                                        : is_encrypted(bytes.str);
+}
+
+const char *store_add_filtered(dsh_git_store *store, const char *path, dsh_str bytes)
+{
+    return dsh_git_line(dsh_git_run(store_of(store)->checkout,
+                                    DSH_LIST("hash-object", "-w", "--stdin", "--path", path),
+                                    bytes));
 }
 
 const char *store_add_blob(dsh_git_store *store, dsh_str bytes)

@@ -38,8 +38,12 @@ const struct entries *store_tree(dsh_git_store *store, const char *id);
 const char *store_add_tree(dsh_git_store *store, struct entries *entries);
 int store_write(dsh_git_store *store, const char *const *ids);
 const char *store_tree_of(dsh_git_store *store, const char *commit);
-int store_blob(dsh_git_store *store, const char *id, size_t max, dsh_buf *bytes);
+int store_blob(dsh_git_store *store, const char *path, const char *id, size_t max, dsh_buf *bytes);
 const char *store_add_blob(dsh_git_store *store, dsh_str bytes);
+/* 1 if git-crypt has encrypted the blob. */
+int store_is_encrypted(dsh_git_store *store, const char *id);
+/* Adds the bytes as the filters of `path` make them. */
+const char *store_add_filtered(dsh_git_store *store, const char *path, dsh_str bytes);
 
 int disk_image(dsh_git_checkout *checkout, int root, const char *path, dsh_git_leaf *image);
 

@@ -9,6 +9,8 @@ static void show_outcome(struct app *app, const char *json)
     app_show(app, dsh_json_string(dsh_json_get(answer, "result"), "outcome", "Done."), false);
 }
 
+static void show_check(struct app *app, const char *json);
+
 static void run_step(struct app *app, const cJSON *step, const char *message)
 {
     g_autoptr(cJSON) args = cJSON_Duplicate(dsh_json_get(step, "args"), true);
@@ -20,6 +22,8 @@ static void run_step(struct app *app, const cJSON *step, const char *message)
     dsh_json_print(&json, args);
     if (dsh_same(command, "worktree diff"))
         act_diff(app, command, json.str);
+    else if (dsh_same(command, "worktree preflight"))
+        call(app, CALL_AS_USER, show_check, command, "%p", &json.str);
     else
         call(app, CALL_AS_USER, show_outcome, command, "%p", &json.str);
 }
@@ -42,11 +46,53 @@ static void run_confirmed(struct app *app, const char *json)
         run_step(app, step, NULL);
 }
 
+static void run_subject(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    g_autofree char *step = g_steal_pointer(&app->subject);
+
+    run_confirmed(app, step);
+}
+
+/* Shows lines that the user should read before taking a step. */
+static void show_before(struct app *app, const char *text, const cJSON *step)
+{
+    g_autofree char *title =
+        g_strdup_printf("Enter: %s · Esc: go back", dsh_json_string(step, "label", ""));
+    GPtrArray *lines = lines_new();
+    DSH_BUF(json);
+
+    lines_add_diff(lines, dialog_width(app), "", text);
+    dialog_page(app, title, lines);
+    dsh_json_print(&json, step);
+    g_free(app->subject);
+    app->subject = g_strdup(json.ptr);
+    app->dialog.accept = run_subject;
+}
+
+/* A check changes no record, so the pane will not offer the way out of its conflict. */
+static void show_check(struct app *app, const char *json)
+{
+    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
+    const cJSON *result = dsh_json_get(answer, "result");
+
+    DSH_JSON_EACH(step, dsh_json_get(result, "actions")) {
+        if (dsh_same(dsh_json_string(step, "command", ""), "worktree resolve")) {
+            show_before(app, dsh_json_string(dsh_json_get(result, "conflict"), "lines", ""), step);
+            return;
+        }
+    }
+    show_outcome(app, json);
+}
+
 static void take_step(struct app *app, const char *json)
 {
     g_autoptr(cJSON) step = dsh_json_tree(dsh_str_of(json));
     const char *question = dsh_json_string(step, "confirmation", NULL);
 
+    if (dsh_json_get(step, "patch")) {
+        show_before(app, dsh_json_string(step, "patch", ""), step);
+        return;
+    }
     if (!question) {
         run_confirmed(app, json);
         return;
@@ -72,6 +118,9 @@ static void add_worktree(GPtrArray *items, int width, const cJSON *worktree)
         items_add(items, NULL, NULL, DIM "%ld changed, validation %s",
                   dsh_json_int(review, "file_count", 0),
                   dsh_json_string(review, "validation_status", ""));
+    if (dsh_json_get(worktree, "conflict"))
+        items_add_wrapped(items, width, "",
+                          dsh_json_string(dsh_json_get(worktree, "conflict"), "lines", ""));
     DSH_JSON_EACH(step, dsh_json_get(worktree, "actions")) {
         DSH_BUF(json);
 

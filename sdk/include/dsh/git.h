@@ -82,8 +82,9 @@ struct dsh_git_store {
     dsh_names *conflicts; /* the paths over which the last merge failed */
 
     const char *(*tree_of)(dsh_git_store *self, const char *commit);
-    /* Appends a blob and returns 1, or returns 0 if it has more than `max` bytes. */
-    int (*blob)(dsh_git_store *self, const char *id, size_t max, dsh_buf *bytes);
+    /* Appends a blob and returns 1, or returns 0 if it has more than `max` bytes. With the file's
+     * `path`, and not NULL, one that git-crypt has encrypted is decrypted if the key is there. */
+    int (*blob)(dsh_git_store *self, const char *path, const char *id, size_t max, dsh_buf *bytes);
     /* Writes the bytes, as they are, to the repository. */
     const char *(*add_blob)(dsh_git_store *self, dsh_str bytes);
     /* Writes trees, with those below them, to the repository. `ids` ends in NULL. */

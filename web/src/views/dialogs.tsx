@@ -109,8 +109,8 @@ export function prompt(title: string, options: PromptOptions): Promise<string | 
   return form(title, field, options.action ?? "Save");
 }
 
-export async function confirm(title: string, action: string): Promise<boolean> {
-  return (await form(title, null, action)) !== undefined;
+export async function confirm(title: string, action: string, shown?: VNode): Promise<boolean> {
+  return (await form(title, shown ?? null, action)) !== undefined;
 }
 
 function Chooser({ choices, filters }: { choices: Choice[]; filters: boolean }): VNode {

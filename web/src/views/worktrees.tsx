@@ -1,5 +1,6 @@
 // A worktree's review card, and the console of a project's worktrees. The engine names the actions.
 import type { VNode } from "preact";
+import { inert } from "../format";
 import { useLoaded } from "../hooks";
 import { changes, current, go, query, root, run, tell } from "../store";
 import { confirm, prompt, show } from "./dialogs";
@@ -14,6 +15,7 @@ interface Step {
   needs_message: boolean;
   default_message?: string;
   confirmation?: string;
+  patch?: string;
 }
 
 interface Worktree {
@@ -22,6 +24,7 @@ interface Worktree {
   local_root: string;
   state: string;
   actions: Step[];
+  conflict?: { lines: string };
   review?: {
     summary: string;
     details?: string;
@@ -31,17 +34,30 @@ interface Worktree {
   };
 }
 
-interface Outcome {
+interface Outcome extends Partial<Worktree> {
   outcome?: string;
   files?: { path: string; patch?: string }[];
 }
 
+/** A check changes no record, so its conflict is shown here and not on the card. */
+async function showConflict({ conflict, actions, outcome }: Outcome, label: string): Promise<void> {
+  const resolve = actions?.find(({ command }) => command === "worktree resolve");
+  if (!resolve) return show(label, <pre>{inert(outcome ?? "")}</pre>);
+  const lines = <pre>{inert(conflict?.lines ?? "")}</pre>;
+  if (await confirm("The task and Local changed the same lines", resolve.label, lines))
+    await take(resolve, label);
+}
+
 async function take(step: Step, label: string): Promise<void> {
-  if (step.confirmation && !(await confirm(step.confirmation, step.label))) return;
+  const patch = step.patch ? (
+    <Diff text={step.patch.replace(/^\+\+\+ b\/(.*)$/gm, "$1")} />
+  ) : undefined;
+  if (step.confirmation && !(await confirm(step.confirmation, step.label, patch))) return;
   const options = { value: step.default_message, action: step.label, isLong: true };
   const message = step.needs_message ? await prompt("The commit message", options) : undefined;
   if (step.needs_message && !message) return;
   const done = await run<Outcome>(step.command, { ...step.args, message });
+  if (done.conflict && step.command === "worktree preflight") return showConflict(done, label);
   if (step.command !== "worktree diff") return tell(done.outcome || "Done.");
   const files = done.files?.map(({ path, patch }) => (
     <Fold
@@ -53,7 +69,8 @@ async function take(step: Step, label: string): Promise<void> {
   show(label, <div>{files?.length ? files : <p class="empty">Nothing has changed.</p>}</div>);
 }
 
-function Card({ checkout_id, target_session_id, state, review, actions }: Worktree): VNode {
+function Card(worktree: Worktree): VNode {
+  const { checkout_id, target_session_id, state, review, conflict, actions } = worktree;
   const label = `Worktree ${checkout_id.slice(0, 8)}`;
   return (
     <section class="card" aria-label={label}>
@@ -76,6 +93,9 @@ function Card({ checkout_id, target_session_id, state, review, actions }: Worktr
             <Fold head="Details" body={() => <Markdown text={String(review.details)} />} />
           )}
         </>
+      )}
+      {conflict && (
+        <Fold open head="In conflict with Local" body={() => <pre>{inert(conflict.lines)}</pre>} />
       )}
       <footer>
         {actions.map((step, index) => (

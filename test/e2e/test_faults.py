@@ -129,6 +129,7 @@ def test_a_full_disk_ends_the_turn_and_the_session_goes_on(dshc, model, room_kb)
         mkdir ~/.dshc/sessions; head -c {1024 - room_kb}k /dev/zero >~/.dshc/filler
         "$0" --profile enterprise run fill; echo "exit $?"; rm ~/.dshc/filler
         "$0" --profile enterprise run $(test {room_kb} = 0 || echo -c) resume &&
+        "$0" --profile enterprise call echo '{{"text": "for the record"}}' &&
         "$0" --profile enterprise audit verify"""
     dshc.home.mkdir()
     done = confined(dshc, ["--size", str(1 << 20), "--tmpfs", dshc.home], script)

@@ -34,3 +34,13 @@ void dsh_call_subject(dsh_str args, dsh_buf *line)
     dsh_buf_add(line, start);
     dsh_buf_puts(line, start.len < whole.len ? "…" : "");
 }
+
+char *dsh_retry_text(const cJSON *retry)
+{
+    const char *message = dsh_json_string(retry, "message", "");
+
+    if (dsh_same(dsh_json_string(retry, "code", NULL), "fallback"))
+        return g_strdup(message);
+    return g_strdup_printf("Trying again in %.1f s: %s",
+                           (double)dsh_json_int(retry, "delayMs", 0) / 1000, message);
+}

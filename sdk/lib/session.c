@@ -66,17 +66,40 @@ dsh_str dsh_event_message(const dsh_event *event)
 void dsh_message_text(const cJSON *message, dsh_buf *text)
 {
     size_t start = text->len;
+    const char *type = "";
 
     DSH_JSON_EACH(block, dsh_json_get(message, "content")) {
-        const char *type = dsh_json_string(block, "type", "");
+        /* Reasoning can come in the middle of a sentence. */
+        bool goes_on = dsh_same(type, "reasoning");
 
+        type = dsh_json_string(block, "type", "");
         if (!dsh_same(type, "text") && !dsh_same(type, "tool-result"))
             continue;
-        if (text->len > start)
+        if (text->len > start && !goes_on)
             dsh_buf_putc(text, '\n');
         dsh_buf_puts(text, dsh_json_string(block, "text", ""));
         dsh_message_text(block, text);
     }
+}
+
+bool dsh_message_is_from(dsh_str reply, const char *row)
+{
+    g_autofree char *provider =
+        dsh_json_unquote(dsh_json_member(dsh_json_member(reply, "source"), "provider"));
+
+    return dsh_same(provider, row);
+}
+
+/* Inside a string the quotes would be escaped. */
+bool dsh_message_has_opaque(dsh_str message)
+{
+    return message.len && memmem(message.ptr, message.len, "\"opaque\":", strlen("\"opaque\":"));
+}
+
+int64_t dsh_usage_input(dsh_str usage)
+{
+    return dsh_json_count(usage, "inputTokens") + dsh_json_count(usage, "cacheReadTokens") +
+           dsh_json_count(usage, "cacheWriteTokens");
 }
 
 int64_t dsh_text_tokens(dsh_str text)
@@ -89,6 +112,10 @@ int64_t dsh_message_tokens(dsh_str message)
     dsh_str rest = dsh_json_member(message, "content"), image = dsh_str_of("\"attachmentId\"");
     int64_t tokens = dsh_text_tokens(rest);
 
+    /* A signature is much longer than the tokens that it stands for. */
+    if (dsh_message_has_opaque(rest))
+        for (dsh_json_walk block = {.rest = rest}; dsh_json_next(&block);)
+            tokens -= dsh_text_tokens(dsh_json_member(block.value, "opaque")) * 3 / 4;
     /* Inside a string the quotes would be escaped, so this finds only real blocks. */
     for (const char *at; rest.len && (at = memmem(rest.ptr, rest.len, image.ptr, image.len));) {
         rest = (dsh_str){at + 1, rest.len - (size_t)(at + 1 - rest.ptr)};

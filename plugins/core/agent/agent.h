@@ -31,7 +31,7 @@ struct seat {
 /* The history in the provider's form. Each step adds only what is new. */
 struct wire {
     dsh_buf encoded;
-    char encoding[sizeof((dsh_model *)0)->encoding];
+    dsh_model model; /* for which it is encoded */
     dsh_history_cursor cursor;
     GQueue unanswered; /* call ids */
     struct size {

@@ -20,8 +20,11 @@ static void write_call(dsh_ctx *ctx, const cJSON *block, dsh_buf *data)
 
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
     dsh_filter_arguments(ctx, dsh_str_of(dsh_json_string(block, "arguments", "")), &args);
-    dsh_jsonf(data, "{'type':'tool-call','id':%s,'name':%s,'arguments':%s}",
+    dsh_jsonf(data, "{'type':'tool-call','id':%s,'name':%s,'arguments':%s",
               dsh_json_string(block, "id", ""), name, args.ptr);
+    if (dsh_json_get(block, "opaque"))
+        dsh_json_put(data, "opaque", dsh_json_get(block, "opaque"));
+    dsh_jsonf(data, "}");
 }
 
 static int log_reply(const struct agent *agent, const dsh_turn *turn, const cJSON *reply,

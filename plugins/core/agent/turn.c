@@ -5,7 +5,7 @@ enum {
     /* Listing the tools costs more than a whole step with a fast model, so within a turn the list
      * may be this old. Each call is judged afresh in any case. */
     TOOL_LIST_MS = 1000,
-    MAX_RECOVERIES = 3, /* how often hooks may mend one step's request */
+    MAX_RECOVERIES = 12, /* how often hooks may mend one step's request */
     LEAST_REPLY_TOKENS = 1024,
 };
 
@@ -162,6 +162,19 @@ static int ask_model(const struct turn *turn, dsh_buf *reply, dsh_error *err)
     return agent->llm->complete(agent->llm, &request, reply, err);
 }
 
+/* A hook may have mended a request by changing the model, which the others must then judge too. */
+static int follow_model(struct turn *turn, dsh_error *err)
+{
+    const dsh_llm_v1 *llm = turn->agent->llm;
+    const dsh_model before = turn->model;
+
+    if (llm->select(llm, turn->shown.session, NULL, &turn->model, err) < 0)
+        return -1;
+    if (dsh_same(before.provider, turn->model.provider) && dsh_same(before.id, turn->model.id))
+        return 0;
+    return catch_up(turn, err) < 0 ? -1 : consult_hooks(turn, err);
+}
+
 /* Returns how many calls the reply made. */
 static int run_step(struct turn *turn, dsh_error *err)
 {
@@ -187,7 +200,8 @@ static int run_step(struct turn *turn, dsh_error *err)
             reply_act(agent, &turn->shown, reply.str, true, turn->answer, err);
             return -1;
         }
-        if (recoveries == MAX_RECOVERIES || !hooks_recover(turn, err))
+        if (recoveries == MAX_RECOVERIES || !hooks_recover(turn, err) ||
+            follow_model(turn, err) < 0)
             return -1;
     }
 }

@@ -61,8 +61,7 @@ static void measure(struct size *size, const dsh_event *event, dsh_str message)
         dsh_str usage = dsh_json_member(event->data, "usage");
 
         if (usage.len) {
-            size->reported =
-                dsh_json_count(usage, "inputTokens") + dsh_json_count(usage, "cacheReadTokens");
+            size->reported = dsh_usage_input(usage);
             size->guess_then = size->guess;
         }
     }
@@ -109,9 +108,11 @@ int wire_update(struct wire *wire, const dsh_llm_v1 *llm, const dsh_model *model
     struct encoder encoder = {wire, llm, model};
     int result;
 
-    if (!dsh_same(wire->encoding, model->encoding)) {
+    /* Each row gets back only its own opaque data, so no two share their bytes. */
+    if (!dsh_same(wire->model.provider, model->provider) ||
+        !dsh_same(wire->model.encoding, model->encoding)) {
         wire_clear(wire);
-        g_strlcpy(wire->encoding, model->encoding, sizeof wire->encoding);
+        wire->model = *model;
     }
     while ((result = session->history(session, &wire->cursor, encode_event, &encoder, err)) > 0)
         wire_clear(wire);

@@ -18,11 +18,31 @@ static void list_provider(struct llm *llm, const dsh_hook *provider, dsh_buf *re
     dsh_jsonf(result, "}");
 }
 
+/* What to do when a stand-in answers. A key in the environment is only offered. */
+static void write_advice(struct llm *llm, const dsh_invocation *call, dsh_buf *result)
+{
+    DSH_ACQUIRE(dsh_commands_v1, commands, llm->ctx, DSH_COMMANDS_V1);
+    dsh_invocation own = {.cwd = call->cwd, .cancel = call->cancel};
+    dsh_error missing = {0};
+    struct llm_config config;
+    dsh_model wanted;
+    DSH_BUF(presets);
+
+    if (llm_config_read(llm, &config, &missing) == 0)
+        model_claimed(llm, config.model, &wanted, &missing);
+    if (commands)
+        commands->run(commands, "model presets", &own, &presets, NULL, NULL);
+    g_autofree char *offer = dsh_json_unquote(dsh_json_member(presets.str, "offer"));
+    g_autofree char *advice = g_strconcat(missing.message, ".", offer ? " " : NULL, offer, NULL);
+
+    dsh_jsonf(result, "'advice':%s", advice);
+}
+
 static int list_run(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UNUSED dsh_error *err)
 {
     struct llm *llm = data;
     g_autoptr(dsh_hooks) providers = llm->ctx->hooks(llm->ctx, DSH_LLM_PROVIDER_V1, NULL);
-    dsh_model model;
+    dsh_model model = {0};
     dsh_error failure;
 
     /* The list is how a user mends a bad choice, so it works without a current model. */
@@ -31,6 +51,8 @@ static int list_run(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UN
     else
         dsh_jsonf(result, "{'current':{'provider':%s,'model':%s,'effort':%s,'stand_in':%i}",
                   model.provider, model.id, model.effort, model.stand_in);
+    if (model.stand_in)
+        write_advice(llm, call, result);
     dsh_jsonf(result, "'providers':[");
     DSH_EACH_HOOK(hook, providers)
         list_provider(llm, hook, result);
@@ -64,6 +86,8 @@ static void list_render(dsh_str result, dsh_buf *text)
 
     DSH_JSON_EACH(provider, dsh_json_get(tree, "providers"))
         render_provider(provider, dsh_json_get(tree, "current"), text);
+    if (dsh_json_get(tree, "advice"))
+        dsh_buf_printf(text, "\n%s\n", dsh_json_string(tree, "advice", ""));
     if (dsh_json_get(tree, "problem"))
         dsh_buf_printf(text, "No current model: %s\n", dsh_json_string(tree, "problem", ""));
 }
@@ -101,6 +125,9 @@ static int use_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
 
     if (llm_select(&llm->api, NULL, dsh_json_string(args, "name", ""), &model, err) < 0 ||
         (effort && check_effort(llm, &model, effort, err) < 0))
+        return -1;
+    g_strlcpy(model.effort, effort ?: "", sizeof model.effort);
+    if (model_describe(llm, &model, err) < 0)
         return -1;
     dsh_jsonf(&event, "{'provider':%s,'model':%s", model.provider, model.id);
     if (effort)

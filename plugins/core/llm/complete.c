@@ -1,4 +1,5 @@
 /* One request: attempts, and the waits between them. */
+#include "llm.h"
 #include "reply.h"
 
 enum {
@@ -45,6 +46,8 @@ static enum outcome attempt(struct exchange *exchange, struct reply *reply, dsh_
             return CANCELLED;
         }
         filter_failure(exchange->llm->ctx, err);
+        if (dsh_error_is(err, "malformed_reply"))
+            return USELESS;
         return reply->retryable ? UNAVAILABLE : FAILED;
     }
     if (reply_check(reply, err) < 0)
@@ -86,22 +89,6 @@ static int wait_to_retry(const struct exchange *exchange, int64_t delay_ms, dsh_
     return dsh_wait_fd(-1, 0, delay_ms, request->cancel, err);
 }
 
-/* So that one log holds all that a session and its subagents have spent. */
-static int charge_owner(const dsh_llm_request *request, dsh_str usage, dsh_error *err)
-{
-    dsh_session *session = request->session, *owner = session ? session->owner(session) : NULL;
-    DSH_BUF(data);
-
-    if (!session || (owner == session && request->turn > 0))
-        return 0;
-    dsh_jsonf(&data, "{'provider':%s,'model':%s,'sessionId':%s", request->model->provider,
-              request->model->id, session->id);
-    if (usage.len)
-        dsh_jsonf(&data, "'usage':%p", &usage);
-    dsh_jsonf(&data, "}");
-    return owner->append(owner, DSH_EVENT_LLM_USAGE, data.str, err);
-}
-
 static enum outcome exchange_run(struct exchange *exchange, dsh_buf *json, dsh_error *err)
 {
     for (;;) {
@@ -111,8 +98,11 @@ static enum outcome exchange_run(struct exchange *exchange, dsh_buf *json, dsh_e
         enum outcome outcome = attempt(exchange, &reply, err);
         int64_t delay_ms = next_delay(exchange, outcome, reply.retry_after_ms, err);
 
-        if (outcome == ANSWERED && charge_owner(&exchange->request, reply.usage.str, err) < 0)
+        if (outcome == ANSWERED && charge_whole(&exchange->request, reply.usage.str, err) < 0)
             return FAILED;
+        if (outcome == CANCELLED || (outcome != ANSWERED && (reply.bytes || reply.usage.len)))
+            charge_unfinished(&exchange->request, reply.usage.str,
+                              reply.bytes - reply.opaque_bytes);
         if (outcome == ANSWERED || outcome == CANCELLED)
             reply_write(&reply, outcome == ANSWERED, json);
         if (delay_ms < 0)

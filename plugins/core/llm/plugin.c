@@ -1,55 +1,38 @@
 /* The model service. It chooses a provider row, and knows no protocol. */
 #include "llm.h"
+#include "reply.h"
 
-static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
-    "model": {"type": "string", "minLength": 1, "maxLength": 240, "default": "deepseek",
-        "description": "The default model: ROW, ROW/MODEL or MODEL."},
-    "retries": {"type": "integer", "minimum": 0, "maximum": 30, "default": 5,
-        "description": "Further attempts after a failure that may pass."},
-    "retry_delay_ms": {"type": "integer", "minimum": 0, "maximum": 600000, "default": 500,
-        "description": "The first wait. It doubles with each attempt."},
-    "retry_max_delay_ms": {"type": "integer", "minimum": 0, "maximum": 600000, "default": 10000,
-        "description": "The longest wait, unless the provider asks for more."},
-    "retry_after_limit_ms": {"type": "integer", "minimum": 0, "default": 300000,
-        "description": "A request fails if the provider asks for a longer wait."},
-    "circuit_failures": {"type": "integer", "minimum": 1, "default": 3,
-        "description": "Requests in a row that must run out of retries to pause a provider."},
-    "circuit_cooldown_ms": {"type": "integer", "minimum": 0, "default": 30000,
-        "description": "How long a provider stays paused."},
-    "max_reply_bytes": {"type": "integer", "minimum": 1, "maximum": 268435456, "default": 16777216,
-        "description": "The limit on the text, reasoning and calls of one reply."}
-}});
-
-int llm_config_read(struct llm *llm, struct llm_config *config, dsh_error *err)
+/* Appends the reply without its blocks' opaque data. */
+static void write_without_opaque(dsh_str reply, dsh_buf *stripped)
 {
-    DSH_LOCK(&llm->settings->lock);
-    const cJSON *tree = dsh_settings_get(llm->settings, err);
+    DSH_BUF(content);
 
-    if (!tree)
-        return -1;
-    *config = (struct llm_config){
-        .retries = dsh_json_int(tree, "retries", 0),
-        .retry_delay_ms = dsh_json_int(tree, "retry_delay_ms", 0),
-        .retry_max_delay_ms = dsh_json_int(tree, "retry_max_delay_ms", 0),
-        .retry_after_limit_ms = dsh_json_int(tree, "retry_after_limit_ms", 0),
-        .circuit_failures = dsh_json_int(tree, "circuit_failures", 0),
-        .circuit_cooldown_ms = dsh_json_int(tree, "circuit_cooldown_ms", 0),
-        .max_reply_bytes = dsh_json_int(tree, "max_reply_bytes", 0),
-    };
-    g_strlcpy(config->model, dsh_json_string(tree, "model", ""), sizeof config->model);
-    return 0;
+    dsh_jsonf(&content, "[");
+    for (dsh_json_walk block = {.rest = dsh_json_member(reply, "content")};
+         dsh_json_next(&block);) {
+        DSH_BUF(plain);
+
+        dsh_json_with(&plain, block.value, "opaque", dsh_str_of(""));
+        dsh_jsonf(&content, "%p", &plain.str);
+    }
+    dsh_jsonf(&content, "]");
+    dsh_json_with(stripped, reply, "content", content.str);
 }
 
 static int llm_encode(const dsh_llm_v1 *self, const dsh_model *model, dsh_str message,
                       dsh_buf *encoded, dsh_error *err)
 {
     g_autoptr(dsh_hooks) held = provider_acquire((struct llm *)self, model->provider, err);
+    DSH_BUF(stripped);
 
     if (!held)
         return -1;
     const dsh_llm_provider_v1 *provider = held->items->table;
 
-    return provider->encode(held->items->data, model, message, encoded, err);
+    if (dsh_message_has_opaque(message) && !dsh_message_is_from(message, model->provider))
+        write_without_opaque(message, &stripped);
+    return provider->encode(held->items->data, model, stripped.len ? stripped.str : message,
+                            encoded, err);
 }
 
 static void llm_clear(void *data)
@@ -72,8 +55,11 @@ static int llm_start(dsh_ctx *ctx, dsh_error *err)
     };
     ctx->defer(ctx, llm_clear, llm);
     ctx->provide(ctx, DSH_LLM_V1, &llm->api);
+    ctx->provide(ctx, DSH_LLM_BLOCKS_V1, &reply_blocks);
+    dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &fallback_hooks, llm);
     return llm_add_commands(llm, err);
 }
 
 DSH_PLUGIN(.id = "llm", .summary = "Chooses a model and asks it, with retries",
-           .provides = DSH_LIST(DSH_LLM_V1), .config_schema = config_schema, .start = llm_start);
+           .provides = DSH_LIST(DSH_LLM_V1, DSH_LLM_BLOCKS_V1), .uses = DSH_LIST(DSH_COMMANDS_V1),
+           .config_schema = llm_config_schema, .start = llm_start);

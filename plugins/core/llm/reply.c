@@ -7,34 +7,94 @@ enum {
     IDLE_FLUSH_MS = 60 * 1000,
 };
 
+enum kind {
+    KIND_TEXT,
+    KIND_REASONING,
+    KIND_CALL,
+};
+
+static const char *const kind_names[] = {"text", "reasoning", "tool-call"};
+
+struct block {
+    enum kind kind;
+    dsh_buf text;   /* of a call: the members that follow its type, as JSON */
+    dsh_buf opaque; /* a block that has it has ended */
+    size_t logged;  /* how much of the text is in chunks */
+};
+
+static void block_clear(void *data)
+{
+    struct block *block = data;
+
+    dsh_buf_free(&block->text);
+    dsh_buf_free(&block->opaque);
+}
+
+static struct block *block_at(const struct reply *reply, guint index)
+{
+    return &g_array_index(reply->blocks, struct block, index);
+}
+
 static bool reply_admit(struct reply *reply, size_t bytes)
 {
     reply->bytes += bytes;
     return reply->bytes <= reply->max_bytes;
 }
 
-static void prose_add(struct reply *reply, struct prose *prose, dsh_str delta)
+static struct block *block_add(struct reply *reply, enum kind kind)
 {
+    const struct block added = {.kind = kind};
+
+    g_array_append_val(reply->blocks, added);
+    return block_at(reply, reply->blocks->len - 1);
+}
+
+/* The newest block, if it is of that kind and has not ended. */
+static struct block *block_open(const struct reply *reply, enum kind kind)
+{
+    struct block *last = reply->blocks->len ? block_at(reply, reply->blocks->len - 1) : NULL;
+
+    return last && last->kind == kind && !last->opaque.len ? last : NULL;
+}
+
+static void prose_add(dsh_llm_stream *stream, enum kind kind, dsh_str delta)
+{
+    struct reply *reply = (struct reply *)stream;
+
     if (!delta.len || !reply_admit(reply, delta.len))
         return;
-    if (!prose->text.len)
-        reply->blocks[reply->block_count++] = prose;
-    dsh_buf_add(&prose->text, delta);
+    dsh_buf_add(&(block_open(reply, kind) ?: block_add(reply, kind))->text, delta);
+    reply->unlogged = true;
 }
 
 static void on_text(dsh_llm_stream *self, dsh_str delta)
 {
-    struct reply *reply = (struct reply *)self;
-
-    prose_add(reply, &reply->text, delta);
+    prose_add(self, KIND_TEXT, delta);
 }
 
 static void on_reasoning(dsh_llm_stream *self, dsh_str delta)
 {
-    struct reply *reply = (struct reply *)self;
-
-    prose_add(reply, &reply->reasoning, delta);
+    prose_add(self, KIND_REASONING, delta);
 }
+
+static void end_block(G_GNUC_UNUSED const dsh_llm_blocks_v1 *self, dsh_llm_stream *stream,
+                      const char *type, dsh_str opaque)
+{
+    struct reply *reply = (struct reply *)stream;
+    enum kind kind = KIND_TEXT;
+
+    while (kind < KIND_CALL && !dsh_same(type, kind_names[kind]))
+        kind++;
+    struct block *block = block_open(reply, kind);
+
+    if ((!block && kind == KIND_CALL) || dsh_json_check(opaque, NULL) < 0 ||
+        !reply_admit(reply, opaque.len))
+        return;
+    reply->opaque_bytes += opaque.len;
+    dsh_json_compact(&(block ?: block_add(reply, kind))->opaque, opaque);
+}
+
+const dsh_llm_blocks_v1 reply_blocks = {end_block};
 
 static char *call_id_new(void)
 {
@@ -59,7 +119,7 @@ static void on_call(dsh_llm_stream *self, const char *id, const char *name, dsh_
     g_hash_table_add(reply->call_ids, unique);
     if (!arguments.len)
         arguments = dsh_str_of("{}");
-    dsh_jsonf(&reply->calls, "{'type':'tool-call','id':%s,'name':%s,'arguments':%.*s}", unique,
+    dsh_jsonf(&block_add(reply, KIND_CALL)->text, "'id':%s,'name':%s,'arguments':%.*s", unique,
               name ?: "", DSH_STR_ARG(arguments));
 }
 
@@ -84,28 +144,35 @@ static void on_retry(dsh_llm_stream *self, int64_t after_ms)
     reply->retry_after_ms = after_ms;
 }
 
+static int block_log(const dsh_llm_request *request, struct block *block, guint index,
+                     dsh_error *err)
+{
+    while (block->kind != KIND_CALL && block->logged < block->text.len) {
+        dsh_str rest = {block->text.ptr + block->logged, block->text.len - block->logged};
+        dsh_str piece = dsh_text_head(rest, MAX_CHUNK_BYTES);
+
+        if (dsh_session_log(request->session, err, DSH_EVENT_ASSISTANT_CHUNK,
+                            "{'turn':%ld,'step':%ld,'chunk':{'type':%s,'index':%d,'text':%.*s}}",
+                            request->turn, request->step,
+                            block->kind == KIND_TEXT ? "text-delta" : "reasoning-delta", (int)index,
+                            DSH_STR_ARG(piece)) < 0)
+            return -1;
+        block->logged += piece.len;
+    }
+    return 0;
+}
+
 int reply_log_rest(struct reply *reply, dsh_error *err)
 {
     const dsh_llm_request *request = reply->request;
 
+    reply->unlogged = false;
     if (!request->session || request->turn <= 0)
         return 0;
-    for (int index = 0; index < reply->block_count; index++) {
-        struct prose *prose = reply->blocks[index];
-
-        while (prose->logged < prose->text.len) {
-            dsh_str rest = {prose->text.ptr + prose->logged, prose->text.len - prose->logged};
-            dsh_str piece = dsh_text_head(rest, MAX_CHUNK_BYTES);
-
-            if (dsh_session_log(request->session, err, DSH_EVENT_ASSISTANT_CHUNK,
-                                "{'turn':%ld,'step':%ld,'chunk':{'type':%s,'index':%d,"
-                                "'text':%.*s}}",
-                                request->turn, request->step,
-                                prose == &reply->text ? "text-delta" : "reasoning-delta", index,
-                                DSH_STR_ARG(piece)) < 0)
-                return -1;
-            prose->logged += piece.len;
-        }
+    for (guint index = reply->logged_blocks; index < reply->blocks->len; index++) {
+        if (block_log(request, block_at(reply, index), index, err) < 0)
+            return -1;
+        reply->logged_blocks = index;
     }
     return 0;
 }
@@ -130,8 +197,7 @@ static int on_flush(dsh_llm_stream *self, dsh_error *err)
 
     if (check_size(reply, err) < 0)
         return -1;
-    if (reply->text.logged == reply->text.text.len &&
-        reply->reasoning.logged == reply->reasoning.text.len)
+    if (!reply->unlogged)
         return IDLE_FLUSH_MS;
     int64_t now = dsh_clock_ms();
 
@@ -146,72 +212,58 @@ void reply_init(struct reply *reply, const dsh_llm_request *request, size_t max_
     *reply = (struct reply){
         .stream = {on_text, on_reasoning, on_call, on_usage, on_cut_off, on_retry, on_flush},
         .request = request,
-        .text.type = "text",
-        .reasoning.type = "reasoning",
+        .blocks = g_array_new(false, false, sizeof(struct block)),
         .max_bytes = max_bytes,
     };
+    g_array_set_clear_func(reply->blocks, block_clear);
 }
 
 void reply_clear(struct reply *reply)
 {
-    dsh_buf_free(&reply->text.text);
-    dsh_buf_free(&reply->reasoning.text);
-    dsh_buf_free(&reply->calls);
+    g_array_unref(reply->blocks);
     dsh_buf_free(&reply->usage);
     g_clear_pointer(&reply->call_ids, g_hash_table_unref);
 }
 
-/* DeepSeek's own call syntax, which a server sometimes fails to parse. An answer that only talks
- * about it has it in backticks. */
-static bool holds_call_markup(const char *text)
-{
-    static const char markup[] = "<｜DSML｜";
-    bool fenced = false;
-
-    if (!strstr(text, markup))
-        return false;
-    for (dsh_str rest = dsh_str_of(text), line; dsh_text_next_line(&rest, &line);) {
-        const char *found = memmem(line.ptr, line.len, markup, strlen(markup));
-
-        if (memmem(line.ptr, line.len, "```", strlen("```")))
-            fenced = !fenced;
-        else if (found && !fenced && !memchr(line.ptr, '`', (size_t)(found - line.ptr)))
-            return true;
-    }
-    return false;
-}
-
 int reply_check(const struct reply *reply, dsh_error *err)
 {
-    const char *text = reply->text.text.ptr ?: "";
-
     if (check_size(reply, err) < 0)
         return -1;
-    if (reply->cut_off || reply->calls.len)
+    if (reply->cut_off || reply->call_ids)
         return 0;
-    if (!text[strspn(text, " \t\r\n")])
-        return dsh_fail(err, "empty_reply",
-                        "the model gave an empty reply; send the message again, or reword it");
-    if (holds_call_markup(text))
-        return dsh_fail(err, "malformed_reply",
-                        "the model wrote a tool call as text (DSML markup), so nothing ran; send "
-                        "the message again, or turn on the server's tool-call parser");
-    return 0;
+    for (guint i = 0; i < reply->blocks->len; i++) {
+        const struct block *block = block_at(reply, i);
+
+        if (block->kind == KIND_TEXT && strspn(block->text.ptr ?: "", " \t\r\n") < block->text.len)
+            return 0;
+    }
+    return dsh_fail(err, "empty_reply",
+                    "the model gave an empty reply; send the message again, or reword it");
+}
+
+static void block_write(const struct block *block, dsh_buf *json)
+{
+    dsh_jsonf(json, "{'type':%s", kind_names[block->kind]);
+    if (block->kind == KIND_CALL)
+        dsh_jsonf(json, "%p", &block->text.str);
+    else
+        dsh_jsonf(json, "'text':%.*s", (int)block->text.len, block->text.ptr ?: "");
+    if (block->opaque.len)
+        dsh_jsonf(json, "'opaque':%p", &block->opaque.str);
+    dsh_jsonf(json, "}");
 }
 
 void reply_write(const struct reply *reply, bool whole, dsh_buf *json)
 {
-    bool calls = whole && !reply->cut_off && reply->calls.len;
+    bool calls = whole && !reply->cut_off && reply->call_ids;
     const char *finish = calls ? "tool-calls" : "stop";
 
     dsh_jsonf(json, "{'content':[");
-    for (int i = 0; i < reply->block_count; i++)
-        dsh_jsonf(json, "{'type':%s,'text':%.*s}", reply->blocks[i]->type,
-                  DSH_STR_ARG(reply->blocks[i]->text));
-    if (calls)
-        dsh_jsonf(json, "%p", &reply->calls.str);
+    for (guint i = 0; i < reply->blocks->len; i++)
+        if (calls || block_at(reply, i)->kind != KIND_CALL)
+            block_write(block_at(reply, i), json);
     dsh_jsonf(json, "]");
-    if (reply->usage.len)
+    if (whole && reply->usage.len)
         dsh_jsonf(json, "'usage':%p", &reply->usage.str);
     dsh_jsonf(json, "'finish':%s}", reply->cut_off ? "max-tokens" : finish);
 }

@@ -136,6 +136,11 @@ int model_describe(struct llm *llm, dsh_model *model, dsh_error *err)
     return provider->describe(held->items->data, model, err);
 }
 
+int model_claimed(struct llm *llm, const char *name, dsh_model *model, dsh_error *err)
+{
+    return parse_claimed(llm, name, model, err) < 0 ? -1 : model_describe(llm, model, err);
+}
+
 static int select_default(struct llm *llm, dsh_model *model, dsh_error *err)
 {
     dsh_model local = {.provider = STAND_IN_ROW, .stand_in = true};
@@ -151,10 +156,26 @@ static int select_default(struct llm *llm, dsh_model *model, dsh_error *err)
     return 0;
 }
 
+cJSON *fallback_in_force(dsh_session *session)
+{
+    int64_t since = session ? session->latest(session, DSH_EVENT_LLM_FALLBACK, NULL) : -1;
+
+    for (const char *const *end =
+             DSH_LIST(DSH_EVENT_TURN_START, DSH_EVENT_TURN_END, DSH_EVENT_MODEL_SELECTED);
+         since >= 0 && *end; end++)
+        if (session->latest(session, *end, NULL) > since)
+            return NULL;
+    return since < 0 ? NULL : dsh_session_latest(session, DSH_EVENT_LLM_FALLBACK);
+}
+
 /* A session stays with the model that it has been talking to, whatever the default becomes. A
- * stand-in was nobody's choice. */
+ * stand-in was nobody's choice, and a fallback was one for a single turn. */
 static cJSON *model_in_use(dsh_session *session)
 {
+    g_autoptr(cJSON) fallback = dsh_session_latest(session, DSH_EVENT_LLM_FALLBACK);
+
+    if (fallback)
+        return cJSON_DetachItemFromObjectCaseSensitive(fallback, "chosen");
     g_autoptr(cJSON) used = dsh_session_latest(session, DSH_EVENT_REQUEST_CONTEXT)
                                 ?: dsh_session_setting(session, DSH_EVENT_REQUEST_CONTEXT);
 
@@ -170,7 +191,7 @@ int llm_select(const dsh_llm_v1 *self, dsh_session *session, const char *name, d
     if (name && *name)
         return model_name_parse(llm, name, model, err) < 0 ? -1 : model_describe(llm, model, err);
     g_autoptr(cJSON) chosen =
-        dsh_session_latest(session, DSH_EVENT_MODEL_SELECTED) ?: model_in_use(session);
+        fallback_in_force(session) ?: dsh_session_latest(session, DSH_EVENT_MODEL_SELECTED) ?: model_in_use(session);
 
     if (!chosen)
         return select_default(llm, model, err);

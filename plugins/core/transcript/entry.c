@@ -126,9 +126,7 @@ static bool write_end(const cJSON *data, dsh_buf *json)
 
 static bool write_retry(const cJSON *data, dsh_buf *json)
 {
-    g_autofree char *text = g_strdup_printf("Trying again in %.1f s: %s",
-                                            (double)dsh_json_int(data, "delayMs", 0) / 1000,
-                                            dsh_json_string(data, "message", ""));
+    g_autofree char *text = dsh_retry_text(data);
 
     dsh_jsonf(json, "'kind':'notice','level':'warning','voids':true,'text':%s", text);
     return true;

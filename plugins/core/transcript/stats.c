@@ -3,25 +3,29 @@
 
 struct stats {
     int64_t turns, steps, tool_calls;
-    int64_t input, output, cache_read, reasoning;
+    int64_t input, output, cache_read, cache_write, reasoning;
     int64_t context_tokens, context_window;
     int64_t llm_ms, tool_ms, ttft_ms, ttft_steps, decode_ms, decode_tokens;
     int64_t step_started, first_chunk; /* times in the current step; 0 if not yet */
 };
 
+static void count_usage(struct stats *stats, dsh_str usage)
+{
+    stats->input += dsh_json_count(usage, "inputTokens");
+    stats->output += dsh_json_count(usage, "outputTokens");
+    stats->cache_read += dsh_json_count(usage, "cacheReadTokens");
+    stats->cache_write += dsh_json_count(usage, "cacheWriteTokens");
+    stats->reasoning += dsh_json_count(usage, "reasoningTokens");
+}
+
 static void count_reply(struct stats *stats, const dsh_event *event)
 {
     dsh_str usage = dsh_json_member(event->data, "usage");
-    int64_t input = dsh_json_count(usage, "inputTokens"),
-            output = dsh_json_count(usage, "outputTokens");
-    int64_t cache_read = dsh_json_count(usage, "cacheReadTokens");
+    int64_t output = dsh_json_count(usage, "outputTokens");
 
-    stats->input += input;
-    stats->output += output;
-    stats->cache_read += cache_read;
-    stats->reasoning += dsh_json_count(usage, "reasoningTokens");
+    count_usage(stats, usage);
     if (usage.len)
-        stats->context_tokens = input + cache_read + output;
+        stats->context_tokens = dsh_usage_input(usage) + output;
     if (stats->step_started)
         stats->llm_ms += MAX(event->time - stats->step_started, 0);
     if (stats->step_started && stats->first_chunk) {
@@ -69,10 +73,11 @@ int stats_write(const dsh_transcript_v1 *self, dsh_session *session, dsh_buf *js
 
     if (!stats)
         return -1;
-    int64_t sent = stats->input + stats->cache_read;
+    int64_t sent = stats->input + stats->cache_read + stats->cache_write;
 
     dsh_jsonf(json, "{'turns':%ld,'steps':%ld,'toolCalls':%ld", stats->turns, stats->steps,
               stats->tool_calls);
+    dsh_jsonf(json, "'cacheWriteTokens':%ld", stats->cache_write);
     dsh_jsonf(json,
               "'inputTokens':%ld,'outputTokens':%ld,'cacheReadTokens':%ld,'reasoningTokens':%ld,"
               "'cacheHitRate':%g,'contextTokens':%ld,'contextWindow':%ld",

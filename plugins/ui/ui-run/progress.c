@@ -54,9 +54,9 @@ static void show_failed_result(const cJSON *data)
 
 static void show_retry(const cJSON *data)
 {
-    progress_print("33", "Trying again in %.1f s: %s",
-                   (double)dsh_json_int(data, "delayMs", 0) / 1000,
-                   dsh_json_string(data, "message", ""));
+    g_autofree char *text = dsh_retry_text(data);
+
+    progress_print("33", "%s", text);
 }
 
 static void show_notice(const cJSON *data)

@@ -44,7 +44,10 @@
 #define DSH_EVENT_LLM_RETRY "llm/retry"
 /* {provider, state, failures}: the breaker opened or closed. */
 #define DSH_EVENT_LLM_CIRCUIT "llm/circuit"
-/* {usage} of a request that gave this session no reply, such as a summary's or a subagent's. */
+/* {turn, provider, model, chosen, code}: the rest of the turn goes to that model, not `chosen`. */
+#define DSH_EVENT_LLM_FALLBACK "llm/fallback"
+/* {provider, model, sessionId, usage?} of a request that gave this session no whole reply: a
+ * summary's, a subagent's, or one that was stopped or broke off. */
 #define DSH_EVENT_LLM_USAGE "llm/usage"
 
 /* Approvals. */

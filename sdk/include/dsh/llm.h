@@ -27,8 +27,8 @@ typedef struct dsh_llm_request {
     dsh_str messages;   /* what `encode` appended for each message, in order */
     int64_t max_tokens; /* 0 for the model's */
     /* Optional. Gets llm/retry and llm/circuit, and assistant/chunk if `turn` is above 0. Its owner
-     * gets llm/usage {provider, model, usage?, sessionId}, unless the reply is one of its own
-     * steps. */
+     * gets llm/usage {provider, model, usage?, sessionId}, unless the reply is whole and
+     * one of its own steps. */
     dsh_session *session;
     int64_t turn, step;
     dsh_cancel *cancel;
@@ -59,7 +59,8 @@ struct dsh_llm_stream {
     void (*reasoning)(dsh_llm_stream *self, dsh_str delta);
     /* One whole call. An empty or repeated id is replaced. */
     void (*call)(dsh_llm_stream *self, const char *id, const char *name, dsh_str arguments);
-    /* {inputTokens, outputTokens, cacheReadTokens?, reasoningTokens?}; input excludes cache hits */
+    /* {inputTokens, outputTokens, cacheReadTokens?, cacheWriteTokens?, reasoningTokens?}. The
+     * input leaves out what was read from or written to the cache. The newest holds. */
     void (*usage)(dsh_llm_stream *self, dsh_str json);
     /* The reply ended at the token limit. */
     void (*cut_off)(dsh_llm_stream *self);
@@ -76,11 +77,13 @@ typedef struct dsh_llm_provider_v1 {
     /* Fills in the rest of `model` for its `id`, or for the row's default if that is empty. Code:
      * credential_missing, with `model` still filled in. */
     int (*describe)(void *data, dsh_model *model, dsh_error *err);
-    /* Appends [{id, efforts: [name]}]: the models that the row knows. Any other id passes too. */
+    /* Appends [{id, efforts: [name], price?}]: the models that the row knows. Any other id passes
+     * too. A price is as in budget.json, in US dollars. */
     void (*models)(void *data, dsh_buf *json);
     int (*encode)(void *data, const dsh_model *model, dsh_str message, dsh_buf *encoded,
                   dsh_error *err);
-    /* [blocks] One attempt. It succeeds only if the reply came to its proper end. */
+    /* [blocks] One attempt. It succeeds only if the reply came to its proper end. With the code
+     * malformed_reply, the model is asked again. */
     int (*stream)(void *data, const dsh_llm_request *request, dsh_llm_stream *stream,
                   dsh_error *err);
 } dsh_llm_provider_v1;

@@ -10,4 +10,7 @@ int dsh_exit_code(const dsh_error *err);
 /* Appends a short line that says what a call is about: its first text argument, or command line. */
 void dsh_call_subject(dsh_str args, dsh_buf *line);
 
+/* What the data of an llm/retry event says, to be freed with g_free. */
+char *dsh_retry_text(const cJSON *retry);
+
 #endif

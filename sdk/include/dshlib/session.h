@@ -34,6 +34,12 @@ bool dsh_event_replaces(const dsh_event *event);
 dsh_str dsh_event_message(const dsh_event *event);
 /* Appends the text blocks of a message or a reply, tool results included, a line apart. */
 void dsh_message_text(const cJSON *message, dsh_buf *text);
+/* Whether a model of that row wrote the reply. */
+bool dsh_message_is_from(dsh_str reply, const char *row);
+/* Whether a block of it carries a provider's opaque data. */
+bool dsh_message_has_opaque(dsh_str message);
+/* All the tokens of a request, by its `usage`, whether or not the cache had them. */
+int64_t dsh_usage_input(dsh_str usage);
 /* A guess at the tokens of text, and of a message with its images. */
 int64_t dsh_text_tokens(dsh_str text);
 int64_t dsh_message_tokens(dsh_str message);

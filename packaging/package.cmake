@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "A small host that loads the agent loop, tools, policy and front ends as plugins.
 The package includes the SDK for writing further ones.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, ripgrep")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, ripgrep, webp-pixbuf-loader")
 # What it takes to build a plugin.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "check, cmake, gcc, libc6-dev, libcjson-dev, libfyaml-dev, libglib2.0-dev, make, pkg-config")

@@ -1,12 +1,9 @@
-/* Images, kept in HOME/attachments under their SHA-256. A log holds only that name. */
+/* The commands that store an image, read it, and attach it to a message. */
 #include "image.h"
+#include "store.h"
+#include <dsh/process.h>
 #include <dsh/spaces.h>
-#include <errno.h>
 #include <fcntl.h>
-
-enum {
-    MAX_IMAGE_BYTES = 20 << 20
-};
 
 /* Appends {attachmentId, mediaType, bytes, width, height, name?}. */
 static void describe(dsh_str bytes, const char *id, const char *name, dsh_buf *json)
@@ -20,15 +17,10 @@ static void describe(dsh_str bytes, const char *id, const char *name, dsh_buf *j
     dsh_jsonf(json, "}");
 }
 
-static int too_large(dsh_error *err)
-{
-    return dsh_fail(err, "too_large", "an image can have at most 20 MiB; scale it down");
-}
-
 static int store(const dsh_ctx *ctx, dsh_str bytes, const char *name, dsh_buf *json, dsh_error *err)
 {
-    if (bytes.len > MAX_IMAGE_BYTES)
-        return too_large(err);
+    if (store_check_size(bytes.len, err) < 0)
+        return -1;
     if (!image_identify(bytes).media_type)
         return dsh_fail(err, "not_an_image", "'%s' is no PNG, JPEG, GIF or WebP image",
                         name ?: "the attachment");
@@ -38,13 +30,6 @@ static int store(const dsh_ctx *ctx, dsh_str bytes, const char *name, dsh_buf *j
 
     describe(bytes, id, name, json);
     return g_file_test(path, G_FILE_TEST_EXISTS) ? 0 : dsh_file_save(path, bytes, err);
-}
-
-static int read_image(int fd, const char *path, dsh_buf *bytes, dsh_error *err)
-{
-    if (fd >= 0 && dsh_fd_read(fd, MAX_IMAGE_BYTES, bytes) == 0)
-        return 0;
-    return errno == EFBIG ? too_large(err) : dsh_fail_errno(err, "cannot read '%s'", path);
 }
 
 /* The user names the file, so it may lie outside the space, but not in a protected place. */
@@ -65,7 +50,7 @@ static int store_file(dsh_ctx *ctx, const dsh_invocation *call, const char *type
         return -1;
     DSH_FD(fd) = open(real, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 
-    return read_image(fd, typed, &bytes, err) ?: store(ctx, bytes.str, name, json, err);
+    return store_read_fd(fd, typed, &bytes, err) ?: store(ctx, bytes.str, name, json, err);
 }
 
 static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -86,11 +71,9 @@ static int get_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
 {
     const dsh_ctx *ctx = data;
     g_autofree char *id = dsh_json_unquote(dsh_json_member(call->args, "id"));
-    g_autofree char *path = g_build_filename(ctx->home, "attachments", id, NULL);
     DSH_BUF(bytes);
-    DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC);
 
-    if (read_image(fd, id, &bytes, err) < 0)
+    if (store_read(ctx, id, &bytes, err) < 0)
         return -1;
     g_autofree char *base64 = g_base64_encode((const guchar *)bytes.ptr, bytes.len);
 
@@ -135,8 +118,11 @@ static const dsh_command_v1 commands[] = {
 
 static int attachments_start(dsh_ctx *ctx, dsh_error *err)
 {
+    store_provide(ctx);
     return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), ctx, err);
 }
 
-DSH_PLUGIN(.id = "attachments", .summary = "Stores the images that go with messages",
+DSH_PLUGIN(.id = "attachments",
+           .summary = "Stores the images that go with messages, and scales them",
+           .provides = DSH_LIST(DSH_IMAGES_V1), .uses = DSH_LIST(DSH_PROCESS_V1),
            .needs = DSH_LIST(DSH_AGENT_V1, DSH_SPACES_V1), .start = attachments_start);

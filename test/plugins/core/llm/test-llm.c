@@ -1,4 +1,5 @@
 /* What needs several requests in one process, or messages that no command makes. */
+#include <dsh/images.h>
 #include <dsh/llm.h>
 #include <dshtest.h>
 
@@ -89,32 +90,48 @@ DSH_TEST(one_attempt_after_the_cooldown_decides)
     assert_states(session, "open half-open open half-open closed ");
 }
 
-static void assert_image(const char *name, const char *id, const char *expected)
+static int echo_encode(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const dsh_model *model,
+                       dsh_str message, dsh_buf *encoded, G_GNUC_UNUSED dsh_error *err)
 {
-    const dsh_llm_v1 *llm = dsh_test_service(DSH_LLM_V1);
-    dsh_model model;
-    dsh_error err;
-    DSH_BUF(message);
-    DSH_BUF(encoded);
-
-    dsh_jsonf(&message,
-              "{'role':'user','content':[{'type':'text','text':'See'},{'type':'image',"
-              "'attachment':{'attachmentId':%s,'mediaType':'image/png'}}]}",
-              id);
-    dsh_assert_ok(llm->select(llm, NULL, name, &model, &err), err);
-    dsh_assert_ok(llm->encode(llm, &model, message.str, &encoded, &err), err);
-    dsh_assert_contains(encoded.ptr, expected);
+    dsh_buf_add(encoded, message);
+    return 0;
 }
 
-DSH_TEST(an_image_comes_only_from_the_attachments_and_only_to_a_model_that_sees)
+DSH_TEST(a_provider_that_forwards_messages_whole_gets_no_opaque_data_of_another)
 {
-    dsh_test_write("~/attachments/abc", "PNG");
-    dsh_test_write("~/outside", "PNG");
-    dsh_test_boot("- include: base\n"
-                  "- insert: [{id: own, name: llm-chat, config: {base_url: 'http://own.invalid', "
-                  "model: eyes, images: [eyes]}}]");
-    assert_image("own", "abc", "\"data:image/png;base64,UE5H\"");
-    assert_image("own/blind", "abc", "\"See\\n[An image is attached here, but this model cannot");
-    assert_image("own", "../outside", "cannot be read");
-    assert_image("own", "missing", "cannot be read");
+    static const dsh_llm_provider_v1 provider = {.encode = echo_encode};
+    static const char reply[] =
+        DSH_JSON({"role":"assistant","source":{"provider":"signer"},
+        "content":[{"type":"text","text":"Hello","opaque":{"signature":"sealed"}}]});
+    dsh_error err;
+
+    dsh_test_boot("- include: base");
+    dsh_ctx *ctx = dsh_test_ctx();
+    const dsh_llm_v1 *llm = dsh_test_service(DSH_LLM_V1);
+
+    for (const char *const *row = DSH_LIST("signer", "stranger"); *row; row++) {
+        dsh_model model = {0};
+        DSH_BUF(encoded);
+
+        g_strlcpy(model.provider, *row, sizeof model.provider);
+        dsh_assert_ok(ctx->add_hook(ctx, DSH_LLM_PROVIDER_V1, *row, &provider, NULL, &err), err);
+        dsh_assert_ok(llm->encode(llm, &model, dsh_str_of(reply), &encoded, &err), err);
+        dsh_assert_contains(encoded.ptr, "Hello");
+        ck_assert_int_eq(strstr(encoded.ptr, "sealed") != NULL, dsh_same(*row, "signer"));
+    }
+}
+
+DSH_TEST(an_image_comes_only_from_the_attachments)
+{
+    const dsh_image_limits limits = {100, 4096};
+    DSH_BUF(bytes);
+
+    dsh_test_write("~/attachments/abc", "GIF89a");
+    dsh_test_write("~/outside", "GIF89a");
+    dsh_test_boot("- include: base");
+    const dsh_images_v1 *images = dsh_test_service(DSH_IMAGES_V1);
+
+    ck_assert_str_eq(images->fit(images, "abc", &limits, NULL, &bytes, NULL), "image/gif");
+    ck_assert_ptr_null(images->fit(images, "../outside", &limits, NULL, &bytes, NULL));
+    ck_assert_ptr_null(images->fit(images, "missing", &limits, NULL, &bytes, NULL));
 }

@@ -81,11 +81,11 @@ def run_long_task(bench: Bench, server: Any, kills: int) -> list[object]:
 
 def delegate(request: dict[str, Any]) -> Any:
     time.sleep(LATENCY)
-    last = request["messages"][-1]
-    if not last["content"].isdigit():
+    last = strict.said(request)
+    if not last.isdigit():
         return "Done."
     arguments = {"description": "part", "prompt": "Do your part."}
-    return strict.Reply(calls=[("subagent", arguments)] * int(last["content"]))
+    return strict.Reply(calls=[("subagent", arguments)] * int(last))
 
 
 def main() -> None:

@@ -207,6 +207,7 @@ struct fold *fold_layers(const struct host_options *options, const struct fold *
         .specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free),
         .files = g_ptr_array_new_with_free_func(g_free),
         .problems = g_ptr_array_new_with_free_func(g_free),
+        .closed_plugins = g_ptr_array_new_with_free_func(g_free),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .discards = g_ptr_array_new_with_free_func(g_free),
         .texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -240,6 +241,7 @@ void fold_free(struct fold *fold)
     g_ptr_array_unref(fold->specs);
     g_ptr_array_unref(fold->files);
     g_ptr_array_unref(fold->problems);
+    g_ptr_array_unref(fold->closed_plugins);
     g_ptr_array_unref(fold->notes);
     g_ptr_array_unref(fold->discards);
     g_ptr_array_unref(fold->open_libraries);

@@ -16,9 +16,10 @@ struct fold {
     GHashTable *texts;   /* path -> the layer as JSON */
     cJSON *patch_schema;
 
-    bool is_managed;      /* there is a managed layer */
-    bool in_managed;      /* it, or a layer that it includes, is being folded */
-    cJSON *library_rules; /* its `libraries` */
+    bool is_managed;           /* there is a managed layer */
+    bool in_managed;           /* it, or a layer that it includes, is being folded */
+    GPtrArray *closed_plugins; /* whose rows users add only if a managed layer lets them */
+    cJSON *library_rules;      /* its `libraries` */
     GPtrArray *open_libraries;
 };
 

@@ -59,8 +59,13 @@ int managed_check_library(const struct fold *fold, const char *path, dsh_error *
 int managed_check_plugin(const struct fold *fold, const struct spec *spec, const char *plugin,
                          dsh_error *err)
 {
-    if (spec->from_managed ||
-        !dsh_json_has_string(dsh_json_get(fold->library_rules, "managed_only"), plugin))
+    const cJSON *rules = fold->library_rules;
+    bool closed =
+        g_ptr_array_find_with_equal_func(fold->closed_plugins, plugin, g_str_equal, NULL) &&
+        !dsh_json_has_string(dsh_json_get(rules, "open_to_users"), plugin);
+
+    if (!fold->is_managed || spec->from_managed ||
+        !(closed || dsh_json_has_string(dsh_json_get(rules, "managed_only"), plugin)))
         return 0;
     return dsh_fail(err, DSH_E_CONFIG, "%s: only %s may add rows of the plugin '%s'", spec->origin,
                     fold->options->managed, plugin);

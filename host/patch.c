@@ -16,6 +16,7 @@
         "allow_dirs": {"type": "array", "items": {"type": "string", "pattern": "^/"}},    \
         "allow_sha256": {"type": "array",                                                 \
                          "items": {"type": "string", "pattern": "^[0-9a-fA-F]{64}$"}},    \
+        "open_to_users": {"type": "array", "items": {"type": "string"}},                  \
         "managed_only": {"type": "array", "items": {"type": "string"}}}})
 
 /* A row's part of a patch: the whole patch, or one item of its `insert`. */
@@ -209,12 +210,19 @@ static void change_row(struct fold *fold, const struct entry *patch, const char 
 
 static void set_library_rules(struct fold *fold, const struct entry *patch)
 {
-    if (!patch->layer->managed)
+    const cJSON *rules = dsh_json_get(patch->tree, "libraries");
+
+    /* A release names its new plugins so, and an upgrade then opens no way round a managed layer.
+     */
+    if (patch->layer->shipped)
+        DSH_JSON_EACH(plugin, dsh_json_get(rules, "managed_only"))
+            g_ptr_array_add(fold->closed_plugins, g_strdup(plugin->valuestring));
+    else if (!patch->layer->managed)
         fold_problem(fold, "%s: only the managed layer can have 'libraries'", patch->where);
     else if (fold->library_rules)
         fold_problem(fold, "%s: 'libraries' is given twice; join the two", patch->where);
     else
-        fold->library_rules = cJSON_Duplicate(dsh_json_get(patch->tree, "libraries"), true);
+        fold->library_rules = cJSON_Duplicate(rules, true);
 }
 
 void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)

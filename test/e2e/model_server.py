@@ -23,7 +23,8 @@ CALL_NUMBERS = itertools.count(1)
 
 def event(delta=None, finish=None, **members):
     """One server-sent event of a stream."""
-    chunk = {"choices": [{"index": 0, "delta": delta or {}, "finish_reason": finish}], **members}
+    chunk = {"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    chunk |= {"choices": [{"index": 0, "delta": delta or {}, "finish_reason": finish}], **members}
     return b"data: %b\n\n" % json.dumps(chunk, ensure_ascii=False).encode()
 
 
@@ -84,7 +85,7 @@ class Reply:
                 yield event({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
         if self.end == "close":
             finish = self.finish or ("tool_calls" if self.calls else "stop")
-            usage = self.usage or {"prompt_tokens": 10, "completion_tokens": 5}
+            usage = self.usage or {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
             yield event(finish=finish, usage=usage)
             yield DONE
 
@@ -101,6 +102,11 @@ def text_of(request):
     """All that the messages of a request say."""
     contents = (message["content"] for message in request["messages"])
     return "\n".join(each if isinstance(each, str) else json.dumps(each) for each in contents)
+
+
+def said(request):
+    """The newest message of a request, without the context that came before it."""
+    return request["messages"][-1]["content"].rpartition("</context>\n\n")[2]
 
 
 def tools_of(request):
@@ -127,6 +133,8 @@ def check_request(request, needs_reasoning):
     names = tools_of(request)
     assert all(map(TOOL_NAME.fullmatch, names)), f"a bad tool name is among {names}"
     assert len(set(names)) == len(names), "tool names must be unique"
+    roles = "".join(message["role"][0] for message in request["messages"])
+    assert not re.search("uu|tu|aa", roles), f"the roles must take turns: {roles}"
     unanswered = set()
     for message in request["messages"]:
         if message["role"] == "tool":
@@ -180,8 +188,10 @@ class Connection(socketserver.StreamRequestHandler):
 
 class ModelServer(socketserver.ThreadingTCPServer):
     """`requests`, `bodies`, `headers` and `targets` record each request: parsed, as bytes, its
-    headers and its path. `stalled` is set once a reply has stalled."""
+    headers and its path. `stalled` is set once a reply has stalled. `pages` has the JSON at other
+    paths."""
 
+    path = "/chat/completions"
     daemon_threads = True
     request_queue_size = 128
 
@@ -192,6 +202,7 @@ class ModelServer(socketserver.ThreadingTCPServer):
         self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_address[1]}"
         self.requests, self.bodies, self.headers, self.targets = [], [], [], []
         self.refusals = []
+        self.pages = {}
         self.connections = 0
         self.needs_reasoning = True
         self.respond = None  # a function of the request, for when the queue is empty
@@ -208,7 +219,17 @@ class ModelServer(socketserver.ThreadingTCPServer):
         """The texts of the tool results in a request."""
         return [m["content"] for m in self.requests[request]["messages"] if m["role"] == "tool"]
 
+    def check(self, request):
+        check_request(request, self.needs_reasoning)
+
+    def render(self, reply):
+        return reply.raw()
+
     def answer(self, target, headers, body):
+        if target in self.pages:
+            return Raw(json.dumps(self.pages[target]).encode())
+        if not body or target.startswith("/api/"):
+            return error(404, "There is no such page.")
         try:
             request = json.loads(body.decode())
             with self._lock:
@@ -216,16 +237,16 @@ class ModelServer(socketserver.ThreadingTCPServer):
                 self.bodies.append(body)
                 self.headers.append(headers)
                 self.targets.append(target)
-                assert target.endswith("/chat/completions"), f"nothing is at {target}"
-                check_request(request, self.needs_reasoning)
+                assert target.partition("?")[0].endswith(self.path), f"nothing is at {target}"
+                self.check(request)
                 assert self._queue or self.respond, "no reply is scripted for this request"
                 reply = self._queue.popleft() if self._queue else self.respond
             reply = reply(request) if callable(reply) else reply
+            reply = Reply(reply) if isinstance(reply, str) else reply
+            return self.render(reply) if isinstance(reply, Reply) else reply
         except Exception as fault:
             self.refusals.append(repr(fault))
             return error(400, repr(fault))
-        reply = Reply(reply) if isinstance(reply, str) else reply
-        return reply.raw() if isinstance(reply, Reply) else reply
 
     def __exit__(self, *failure):
         self.shutdown()

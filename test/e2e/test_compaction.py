@@ -51,7 +51,7 @@ def test_a_long_task_fits_and_keeps_its_request_and_its_prefix(dshc, model):
     assert breaks == len(dshc.events("compaction/end"))
     first = next(n for n, request in enumerate(model.requests) if wants_summary(request))
     asked, before = model.requests[first], model.requests[first - 1]
-    assert asked["messages"][:-1] == before["messages"][: len(asked["messages"]) - 1]
+    assert asked["messages"][:-2] == before["messages"][: len(asked["messages"]) - 2]
     assert asked["tools"] == before["tools"]
     assert dshc.command("summary")["summary"] == "Summary: on track."
     assert "compacted" in dshc.command("usage")["cacheBreaks"][-1]["cause"]

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from harness import BINARY, SOURCE, wait_for
-from model_server import Reply, call, error
+from model_server import Reply, call, error, said
 from terminal import Terminal
 
 
@@ -34,7 +34,7 @@ def test_stdin_is_read_only_when_named(dshc, model):
     assert idle.wait(60) == 0
     dshc("run", "explain", "-", input="piped")
     dshc("run", "-", input="- a list")
-    assert [r["messages"][-1]["content"] for r in model.requests] == [
+    assert [said(request) for request in model.requests] == [
         "hi",
         "explain\n\npiped",
         "- a list",
@@ -61,7 +61,7 @@ def test_each_request_starts_with_the_one_before_even_after_a_resume(dshc, model
     dshc("run", "--continue", "--permission", "danger-full-access", "two", env={"TZ": "UTC+12"})
     for before, after in zip(model.bodies, model.bodies[1:]):
         assert after.startswith(messages_of(before))
-    added = [m["content"] for m in model.requests[-1]["messages"][-3:]]
+    added = model.requests[-1]["messages"][-1]["content"].split("\n\n")
     assert "Today is" in added[0] and "danger-full-access" in added[1] and added[2] == "two"
     assert len(dshc.events("request/header")) == 1
 

@@ -101,7 +101,7 @@ def test_export_keeps_tool_output_inside_its_fence(dshc, model):
 def test_doctor_names_each_fix(dshc):
     dshc.write("~/patch.yml", "- {id: toolz, disabled: true}")
     shown = dshc("doctor", code=1).stdout
-    assert "did you mean 'tools'" in shown and "fix: run `dshc auth set`" in shown
+    assert "did you mean 'tools'" in shown and "run `dshc auth set DEEPSEEK_API_KEY`" in shown
 
 
 def test_doctor_asks_the_model_once(dshc, model):

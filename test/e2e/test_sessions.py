@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from harness import wait_for
-from model_server import Reply, call
+from model_server import Reply, call, text_of
 from terminal import Terminal
 
 
@@ -54,7 +54,7 @@ def test_a_log_cut_anywhere_can_be_continued(dshc, model):
         events = dshc.events("turn/start", "turn/end", "step/start", "step/end")
         assert sum(1 if e["type"].endswith("start") else -1 for e in events) == 0
         if b'"inserted"' in whole[:cut].rpartition(b"\n")[0]:
-            assert [m["content"] for m in model.requests[-1]["messages"]].count("first") == 1
+            assert text_of(model.requests[-1]).split("\n").count("first") == 1
 
 
 def test_a_kill_between_call_and_result_gives_one_result_and_no_rerun(dshc, model):

@@ -1,9 +1,10 @@
 """Spaces, setups and instruction files."""
 
 import json
+import re
 
 import pytest
-from model_server import call
+from model_server import call, text_of
 
 REVIEW = {"id": "review", "name": "Review", "system_prompt": "Review.", "enabled_tools": ["echo"]}
 
@@ -91,8 +92,8 @@ def test_a_bad_file_leaves_a_session_with_the_minimal_setup(dshc, model, setups,
 
 
 def instructions(model):
-    texts = [message["content"] for message in model.requests[-1]["messages"]]
-    return [text for text in texts if text.startswith('<context name="instructions">')]
+    whole = r'<context name="instructions">.*?</context>'
+    return re.findall(whole, text_of(model.requests[-1]), re.DOTALL)
 
 
 def test_instruction_files_come_from_the_home_and_the_git_root_down(dshc, model):

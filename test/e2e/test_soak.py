@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from harness import SANITIZED, wait_for
-from model_server import Reply, call, text_of
+from model_server import Reply, call, said, text_of
 
 SECONDS = int(os.environ.get("DSHC_SOAK_SECONDS", 0))
 WARM_UP, LEAST_ROUNDS, GROWTH_KB = 20, 60, 4096
@@ -21,7 +21,7 @@ def respond(request):
         "stall": Reply("Thinking", end="stall"),
         "ask": call("bash", command="echo hello"),
         "delegate": call("subagent", description="part", prompt="do it"),
-    }[last["content"]]
+    }[said(request)]
 
 
 def play_round(gateway, dshc, chance, number):

@@ -111,7 +111,7 @@ def test_subagents_spend_their_parents_money(dshc, model):
 
 
 def test_a_cap_that_cannot_be_checked_stops_the_run(dshc, model):
-    assert "has no price" in dshc("run", "--budget", "5usd", "go", code=2).stderr
+    assert "has no price" in dshc("run", "--model", "new", "--budget", "5usd", "go", code=2).stderr
     assert "no budget" in dshc("run", "--budget", "lots", "go", code=2).stderr
     dshc.write("~/budget.json", '{"max_tokens": 10,}')
     assert "budget.json" in dshc("run", "go", code=2).stderr

@@ -5,7 +5,7 @@ import signal
 import threading
 
 from harness import wait_for
-from model_server import Reply, call, error, text_of, tools_of
+from model_server import Reply, call, error, said, text_of, tools_of
 from terminal import Terminal
 
 WRITE = call("write_file", path="new.txt", content="new\n")
@@ -47,7 +47,7 @@ def test_children_run_at_once_with_fresh_histories(dshc, model):
             return "All back."
         assert "the secret plan" not in text_of(request)
         together.wait()
-        return "did " + request["messages"][-1]["content"]
+        return "did " + said(request)
 
     model.play(Reply(calls=[spawn(f"part {n}") for n in range(20)]))
     model.respond = respond
@@ -106,7 +106,7 @@ def test_a_background_child_reports_when_it_is_done(dshc, model):
 
 def test_cancel_reaches_the_whole_tree(dshc, model):
     def respond(request):
-        if request["messages"][-1]["content"] == "middle":
+        if said(request) == "middle":
             return Reply(calls=[spawn("leaf"), spawn("leaf", background=True)])
         return STALL
 

@@ -10,7 +10,7 @@ import time
 
 import pytest
 from harness import wait_for
-from model_server import DONE, KEY, Raw, Reply, call, event, text_of
+from model_server import DONE, KEY, Raw, Reply, call, event, said, text_of
 from tmux import Tmux
 
 WRITE = call("write_file", path="a.txt", content="new line\n")
@@ -25,7 +25,7 @@ def tmux(dshc):
 
 
 def last_said(model):
-    return model.requests[-1]["messages"][-1]["content"]
+    return said(model.requests[-1])
 
 
 def test_without_a_terminal_it_points_to_run(dshc):

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from model_server import call, text_of
+from model_server import call, said, text_of
 
 UTF16 = ["utf-16-le", "utf-16-be"]
 
@@ -97,7 +97,7 @@ def test_utf16_on_the_standard_input_is_decoded(dshc, model, encoding):
     model.play("ok")
     with dshc.write("in", marked("差分 😀", encoding)).open() as source:
         dshc("run", "review", "-", stdin=source)
-    assert model.requests[0]["messages"][-1]["content"] == "review\n\n差分 😀"
+    assert said(model.requests[0]) == "review\n\n差分 😀"
     with dshc.write("in", marked("key-1234-5678\r\n", encoding)).open() as source:
         dshc("auth", "set", "OTHER", stdin=source)
     assert '"key-1234-5678"' in (dshc.home / "credentials").read_text()

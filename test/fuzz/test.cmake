@@ -1,11 +1,13 @@
 # dshc_fuzz(NAME [plugin source or folder...]): test/fuzz/NAME.c, with its seeds in seeds/NAME/.
+# Targets whose names differ only after a hyphen share a source.
 set(fuzz_dir ${CMAKE_CURRENT_LIST_DIR})
 add_library(fuzz-common OBJECT ${fuzz_dir}/common.c)
 target_link_libraries(fuzz-common PUBLIC dshhost)
 target_compile_definitions(fuzz-common PUBLIC PREFIX="${PROJECT_BINARY_DIR}" DSH_PLUGIN_VERSION="0")
 
 function(dshc_fuzz name)
-    add_executable(fuzz-${name} ${fuzz_dir}/${name}.c)
+    string(REGEX REPLACE "-.*" "" source ${name})
+    add_executable(fuzz-${name} ${fuzz_dir}/${source}.c)
     target_link_libraries(fuzz-${name} PRIVATE fuzz-common dshhost)
     foreach(pattern ${ARGN})
         file(GLOB sources ${PROJECT_SOURCE_DIR}/plugins/${pattern})
@@ -23,7 +25,10 @@ function(dshc_fuzz name)
 endfunction()
 
 dshc_fuzz(json)
-dshc_fuzz(stream models/llm-chat/deltas.c models/llm-chat/refusal.c)
+foreach(protocol chat messages responses)
+    dshc_fuzz(stream-${protocol} models/llm-${protocol}/*.c)
+    target_compile_definitions(fuzz-stream-${protocol} PRIVATE PROTOCOL=${protocol}_protocol)
+endforeach()
 dshc_fuzz(log)
 dshc_fuzz(layers)
 dshc_fuzz(commands tools/tool-shell/split.c core/approvals/rules.c core/approvals/match.c)

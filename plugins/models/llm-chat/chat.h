@@ -1,51 +1,61 @@
-/* What the files of the llm-chat plugin share. */
+/* The chat-completions protocol. Each file calls only what stands below it here. */
 #ifndef CHAT_H
 #define CHAT_H
 
-#include <dsh/credentials.h>
-#include <dsh/http.h>
-#include <dsh/llm.h>
 #include <dshlib.h>
+#include <dshlib/wire.h>
 
-/* Read-only once the row has started. */
-struct chat {
-    dsh_ctx *ctx;
-    const dsh_http_v1 *http;
-    const dsh_credentials_v1 *credentials;
-    const cJSON *config;
-    const char *url;
-    const char *url_origin; /* the setting that the URL comes from, for messages */
-    const char *model;
-    const char *key_ref; /* NULL for a server that needs no key */
-    const char *thinking;
+/* protocol.c */
+extern const dsh_protocol chat_protocol;
+
+/* encode.c */
+void chat_write_user(const dsh_encoder *encoder, dsh_str blocks);
+void chat_write_assistant(const dsh_encoder *encoder, dsh_str blocks);
+
+/* Watches a reply's text for DeepSeek's own call syntax. Start it zeroed. */
+struct markup {
+    dsh_buf line;
+    bool fenced, found;
 };
 
-bool chat_takes_images(const struct chat *chat, const dsh_model *model);
+/* One stream. */
+struct deltas {
+    GPtrArray *calls;
+    cJSON *members;              /* of the message itself, which the server wants back */
+    const char *reasoning_field; /* where the reasoning came; static */
+    struct markup markup;
 
-/* Appends the wire messages for one of ours, each after a comma. */
-int chat_encode(void *data, const dsh_model *model, dsh_str message, dsh_buf *encoded,
-                dsh_error *err);
-
-/* A request's body. The history is borrowed, never copied. */
-struct body {
-    dsh_buf head, tail;
-    dsh_str pieces[3];
+    /* The last event that held only prose: the bytes around its string, and whether it was text. */
+    dsh_buf before, after;
+    bool frames_text;
 };
 
-void body_init(struct body *body, const struct chat *chat, const dsh_llm_request *request);
-void body_clear(struct body *body);
+/* deltas.c */
+int deltas_take(dsh_attempt *attempt, dsh_str event, dsh_error *err);
+int deltas_finish(dsh_attempt *attempt, dsh_error *err);
+void deltas_clear(void *state);
 
-/* [blocks] */
-int chat_stream(void *data, const dsh_llm_request *request, dsh_llm_stream *stream, dsh_error *err);
+/* calls.c */
+int calls_take(dsh_attempt *attempt, const cJSON *fragment, dsh_error *err);
+/* Returns how many there were. */
+int calls_hand_over(dsh_attempt *attempt);
 
-/* An error as a server gave it: as a response, or inside a stream that began well. */
-struct refusal {
-    int status;
-    dsh_str headers, body;
-};
+/* details.c: keeps the members of a delta that go back with the message. Returns 1 if it had any.
+ */
+int details_take(dsh_attempt *attempt, const cJSON *delta, dsh_error *err);
+void details_hand_over(dsh_attempt *attempt);
 
-/* Always fails, with the server's words and what to do. Tells `stream` if a retry may help. */
-int refusal_report(const struct chat *chat, const struct refusal *refusal, dsh_llm_stream *stream,
-                   dsh_error *err);
+/* markup.c */
+void markup_feed(struct markup *markup, dsh_str text);
+/* Whether the text that has been fed holds a call. */
+bool markup_finish(struct markup *markup);
+
+/* A string member that is not empty, or NULL. */
+static inline const char *non_empty(const cJSON *object, const char *key)
+{
+    const char *text = dsh_json_string(object, key, "");
+
+    return *text ? text : NULL;
+}
 
 #endif

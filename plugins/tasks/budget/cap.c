@@ -67,7 +67,9 @@ static double share_used(const struct cap *cap, const struct spending *spent, in
 static int check_priced(const struct budget *budget, const dsh_turn *turn,
                         const struct spending *spent, dsh_error *err)
 {
-    if (*spent->unpriced || !model_has_price(budget, turn->model->id))
+    g_autoptr(cJSON) price = price_find(budget, turn->model->provider, turn->model->id);
+
+    if (*spent->unpriced || !price)
         return dsh_fail(err, DSH_E_CONFIG,
                         "the budget caps cost, but the model '%s' has no price; add it under "
                         "`prices` in budget.json, or cap tokens",
@@ -190,7 +192,8 @@ static int before_request(void *data, const dsh_turn *turn, dsh_error *err)
 const dsh_agent_hooks_v1 cap_hooks = {.before_request = before_request};
 
 /* "500k" and "2m" are tokens, "$5" and "5usd" are money, and "off" is neither. */
-static int cap_parse(const char *typed, struct cap *cap, dsh_error *err)
+static int cap_parse(const struct budget *budget, const char *typed, struct cap *cap,
+                     dsh_error *err)
 {
     g_autofree char *text = g_ascii_strdown(typed, -1);
     const char *digits = text + strcspn(text, G_CSET_DIGITS ".-");
@@ -202,6 +205,12 @@ static int cap_parse(const char *typed, struct cap *cap, dsh_error *err)
     *cap = (struct cap){.times = 1};
     if (dsh_same(text, "off"))
         return 0;
+    if (is_money && amount > 0 && !strchr(text, '$') && !strstr(text, "usd") &&
+        prices_are_dollars(budget))
+        return dsh_fail(
+            err, DSH_E_USAGE,
+            "prices are in US dollars, so give the budget as in 5usd; or set `currency` "
+            "and your own `prices` in budget.json");
     if (is_money && amount > 0 && amount < 1e9)
         cap->cost = amount;
     else if (digits == text && (scale > 1 || !*unit) && amount * scale >= 1 &&
@@ -221,7 +230,7 @@ static int budget_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
     struct cap cap;
     DSH_BUF(text);
 
-    if (typed && (cap_parse(typed, &cap, err) < 0 || cap_save(call->session, &cap, err) < 0))
+    if (typed && (cap_parse(data, typed, &cap, err) < 0 || cap_save(call->session, &cap, err) < 0))
         return -1;
     if (cap_read(data, call->session, &cap, err) < 0 ||
         spending_read(data, call->session, &spent, err) < 0)

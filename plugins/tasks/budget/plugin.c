@@ -1,4 +1,5 @@
 #include "budget.h"
+#include <dshlib/provider-config.h>
 
 static int budget_start(dsh_ctx *ctx, dsh_error *err)
 {
@@ -13,19 +14,19 @@ static int budget_start(dsh_ctx *ctx, dsh_error *err)
     return dsh_ctx_add_commands(ctx, &usage_command, 1, budget, err);
 }
 
-static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
+static const char config_schema[] = DSH_JSON({
+    "type" : "object", "properties":
+    {
     "max_tokens": {"type": "integer", "minimum": 1,
         "description": "The cap on tokens of a session that has not set its own"},
     "max_cost": {"type": "number", "minimum": 0.0001,
         "description": "The cap on cost of a session that has not set its own"},
     "currency": {"type": "string", "maxLength": 8, "default": "$",
         "description": "What is written before an amount"},
-    "prices": {"type": "object", "description": "By model id, for a million tokens",
-        "additionalProperties": {"type": "object", "required": ["input", "output"], "properties": {
-            "input": {"type": "number", "minimum": 0},
-            "cached_input": {"type": "number", "minimum": 0},
-            "output": {"type": "number", "minimum": 0}}}}}});
+    "prices":) "{" DSH_JSON("type": "object",
+        "description": "By model id, for a million tokens. They win over a preset's.")
+    ",\"additionalProperties\":{" DSH_PRICE_SCHEMA "}}}}";
 
-DSH_PLUGIN(.id = "budget", .summary = "Counts tokens and cost, and pauses a session at its cap",
-           .needs = DSH_LIST(DSH_ASKS_V1), .config_schema = config_schema, .critical = true,
-           .start = budget_start);
+    DSH_PLUGIN(.id = "budget", .summary = "Counts tokens and cost, and pauses a session at its cap",
+               .needs = DSH_LIST(DSH_ASKS_V1), .config_schema = config_schema, .critical = true,
+               .start = budget_start);

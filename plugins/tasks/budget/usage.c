@@ -107,9 +107,9 @@ static int usage_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
 
     dsh_jsonf(result,
               "{'requests':%ld,'inputTokens':%ld,'cacheReadTokens':%ld,'outputTokens':%ld,"
-              "'cacheHitRate':%g",
-              spent.requests, spent.input, spent.cached, spent.output,
-              (double)spent.cached / (double)MAX(spent.input + spent.cached, 1));
+              "'cacheWriteTokens':%ld,'cacheHitRate':%g",
+              spent.requests, spent.input, spent.cached, spent.output, spent.written,
+              (double)spent.cached / (double)MAX(spent.input + spent.cached + spent.written, 1));
     if (*spent.unpriced)
         dsh_jsonf(result, "'unpriced':%s", spent.unpriced);
     else
@@ -129,6 +129,9 @@ static void usage_render(dsh_str result, dsh_buf *text)
                    dsh_json_int(usage, "requests", 0), dsh_json_int(usage, "inputTokens", 0),
                    dsh_json_int(usage, "cacheReadTokens", 0),
                    cJSON_GetNumberValue(dsh_json_get(usage, "cacheHitRate")) * 100);
+    if (dsh_json_int(usage, "cacheWriteTokens", 0))
+        dsh_buf_printf(text, "          and %ld written to the cache\n",
+                       dsh_json_int(usage, "cacheWriteTokens", 0));
     dsh_buf_printf(text, "Output    %ld tokens\n", dsh_json_int(usage, "outputTokens", 0));
     if (dsh_json_get(usage, "cost"))
         dsh_buf_printf(text, "Cost      %s\n", dsh_json_string(usage, "costText", ""));

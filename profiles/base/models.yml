@@ -14,11 +14,14 @@
     - id: deepseek
       name: llm-chat
       config:
+        preset: deepseek
         base_url: https://api.deepseek.com
         key_ref: DEEPSEEK_API_KEY
         model: deepseek-flash
-        models: [deepseek-flash, deepseek-v4-pro]
-        images: [deepseek-flash]
-        context_window: 1048576
-        max_tokens: 65536
-        thinking: deepseek
+    - id: llm-presets
+      name: llm-presets
+      for: [model, run, doctor, web, terminal]
+
+# Where there is a managed layer, users add rows of these only if it lets them.
+- libraries:
+    managed_only: [llm-messages, llm-responses]

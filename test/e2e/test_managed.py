@@ -147,3 +147,13 @@ def test_a_user_cannot_wrap_the_service_of_a_locked_row(machine, dshc):
     machine.manage("- include: base\n- {id: masking, disabled: true}\n")
     dshc.patch({"insert": [{"id": "mine", "name": "masking"}]})
     assert "would wrap dsh.credentials/1" in machine("config", "check", code=2).stdout
+
+
+@pytest.mark.parametrize("plugin", ["llm-messages", "llm-responses"])
+def test_a_newer_provider_is_closed_until_the_layer_opens_it(dshc, machine, plugin):
+    add = ["model", "add", "openai", "--base-url", "http://model.invalid", "--protocol", plugin[4:]]
+    machine.manage((SOURCE / "examples/enterprise/managed.yml").read_text())
+    assert f"may add rows of the plugin '{plugin}'" in machine(*add, code=2).stderr
+    assert not (dshc.home / "patch.yml").read_text()
+    machine.manage(f"- libraries: {{open_to_users: [{plugin}]}}")
+    machine(*add)

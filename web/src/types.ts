@@ -137,6 +137,7 @@ export interface State {
   inbox?: Waiting[];
   stats?: Stats;
   models?: {
+    advice?: string;
     current?: { provider: string; model: string; effort: string; stand_in: boolean };
     providers: Provider[];
   };

@@ -1,5 +1,6 @@
 /* auth set, auth remove and auth status. */
 #include "credentials.h"
+#include <dsh/host.h>
 #include <poll.h>
 #include <termios.h>
 #include <unistd.h>
@@ -97,6 +98,25 @@ static int list_names(struct credentials *credentials, GPtrArray *names, dsh_err
     return 0;
 }
 
+/* A key that a row needs is listed even while it is missing, so that it can be added. */
+static void add_needed_names(dsh_ctx *ctx, GPtrArray *names)
+{
+    DSH_ACQUIRE(dsh_host_v1, host, ctx, DSH_HOST_V1);
+    DSH_BUF(json);
+
+    if (host)
+        host->describe(host, &json);
+    g_autoptr(cJSON) rows = dsh_json_tree(dsh_json_member(json.str, "rows"));
+
+    DSH_JSON_EACH(row, rows) {
+        const char *name = dsh_json_string(dsh_json_get(row, "config"), "key_ref", NULL);
+
+        if (name && !dsh_json_bool(row, "disabled", false) &&
+            !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+}
+
 static int status_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     struct credentials *credentials = data;
@@ -106,6 +126,7 @@ static int status_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
 
     if ((only && name_check(only, err) < 0) || list_names(credentials, names, err) < 0)
         return -1;
+    add_needed_names(credentials->ctx, names);
     if (only) {
         g_ptr_array_set_size(names, 0);
         g_ptr_array_add(names, g_strdup(only));

@@ -1,5 +1,6 @@
 /* Secrets by name, from the environment or the store. */
 #include "credentials.h"
+#include <dsh/host.h>
 
 enum {
     MAX_NAME_BYTES = 128
@@ -150,4 +151,5 @@ static int credentials_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "credentials", .summary = "Keeps keys by name",
-           .provides = DSH_LIST(DSH_CREDENTIALS_V1), .critical = true, .start = credentials_start);
+           .provides = DSH_LIST(DSH_CREDENTIALS_V1), .uses = DSH_LIST(DSH_HOST_V1),
+           .critical = true, .start = credentials_start);

@@ -106,21 +106,24 @@ static void check_model(dsh_ctx *ctx, const dsh_invocation *call, dsh_buf *resul
 {
     DSH_ACQUIRE(dsh_llm_v1, llm, ctx, DSH_LLM_V1);
     dsh_error err = {.message = "no row provides " DSH_LLM_V1};
+    g_autofree char *wanted = dsh_json_unquote(dsh_json_member(call->args, "model"));
     dsh_model model;
 
-    if (!llm || llm->select(llm, NULL, NULL, &model, &err) < 0) {
+    if (!llm || llm->select(llm, NULL, wanted, &model, &err) < 0) {
         report(result, "model", "fail", err.message, "`dshc model list` shows what can be used");
         return;
     }
     if (model.stand_in) {
+        g_autoptr(cJSON) models = run_command(ctx, call, "model list", &err);
+
         report(result, "key", "fail", "the default model has no key",
-               "run `dshc auth set`, or set DEEPSEEK_API_KEY");
+               dsh_json_string(models, "advice", NULL));
         return;
     }
     g_autofree char *name = g_strdup_printf("%s/%s", model.provider, model.id);
     g_autofree char *answers = g_strconcat(name, " answers", NULL);
 
-    report(result, "key", "ok", "the default model has what it needs", NULL);
+    report(result, "key", "ok", "the model has what it needs", NULL);
     if (dsh_str_is(dsh_json_member(call->args, "offline"), "true"))
         report(result, "model", "ok", name, NULL);
     else if (ask_model(llm, &model, call->cancel, &err) < 0)
@@ -175,10 +178,10 @@ static void doctor_render(dsh_str result, dsh_buf *text)
 static const dsh_command_v1 command = {
     .name = "doctor",
     .summary = "Check the config, key, model, sandbox and git",
-    .args_schema =
-        DSH_JSON({"properties": {
+    .args_schema = DSH_JSON({"properties": {
+        "model": {"type": "string", "description": "The model to check, if not the default"},
         "offline": {"type": "boolean", "description": "Send the model no test request"}}}),
-                 .run = doctor_run, .render = doctor_render,
+         .run = doctor_run, .render = doctor_render,
 };
 
 static int doctor_start(dsh_ctx *ctx, dsh_error *err)

@@ -1,1 +1,1 @@
-dshc_plugin(reload)
+dshc_plugin(reload LIBRARIES PkgConfig::FYAML)

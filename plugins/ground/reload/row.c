@@ -1,6 +1,7 @@
 /* `config row`: changes a running row through the home's patch.yml, and leaves the user's own lines
  * there as they are. */
 #include "reload.h"
+#include <dshlib/layer.h>
 
 #define MARK " # set in a workbench"
 
@@ -26,36 +27,41 @@ static int check_row(const struct reload *reload, const char *id, dsh_error *err
 }
 
 /* Each setting is one marked line at the end, in place of the earlier one that has its `start`. */
-static void put_line(dsh_buf *layer, dsh_str start, dsh_str value, const char *end)
+static void put_line(dsh_buf *layer, dsh_buf *added, dsh_str start, dsh_str value, const char *end)
 {
     DSH_BUF(kept);
     DSH_BUF(compact);
 
-    for (dsh_str rest = layer->str, line; dsh_text_next_line(&rest, &line);)
-        if (!dsh_str_equal(dsh_text_head(line, start.len), start) ||
-            !dsh_str_is(dsh_text_tail(line, strlen(MARK)), MARK))
+    for (dsh_str rest = layer->str, line; dsh_text_next_line(&rest, &line);) {
+        g_autofree char *text = g_strstrip(g_strndup(line.ptr, line.len));
+
+        if (!g_str_has_prefix(text, start.ptr) || !g_str_has_suffix(text, MARK))
             dsh_buf_printf(&kept, "%.*s\n", DSH_STR_ARG(line));
+    }
     dsh_buf_set_len(layer, 0);
+    dsh_buf_add(layer, kept.str);
     dsh_json_compact(&compact, value);
-    dsh_buf_printf(layer, "%s%.*s%s%s" MARK "\n", kept.ptr, DSH_STR_ARG(start), compact.ptr, end);
+    dsh_buf_printf(added, "%.*s%s%s" MARK "\n", DSH_STR_ARG(start), compact.ptr, end);
 }
 
-static void put_changes(dsh_buf *layer, dsh_str args)
+static int put_changes(const char *path, dsh_buf *layer, dsh_str args, dsh_error *err)
 {
     dsh_str id = dsh_json_member(args, "id"), disabled = dsh_json_member(args, "disabled");
     DSH_BUF(start);
+    DSH_BUF(added);
 
     dsh_buf_printf(&start, "- {id: %.*s, optional: true, ", DSH_STR_ARG(id));
     size_t common = start.len;
 
     dsh_buf_puts(&start, "disabled: ");
     if (disabled.len)
-        put_line(layer, start.str, disabled, "}");
+        put_line(layer, &added, start.str, disabled, "}");
     for (dsh_json_walk walk = {.rest = dsh_json_member(args, "set")}; dsh_json_next(&walk);) {
         dsh_buf_set_len(&start, common);
         dsh_buf_printf(&start, "set: {\"%.*s\": ", DSH_STR_ARG(walk.key));
-        put_line(layer, start.str, walk.value, "}}");
+        put_line(layer, &added, start.str, walk.value, "}}");
     }
+    return dsh_layer_append(path, layer, added.str, err);
 }
 
 static int row_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -73,8 +79,7 @@ static int row_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
          !dsh_error_is(err, "not_found")))
         return -1;
     dsh_buf_add(&after, before.str);
-    put_changes(&after, call->args);
-    if (dsh_file_save(path, after.str, err) < 0)
+    if (put_changes(path, &after, call->args, err) < 0 || dsh_file_save(path, after.str, err) < 0)
         return -1;
     if (reload_rows(reload, &changed, err) < 0) {
         dsh_file_save(path, before.str, NULL);

@@ -26,7 +26,8 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
 
 static const char introduction[] =
     "This is the local adapter, not a model: it cannot read or answer your message. To use "
-    "DeepSeek, run `dshc auth set` and paste an API key, or set DEEPSEEK_API_KEY.";
+    "DeepSeek, run `dshc auth set` and paste an API key. For another provider, run `dshc model "
+    "presets`, and then `dshc model add NAME`.";
 
 static int local_describe(G_GNUC_UNUSED void *data, dsh_model *model, G_GNUC_UNUSED dsh_error *err)
 {

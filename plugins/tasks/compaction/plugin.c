@@ -74,7 +74,8 @@ static int compact_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
     if (llm->select(llm, call->session, NULL, &model, err) < 0)
         return -1;
     if (model.stand_in)
-        return dsh_fail(err, "credential_missing", "a summary needs a model; run `dshc auth set`");
+        return dsh_fail(err, "credential_missing",
+                        "a summary needs a model; `model list` says how to get one");
     dsh_str header = dsh_json_member(last.str, "header");
     g_autofree char *system = dsh_json_unquote(dsh_json_member(header, "system"));
     const dsh_turn turn = {.session = call->session,

@@ -30,17 +30,24 @@ static int read_prompt(const cJSON *args, dsh_cancel *cancel, dsh_buf *prompt, d
 }
 
 /* A script must never take the stand-in's reply for an answer. */
-static int check_model(const struct ui *ui, dsh_session *session, const cJSON *args, dsh_error *err)
+static int check_model(const struct ui *ui, dsh_session *session, const cJSON *args,
+                       dsh_cancel *cancel, dsh_error *err)
 {
     const dsh_llm_v1 *llm = ui->ctx->service(ui->ctx, DSH_LLM_V1);
     dsh_model model;
 
     if (llm->select(llm, session, dsh_json_string(args, "model", NULL), &model, err) < 0)
         return dsh_fail(err, DSH_E_USAGE, "%s", err->message);
-    if (model.stand_in && !ui->streams && !dsh_json_bool(args, "stand_in", false))
+    if (!model.stand_in || dsh_json_bool(args, "stand_in", false))
+        return 0;
+    g_autoptr(cJSON) models = dsh_command_call(ui->ctx, NULL, cancel, NULL, "model list", "{}");
+    const char *advice = dsh_json_string(models, "advice", "run `dshc auth set`.");
+
+    if (!ui->streams)
         return dsh_fail(err, DSH_E_USAGE,
-                        "there is no key for the model: run `dshc auth set`, or "
-                        "set DEEPSEEK_API_KEY; --model local runs the offline adapter");
+                        "there is no key for the model: %s --model local runs the offline adapter.",
+                        advice);
+    dsh_print_inert(stderr, "%s\n", advice);
     return 0;
 }
 
@@ -115,7 +122,9 @@ static dsh_session *open_earlier(const struct ui *ui, const dsh_invocation *call
                       session->id, session->root(session));
         return NULL;
     }
-    return session && check_model(ui, session, args, err) == 0 ? g_steal_pointer(&session) : NULL;
+    return session && check_model(ui, session, args, call->cancel, err) == 0
+               ? g_steal_pointer(&session)
+               : NULL;
 }
 
 static dsh_session *open_session(const struct ui *ui, const dsh_invocation *call, const cJSON *args,
@@ -131,7 +140,7 @@ static dsh_session *open_session(const struct ui *ui, const dsh_invocation *call
     }
     if (resumes)
         return open_earlier(ui, call, args, err);
-    if (check_model(ui, NULL, args, err) < 0)
+    if (check_model(ui, NULL, args, call->cancel, err) < 0)
         return NULL;
     if (worktree)
         return open_in_worktree(ui, call, err);

@@ -178,7 +178,9 @@ static void draw_welcome(const struct app *app, struct box box)
     if (dsh_json_bool(model, "stand_in", false))
         lines_add(lines, box.width, "",
                   "\n" WARN "There is no API key yet" PLAIN
-                  ", so the local adapter answers, which is no model. Press Alt+K to add one.");
+                  ", so the local adapter answers, which is no model. Press Alt+K to add one.\n" DIM
+                  "%s",
+                  dsh_json_string(source_get(app, SOURCE_STATE, "models"), "advice", ""));
     for (guint row = 0; row < lines->len; row++)
         screen_put(box, box.height / 3 + (int)row, lines->pdata[row], false);
 }

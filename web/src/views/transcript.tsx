@@ -216,7 +216,10 @@ function Welcome(): VNode | null {
       </p>
       {state.value.models?.current?.stand_in && (
         <p class="notice warning">
-          <span>There is no key yet, so a stand-in answers. It is not a model.</span>
+          <span>
+            There is no key yet, so a stand-in answers. It is not a model.{" "}
+            {state.value.models.advice}
+          </span>
           <button onClick={openSettings}>Add a key</button>
         </p>
       )}

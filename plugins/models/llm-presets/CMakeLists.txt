@@ -1,0 +1,1 @@
+dshc_plugin(llm-presets LIBRARIES PkgConfig::FYAML)

@@ -43,9 +43,12 @@
     <elf-symbol name='abi_dsh_http_response' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_site_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_image_limits' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_images_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_invocation' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_knowledge_query' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_knowledge_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_llm_blocks_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_provider_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_stream' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -903,6 +906,19 @@
         <var-decl name='check_url' type-id='0ac797c9' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_image_limits' size-in-bits='128' is-struct='yes' visibility='default' id='e8a31f33'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='max_side' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max_bytes' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_images_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b7d7cb45'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='fit' type-id='88b126e3' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_invocation' size-in-bits='512' is-struct='yes' visibility='default' id='058ecc9b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='args' type-id='031869eb' visibility='default'/>
@@ -946,6 +962,11 @@
     <class-decl name='dsh_knowledge_source_v1' size-in-bits='64' is-struct='yes' visibility='default' id='43446adf'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='search' type-id='10774412' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_llm_blocks_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b89703ed'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='end' type-id='e5f0a2af' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_llm_provider_v1' size-in-bits='256' is-struct='yes' visibility='default' id='f963e20c'>
@@ -1584,9 +1605,12 @@
     <typedef-decl name='dsh_http_response' type-id='2353f549' id='96ee0c72'/>
     <typedef-decl name='dsh_http_site_v1' type-id='bb727e4b' id='d51a9d46'/>
     <typedef-decl name='dsh_http_v1' type-id='8789ec13' id='b0bbee54'/>
+    <typedef-decl name='dsh_image_limits' type-id='e8a31f33' id='456f2cb6'/>
+    <typedef-decl name='dsh_images_v1' type-id='b7d7cb45' id='5f96d9fa'/>
     <typedef-decl name='dsh_invocation' type-id='058ecc9b' id='69fab642'/>
     <typedef-decl name='dsh_knowledge_query' type-id='336853f0' id='b90e92a3'/>
     <typedef-decl name='dsh_knowledge_source_v1' type-id='43446adf' id='f9481ee8'/>
+    <typedef-decl name='dsh_llm_blocks_v1' type-id='b89703ed' id='ab776d26'/>
     <typedef-decl name='dsh_llm_provider_v1' type-id='f963e20c' id='5e828297'/>
     <typedef-decl name='dsh_llm_request' type-id='10f6126a' id='f98b6745'/>
     <typedef-decl name='dsh_llm_stream' type-id='6a432add' id='ef4a1704'/>
@@ -1658,6 +1682,7 @@
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <pointer-type-def type-id='ecea24d9' size-in-bits='64' id='75b847fd'/>
+    <pointer-type-def type-id='844a2ba7' size-in-bits='64' id='88b126e3'/>
     <pointer-type-def type-id='4bbb5a15' size-in-bits='64' id='19b6dee1'/>
     <pointer-type-def type-id='5c13563a' size-in-bits='64' id='67a68b74'/>
     <pointer-type-def type-id='db2ed95e' size-in-bits='64' id='a1dd7380'/>
@@ -1705,8 +1730,14 @@
     <pointer-type-def type-id='74bd2c22' size-in-bits='64' id='cdcc5098'/>
     <qualified-type-def type-id='b0bbee54' const='yes' id='bab325c4'/>
     <pointer-type-def type-id='bab325c4' size-in-bits='64' id='d604b5aa'/>
+    <qualified-type-def type-id='456f2cb6' const='yes' id='bb9e00e6'/>
+    <pointer-type-def type-id='bb9e00e6' size-in-bits='64' id='25bb4124'/>
+    <qualified-type-def type-id='5f96d9fa' const='yes' id='e3941dea'/>
+    <pointer-type-def type-id='e3941dea' size-in-bits='64' id='022ad540'/>
     <qualified-type-def type-id='b90e92a3' const='yes' id='c8159553'/>
     <pointer-type-def type-id='c8159553' size-in-bits='64' id='72fa4d7b'/>
+    <qualified-type-def type-id='ab776d26' const='yes' id='77827ef6'/>
+    <pointer-type-def type-id='77827ef6' size-in-bits='64' id='fe6db454'/>
     <qualified-type-def type-id='f98b6745' const='yes' id='48537035'/>
     <pointer-type-def type-id='48537035' size-in-bits='64' id='fa5980cd'/>
     <qualified-type-def type-id='71f1501d' const='yes' id='9dce890d'/>
@@ -1810,9 +1841,12 @@
     <pointer-type-def type-id='96ee0c72' size-in-bits='64' id='d8fa7b61'/>
     <pointer-type-def type-id='d51a9d46' size-in-bits='64' id='2ce0172b'/>
     <pointer-type-def type-id='b0bbee54' size-in-bits='64' id='4f479dc3'/>
+    <pointer-type-def type-id='456f2cb6' size-in-bits='64' id='d3b16943'/>
+    <pointer-type-def type-id='5f96d9fa' size-in-bits='64' id='3d962dd5'/>
     <pointer-type-def type-id='69fab642' size-in-bits='64' id='e69d317b'/>
     <pointer-type-def type-id='b90e92a3' size-in-bits='64' id='a46c7996'/>
     <pointer-type-def type-id='f9481ee8' size-in-bits='64' id='e1d9eb47'/>
+    <pointer-type-def type-id='ab776d26' size-in-bits='64' id='dd28ae0d'/>
     <pointer-type-def type-id='5e828297' size-in-bits='64' id='dfc67c2a'/>
     <pointer-type-def type-id='f98b6745' size-in-bits='64' id='a9e09528'/>
     <pointer-type-def type-id='ef4a1704' size-in-bits='64' id='cf78e7bd'/>
@@ -1954,6 +1988,7 @@
     <pointer-type-def type-id='2d46895e' size-in-bits='64' id='99c95268'/>
     <pointer-type-def type-id='fb46cb7e' size-in-bits='64' id='678c46b8'/>
     <pointer-type-def type-id='e202b9fa' size-in-bits='64' id='74443f64'/>
+    <pointer-type-def type-id='dba6565b' size-in-bits='64' id='e5f0a2af'/>
     <pointer-type-def type-id='8a7284e7' size-in-bits='64' id='221f63db'/>
     <pointer-type-def type-id='752df207' size-in-bits='64' id='1d72759b'/>
     <pointer-type-def type-id='8ac56473' size-in-bits='64' id='1540df77'/>
@@ -2036,8 +2071,11 @@
     <var-decl name='abi_dsh_http_request' type-id='d208056b' mangled-name='abi_dsh_http_request' visibility='default' elf-symbol-id='abi_dsh_http_request'/>
     <var-decl name='abi_dsh_http_v1' type-id='4f479dc3' mangled-name='abi_dsh_http_v1' visibility='default' elf-symbol-id='abi_dsh_http_v1'/>
     <var-decl name='abi_dsh_http_site_v1' type-id='2ce0172b' mangled-name='abi_dsh_http_site_v1' visibility='default' elf-symbol-id='abi_dsh_http_site_v1'/>
+    <var-decl name='abi_dsh_image_limits' type-id='d3b16943' mangled-name='abi_dsh_image_limits' visibility='default' elf-symbol-id='abi_dsh_image_limits'/>
+    <var-decl name='abi_dsh_images_v1' type-id='3d962dd5' mangled-name='abi_dsh_images_v1' visibility='default' elf-symbol-id='abi_dsh_images_v1'/>
     <var-decl name='abi_dsh_knowledge_query' type-id='a46c7996' mangled-name='abi_dsh_knowledge_query' visibility='default' elf-symbol-id='abi_dsh_knowledge_query'/>
     <var-decl name='abi_dsh_knowledge_source_v1' type-id='e1d9eb47' mangled-name='abi_dsh_knowledge_source_v1' visibility='default' elf-symbol-id='abi_dsh_knowledge_source_v1'/>
+    <var-decl name='abi_dsh_llm_blocks_v1' type-id='dd28ae0d' mangled-name='abi_dsh_llm_blocks_v1' visibility='default' elf-symbol-id='abi_dsh_llm_blocks_v1'/>
     <var-decl name='abi_dsh_model' type-id='1c38a5b0' mangled-name='abi_dsh_model' visibility='default' elf-symbol-id='abi_dsh_model'/>
     <var-decl name='abi_dsh_llm_request' type-id='a9e09528' mangled-name='abi_dsh_llm_request' visibility='default' elf-symbol-id='abi_dsh_llm_request'/>
     <var-decl name='abi_dsh_llm_v1' type-id='cf2ce7c6' mangled-name='abi_dsh_llm_v1' visibility='default' elf-symbol-id='abi_dsh_llm_v1'/>
@@ -2155,6 +2193,15 @@
     <function-type size-in-bits='64' id='ecea24d9'>
       <parameter type-id='ee1e779c'/>
       <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-type>
+    <function-type size-in-bits='64' id='844a2ba7'>
+      <parameter type-id='022ad540'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='25bb4124'/>
+      <parameter type-id='fd9d7d03'/>
+      <parameter type-id='3b6ae2b8'/>
+      <parameter type-id='fd0c5e01'/>
       <return type-id='80f4b756'/>
     </function-type>
     <function-type size-in-bits='64' id='4bbb5a15'>
@@ -3004,6 +3051,13 @@
     <function-type size-in-bits='64' id='e202b9fa'>
       <parameter type-id='027bac50'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='dba6565b'>
+      <parameter type-id='fe6db454'/>
+      <parameter type-id='cf78e7bd'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='8a7284e7'>

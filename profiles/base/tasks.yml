@@ -2,6 +2,7 @@
 - insert:
     - {id: budget, name: budget, settings: budget.json}
     - {id: repeat-guard, name: repeat-guard}
+    - {id: checkpoints, name: checkpoints}
     - {id: compaction, name: compaction}
     - {id: tool-todo, name: tool-todo}
     - {id: tool-ask, name: tool-ask}

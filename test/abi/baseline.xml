@@ -68,6 +68,7 @@
     <elf-symbol name='abi_dsh_prompt_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_risk' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_sandbox_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_secret_reader_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_secret_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_session' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_session_listener_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1236,6 +1237,14 @@
         <var-decl name='start' type-id='9d066e09' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_secret_reader_v1' size-in-bits='128' is-struct='yes' visibility='default' id='6d41f703'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='wants' type-id='5b46628f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='read' type-id='119786bb' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_secret_source_v1' size-in-bits='64' is-struct='yes' visibility='default' id='17d68899'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='collect' type-id='112e8804' visibility='default'/>
@@ -1631,6 +1640,7 @@
     <typedef-decl name='dsh_prompt_v1' type-id='bafa00d5' id='33f178ae'/>
     <typedef-decl name='dsh_risk' type-id='e22dd123' id='d226e29f'/>
     <typedef-decl name='dsh_sandbox_v1' type-id='53f36314' id='553be33d'/>
+    <typedef-decl name='dsh_secret_reader_v1' type-id='6d41f703' id='f7a9a87a'/>
     <typedef-decl name='dsh_secret_source_v1' type-id='17d68899' id='0572e730'/>
     <typedef-decl name='dsh_session' type-id='0367dfdf' id='bbb385e8'/>
     <typedef-decl name='dsh_session_listener_v1' type-id='c13129e8' id='f37c2c4f'/>
@@ -1671,6 +1681,7 @@
     <pointer-type-def type-id='a181e405' size-in-bits='64' id='d6a30241'/>
     <pointer-type-def type-id='5f329fb1' size-in-bits='64' id='8fb84485'/>
     <pointer-type-def type-id='6556c65a' size-in-bits='64' id='cc5b0e74'/>
+    <pointer-type-def type-id='c009fb1b' size-in-bits='64' id='5b46628f'/>
     <pointer-type-def type-id='52d3be2c' size-in-bits='64' id='31b644f6'/>
     <pointer-type-def type-id='6985f2cc' size-in-bits='64' id='4adf6056'/>
     <pointer-type-def type-id='a3217a2f' size-in-bits='64' id='6e6b5f83'/>
@@ -1868,6 +1879,7 @@
     <pointer-type-def type-id='33f178ae' size-in-bits='64' id='423ec705'/>
     <pointer-type-def type-id='d226e29f' size-in-bits='64' id='3cdee6a0'/>
     <pointer-type-def type-id='553be33d' size-in-bits='64' id='ffaa5df2'/>
+    <pointer-type-def type-id='f7a9a87a' size-in-bits='64' id='243f57e3'/>
     <pointer-type-def type-id='0572e730' size-in-bits='64' id='da367a31'/>
     <pointer-type-def type-id='bbb385e8' size-in-bits='64' id='daefb4c7'/>
     <pointer-type-def type-id='f5484ee1' size-in-bits='64' id='43f336e5'/>
@@ -2025,6 +2037,7 @@
     <pointer-type-def type-id='3c79ebad' size-in-bits='64' id='19b47059'/>
     <pointer-type-def type-id='f59bdf4b' size-in-bits='64' id='e27fa59f'/>
     <pointer-type-def type-id='54da859d' size-in-bits='64' id='8f1722d1'/>
+    <pointer-type-def type-id='c146f017' size-in-bits='64' id='119786bb'/>
     <pointer-type-def type-id='fa1b9052' size-in-bits='64' id='77902c0c'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='73bfaa2a' size-in-bits='64' id='3faf687c'/>
@@ -2083,6 +2096,7 @@
     <var-decl name='abi_dsh_llm_provider_v1' type-id='dfc67c2a' mangled-name='abi_dsh_llm_provider_v1' visibility='default' elf-symbol-id='abi_dsh_llm_provider_v1'/>
     <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
     <var-decl name='abi_dsh_secret_source_v1' type-id='da367a31' mangled-name='abi_dsh_secret_source_v1' visibility='default' elf-symbol-id='abi_dsh_secret_source_v1'/>
+    <var-decl name='abi_dsh_secret_reader_v1' type-id='243f57e3' mangled-name='abi_dsh_secret_reader_v1' visibility='default' elf-symbol-id='abi_dsh_secret_reader_v1'/>
     <var-decl name='abi_dsh_op' type-id='87e23de0' mangled-name='abi_dsh_op' visibility='default' elf-symbol-id='abi_dsh_op'/>
     <var-decl name='abi_dsh_names' type-id='ca25fe1f' mangled-name='abi_dsh_names' visibility='default' elf-symbol-id='abi_dsh_names'/>
     <var-decl name='abi_dsh_hook' type-id='a23c8ea0' mangled-name='abi_dsh_hook' visibility='default' elf-symbol-id='abi_dsh_hook'/>
@@ -2147,6 +2161,11 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='031869eb'/>
       <parameter type-id='fd9d7d03'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c009fb1b'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
       <return type-id='c894953d'/>
     </function-type>
     <function-type size-in-bits='64' id='52d3be2c'>
@@ -3209,6 +3228,11 @@
     </function-type>
     <function-type size-in-bits='64' id='c5c76c9c'>
       <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c146f017'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='031869eb'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='fa1b9052'>

@@ -6,6 +6,7 @@ from checkouts import empty, local  # noqa: F401
 from harness import Dshc
 from model_server import KEY, ModelServer
 from sockets import Gateway
+from turns import agent  # noqa: F401
 
 
 @pytest.fixture

@@ -187,7 +187,7 @@ def test_nothing_in_a_workspace_is_config(dshc):
         (["run", "x", "--model"], "--model needs a value"),
         (["run", "x", "--profile", "base"], "goes before the command"),
         (["--patch", "none.yml", "run", "x"], "there is no file 'none.yml'"),
-        (["rewind"], "add --session ID"),
+        (["compact"], "add --session ID"),
     ],
 )
 def test_bad_usage_exits_2_and_names_the_fix(dshc, args, message):

@@ -12,6 +12,7 @@ import pytest
 from harness import wait_for
 from model_server import DONE, KEY, Raw, Reply, call, event, said, text_of
 from tmux import Tmux
+from workspace import processes_in
 
 WRITE = call("write_file", path="a.txt", content="new line\n")
 STALL = Reply("Half a thought", end="stall")
@@ -297,14 +298,18 @@ def test_conflicts_and_touch_ups_are_shown_before_their_steps(tmux, local, dshc,
     task = local.ready({"c.txt": "task\n"})
     local.commit({"c.txt": "mine\n"})
     model.play("Looking.")
-    tmux.start().click("Check for conflicts")
+    tmux.start().see("Git")
+    tmux.click("Check for conflicts")
     tmux.see("<<<<<<< Local", "Enter: Have the agent resolve it")
     tmux.keys("Enter")
-    wait_for(lambda: model.requests and "=======" in task.read("c.txt"))
+    tmux.see("The agent is resolving")
+    wait_for(lambda: model.requests)
+    tmux.quit()
     task.write({"c.txt": "both\n"}).ready()
     local("preview")
     local.write({"c.txt": "better\n"})
     local.fails("preview_modified", "finalize")
+    tmux.start().see("M c.txt")
     tmux.click("Accept with your touch-ups")
     tmux.see("+better", "Esc: go back")
     tmux.keys("Enter")
@@ -312,6 +317,21 @@ def test_conflicts_and_touch_ups_are_shown_before_their_steps(tmux, local, dshc,
     tmux.keys("Enter")
     tmux.see("Committed 1 file")
     assert local.git("show", "HEAD:c.txt") == "better"
+
+
+def test_undo_stops_the_jobs_and_gives_the_prompt_back(tmux, dshc, model):
+    dshc.write("~/permissions.json", {"default": "danger-full-access"})
+    model.play(WRITE, call("bash", command="sleep 999", background=True), "Serving.")
+    tmux.start().say("write and serve")
+    tmux.see("Serving.")
+    tmux.say("/undo")
+    tmux.see("Restored 1 file")
+    assert not list(dshc.space.iterdir()) and "sleep 999" not in processes_in(dshc.space)
+    model.play("Again.")
+    tmux.say(" again")
+    tmux.see("Again.")
+    assert "write and serve again" in str(model.requests[-1])
+    assert "Serving." not in str(model.requests[-1])
 
 
 def test_no_color_uses_no_colour(tmux, dshc, model):

@@ -35,6 +35,8 @@ OPERATIONS = {
 class Sweep:
     """Runs a command again and again from the present state, with one fault each time."""
 
+    group = ["worktree"]
+
     def __init__(self, local, command):
         self.local, self.dshc, self.command = local, local.dshc, command
         self.saved = self.dshc.root.with_suffix(".saved")
@@ -43,7 +45,7 @@ class Sweep:
     def run(self, fault):
         shutil.rmtree(self.dshc.root)
         subprocess.run(["cp", "-a", self.saved, self.dshc.root], check=True)
-        return self.dshc("worktree", *self.command, env=fault.env(), code=None)
+        return self.dshc(*self.group, *self.command, env=fault.env(), code=None)
 
     def faults(self):
         """The renames are where Local changes, so half of a sample is taken from them."""
@@ -58,13 +60,16 @@ class Sweep:
         print(len(faults), "faults")
         return faults
 
-    def restart(self, fault):
-        """The worktrees as a new process finds them."""
+    def clear_locks(self, fault):
         if fault.kind != "kill":
             # A git that is killed, or cannot unlink, leaves locks which it asks the user to remove.
             for name in "HEAD", "refs/heads/main", "packed-refs", "worktrees/*/HEAD":
                 for lock in (self.local / ".git").glob(f"{name}.lock"):
                     lock.unlink()
+
+    def restart(self, fault):
+        """The worktrees as a new process finds them."""
+        self.clear_locks(fault)
         return self.local("list", "--all")["worktrees"]
 
 

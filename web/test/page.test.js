@@ -138,6 +138,17 @@ scenario("the trajectory marks a failed command, and inspects it", async (bench,
   assert.equal(await page.locator(".line").count(), 1);
 });
 
+scenario("undo takes the turn back, and gives its prompt", async (bench, page) => {
+  await bench.say("fix @add.c", EDIT, "Fixed.");
+  await bench.press("Allow once");
+  await bench.see("Fixed.");
+  await page.getByRole("button", { name: "Stop" }).waitFor({ state: "detached" });
+  await bench.say("/undo ");
+  await bench.see("Restored 1 file: add.c");
+  assert.match(bench.read("add.c"), /a - b/);
+  assert.equal(await page.locator("#message").inputValue(), "fix @add.c");
+});
+
 const REPORT = {
   summary: "Fix the sign",
   validation_status: "passed",

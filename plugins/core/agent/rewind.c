@@ -1,55 +1,45 @@
-/* `rewind`: takes the last turn out of the history, for when a provider refuses something in it. */
+/* `rewind`: takes turns out of the history, as when a provider refuses something in one. */
 #include "agent.h"
-
-struct span {
-    int64_t turn_start; /* seq */
-    int64_t first, last;
-};
-
-static int widen(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_error *err)
-{
-    struct span *span = data;
-
-    /* What came in by a replacement stands for older turns, so the span starts after it. */
-    if (!dsh_str_is(dsh_json_member(event->line, "surfaceOp"), "\"append\"") &&
-        !dsh_same(event->type, DSH_EVENT_TOOL_RESULT))
-        span->first = -1;
-    else if (span->first < 0 && event->seq > span->turn_start &&
-             !dsh_same(event->type, DSH_EVENT_TOOL_RESULT))
-        span->first = event->seq;
-    span->last = event->seq;
-    return 0;
-}
+#include <dshlib/turns.h>
 
 static int rewind_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     const struct agent *agent = data;
     dsh_session *session = call->session;
-    struct span span = {session->latest(session, DSH_EVENT_TURN_START, NULL), -1, -1};
+    int64_t turn = dsh_json_count(call->args, "turn");
     DSH_PROJECT(struct seat, seat, agent->seats, session, err);
-    DSH_BUF(note);
+    dsh_turn_span span;
 
-    if (dsh_session_history(session, widen, &span, err) < 0)
-        return -1;
     if (seat->idle)
         return dsh_fail(err, "agent_busy", "a turn is running; stop it first");
-    if (span.first < 0)
+    if (dsh_turns_settle(agent->ctx, session, err) < 0 ||
+        dsh_turns_find(session, turn, &span, err) < 0)
+        return -1;
+    if (!span.turn)
         return dsh_fail(err, "nothing_to_rewind",
-                        "the last turn is not in the history; "
-                        "`session fork` can go back further");
-    dsh_message_write(&note,
-                      dsh_str_of("The user took back the last turn. Files that it changed stay "
-                                 "changed."),
-                      agent->ctx->row);
-    dsh_jsonf(result, "{'message':%s}",
-              "The model no longer sees the last turn. Its log and its edits remain.");
-    return session->append_message(session, DSH_EVENT_USER_MESSAGE, note.str, span.first, span.last,
-                                   err);
+                        "%s turn is not in the history; `session fork` can go back further",
+                        turn ? "that" : "the last");
+    if (dsh_turns_take_back(
+            agent->ctx, session, &span,
+            turn ? "The user took back the last turns. Files that they changed stay changed."
+                 : "The user took back the last turn. Files that it changed stay changed.",
+            err) < 0)
+        return -1;
+    dsh_jsonf(result, "{'turn':%ld", span.turn);
+    return dsh_result_end(
+        result,
+        "The model no longer sees turn %ld or anything after it. The log and the edits remain.",
+        span.turn);
 }
+
+static const char rewind_args[] =
+    DSH_JSON({"type": "object", "properties": {
+    "turn": {"type": "integer", "minimum": 1, "description": "Take back this turn and all later ones"}}});
 
 const dsh_command_v1 rewind_command = {
     .name = "rewind",
     .summary = "Take the last turn out of what the model sees",
-    .flags = DSH_COMMAND_NEEDS_SESSION,
+    .args_schema = rewind_args,
+    .flags = DSH_COMMAND_NEEDS_SESSION | DSH_COMMAND_NEWEST_SESSION,
     .run = rewind_run,
 };

@@ -1,5 +1,6 @@
 /* One turn: steps until the model answers without a call and nobody has steered. */
 #include "agent.h"
+#include <dshlib/turns.h>
 
 enum {
     /* Listing the tools costs more than a whole step with a fast model, so within a turn the list
@@ -315,7 +316,7 @@ int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel
                         .agent = agent,
                         .answer = answer};
 
-    if (session->repair(session, err) < 0 ||
+    if (session->repair(session, err) < 0 || dsh_turns_settle(agent->ctx, session, err) < 0 ||
         dsh_session_log(session, err, DSH_EVENT_TURN_START, "{'turn':%ld}", turn.shown.turn) < 0)
         return -1;
     if (run_steps(&turn, err) == 0 && log_end(&turn, NULL, err) == 0)

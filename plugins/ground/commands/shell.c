@@ -1,5 +1,6 @@
 /* The command line: from argv to a command, and from its outcome to output and an exit code. */
 #include "commands.h"
+#include <stdlib.h>
 #include <unistd.h>
 
 /* What plain `dshc` runs. */
@@ -31,7 +32,14 @@ static int run_in_session(dsh_ctx *ctx, const dsh_hook *hook, const char *id, ds
 
     if (!sessions)
         return dsh_fail(err, DSH_E_CONFIG, "--session needs a row that provides " DSH_SESSIONS_V1);
-    g_autoptr(dsh_session) session = sessions->open(sessions, id, true, err);
+    g_autofree char *cwd = id ? NULL : realpath(".", NULL);
+    DSH_BUF(newest);
+
+    if (!id && !(cwd && sessions->newest(sessions, cwd, &newest)))
+        return dsh_fail(
+            err, DSH_E_USAGE,
+            "no session has worked in this folder; go to its folder, or add --session ID");
+    g_autoptr(dsh_session) session = sessions->open(sessions, id ?: newest.ptr, true, err);
 
     call->session = session;
     if (!session || command_run(hook, call, result, text, err) < 0)
@@ -55,7 +63,8 @@ static int run_found(dsh_ctx *ctx, const dsh_hook *hook, const char *const *word
 
     if (common.help)
         help_command(hook->table, "dshc ", &text);
-    else if ((common.session
+    else if ((common.session ||
+                      ((const dsh_command_v1 *)hook->table)->flags & DSH_COMMAND_NEWEST_SESSION
                   ? run_in_session(ctx, hook, common.session, call, &result, rendered, err)
                   : command_run(hook, call, &result, rendered, err)) < 0)
         return -1;

@@ -148,7 +148,7 @@ static void remove_files(const char *folder, const char *prefix)
             g_str_has_prefix(name, prefix) ? g_build_filename(folder, name, NULL) : NULL;
 
         if (path)
-            unlink(path);
+            dsh_dir_remove(path, NULL);
     }
 }
 

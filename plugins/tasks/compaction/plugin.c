@@ -1,6 +1,7 @@
 /* When compaction runs: before the window fills, after it has overflowed, and when the user asks.
  */
 #include "compaction.h"
+#include <dshlib/turns.h>
 
 struct compaction {
     dsh_ctx *ctx;
@@ -71,7 +72,8 @@ static int compact_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
         return dsh_fail(err, "agent_busy", "a turn is running; stop it, or wait for its end");
     if (call->session->latest(call->session, DSH_EVENT_REQUEST_HEADER, &last) < 0)
         return dsh_fail(err, "nothing_to_compact", "this session has no history yet");
-    if (llm->select(llm, call->session, NULL, &model, err) < 0)
+    if (dsh_turns_settle(ctx, call->session, err) < 0 ||
+        llm->select(llm, call->session, NULL, &model, err) < 0)
         return -1;
     if (model.stand_in)
         return dsh_fail(err, "credential_missing",

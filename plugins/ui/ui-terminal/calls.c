@@ -33,10 +33,22 @@ static void post_progress(void *app, const char *text)
     mail_post(app, take_progress, dsh_str_of(text));
 }
 
+/* What could not be sent comes back into the composer. */
+static void take_back(struct app *app, const char *text)
+{
+    if (!app->composer.field.text->len)
+        field_set(&app->composer.field, text);
+}
+
 static void take_text(struct app *app, const char *json)
 {
     g_autofree char *text = dsh_json_unquote(dsh_json_member(dsh_str_of(json), "text"));
+    g_autofree char *prompt =
+        dsh_json_unquote(dsh_json_member(dsh_json_member(dsh_str_of(json), "result"), "prompt"));
 
+    /* An undo gives the prompt back. */
+    if (prompt)
+        take_back(app, prompt);
     if (strchr(g_strchomp(text), '\n'))
         app_show(app, text, false);
     else
@@ -46,13 +58,6 @@ static void take_text(struct app *app, const char *json)
 static void take_failure(struct app *app, const char *message)
 {
     app_show(app, message, true);
-}
-
-/* What could not be sent comes back into the composer. */
-static void take_back(struct app *app, const char *text)
-{
-    if (!app->composer.field.text->len)
-        field_set(&app->composer.field, text);
 }
 
 static int perform(const struct order *order, dsh_buf *result, dsh_buf *text, dsh_error *err)

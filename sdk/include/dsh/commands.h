@@ -18,9 +18,10 @@ typedef struct dsh_invocation {
 } dsh_invocation;
 
 enum {
-    DSH_COMMAND_SHELL_ONLY = 1,    /* it owns the terminal or the process */
-    DSH_COMMAND_NEEDS_SESSION = 2, /* in a shell it takes --session ID */
-    DSH_COMMAND_HIDDEN = 4,        /* for front ends; left out of help and completion */
+    DSH_COMMAND_SHELL_ONLY = 1,     /* it owns the terminal or the process */
+    DSH_COMMAND_NEEDS_SESSION = 2,  /* in a shell it takes --session ID */
+    DSH_COMMAND_HIDDEN = 4,         /* for front ends; left out of help and completion */
+    DSH_COMMAND_NEWEST_SESSION = 8, /* without --session, a shell takes the folder's newest */
 };
 
 /* Point, keyed by the command's name. */

@@ -11,6 +11,9 @@
 #define DSH_EVENT_TURN_START "turn/start"
 /* {turn, reason: {kind}}: completed, aborted, blocked, error, max-tokens or interrupted. */
 #define DSH_EVENT_TURN_END "turn/end"
+/* {turn, note}: this turn and the later ones are undone. Before the next turn starts, the note
+ * takes their place in the history. A `turn` of 0 withdraws the mark. */
+#define DSH_EVENT_TURN_UNDONE "turn/undone"
 /* {turn, step} */
 #define DSH_EVENT_STEP_START "step/start"
 /* {turn, step} */

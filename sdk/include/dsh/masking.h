@@ -21,4 +21,12 @@ typedef struct dsh_secret_source_v1 {
     int (*collect)(void *data, const dsh_masking_v1 *masking, bool afresh, dsh_error *err);
 } dsh_secret_source_v1;
 
+/* Point, without keys: a row that knows which files hold secrets. Whoever is about to show an
+ * earlier version of a file gives it to these rows, so that its secrets are masked too. */
+#define DSH_SECRET_READER_V1 "dsh.secret-reader/1"
+typedef struct dsh_secret_reader_v1 {
+    bool (*wants)(void *data, const char *path);
+    void (*read)(void *data, dsh_str bytes);
+} dsh_secret_reader_v1;
+
 #endif

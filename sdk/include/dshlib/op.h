@@ -43,12 +43,13 @@ cJSON *dsh_op_json(dsh_op *op, cJSON *tree);
 /* Vectors are structs of `items`, `len` and `cap`, in that order, as dsh_names is. */
 #define dsh_op_vector(op, type) ((type *)dsh_op_own(op, g_new0(type, 1), dsh_vector_free))
 void dsh_vector_free(void *vector);
-/* Returns the place of a new last item. */
+/* Takes the address of `items`, so they may end a larger struct. Returns a new last item. */
 void *dsh_vector_grow(void *vector, size_t item_size);
-#define DSH_PUSH(vector, ...)                                                             \
-    ({                                                                                    \
-        __typeof__(*(vector)->items) pushed = __VA_ARGS__;                                \
-        *(__typeof__(pushed) *)dsh_vector_grow(vector, sizeof *(vector)->items) = pushed; \
+#define DSH_PUSH(vector, ...)                                                                  \
+    ({                                                                                         \
+        __typeof__(*(vector)->items) pushed = __VA_ARGS__;                                     \
+        *(__typeof__(pushed) *)dsh_vector_grow(&(vector)->items, sizeof(__typeof__(pushed))) = \
+            pushed;                                                                            \
     })
 /* Loops over the places of a vector's items. The vector must not grow meanwhile. */
 #define DSH_EACH(item, vector)                                 \

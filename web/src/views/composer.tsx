@@ -51,7 +51,9 @@ function attach(files: FileList | null | undefined): void {
 
 async function runLine(line: string): Promise<void> {
   const sessionId = await ensureSession();
-  const { text } = await request<{ text: string }>("call", { line, sessionId });
+  type Answer = { text: string; result?: { prompt?: string | null } };
+  const { text, result } = await request<Answer>("call", { line, sessionId });
+  draft.value ||= result?.prompt ?? ""; // an undo gives the prompt back
   if (text.trim().includes("\n")) show(line, <Output text={text} />);
   else if (text) tell(text);
 }

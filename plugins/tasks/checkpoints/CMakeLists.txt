@@ -1,0 +1,2 @@
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+dshc_plugin(checkpoints LIBRARIES PkgConfig::XXHASH)

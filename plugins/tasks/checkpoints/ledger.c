@@ -1,0 +1,100 @@
+/* Besides the records of calls (record.c), a ledger has {undo, calls: [id], ...} and
+ * {redo, reverses: id, ...}, each with the `changes` that it made. */
+#include "checkpoints.h"
+#include <dsh/masking.h>
+#include <stdlib.h>
+
+static const char *id_of(const cJSON *record)
+{
+    return dsh_json_string(record, "end", dsh_json_string(record, "begin", NULL));
+}
+
+int ledger_load(struct ledger *ledger, const struct store *store, dsh_op *op)
+{
+    GHashTable *ended = dsh_op_table(op), *redone = dsh_op_table(op), *undone = dsh_op_table(op);
+
+    *ledger = (struct ledger){store_read(store, op), dsh_op_vector(op, struct records),
+                              dsh_op_vector(op, struct records)};
+    if (!ledger->records)
+        return -1;
+    DSH_JSON_EACH(record, ledger->records) {
+        g_hash_table_add(ended, (char *)dsh_json_string(record, "end", ""));
+        g_hash_table_add(redone, (char *)dsh_json_string(record, "reverses", ""));
+    }
+    DSH_JSON_EACH(record, ledger->records) {
+        if (g_hash_table_contains(redone, dsh_json_string(record, "undo", "")))
+            continue;
+        DSH_PUSH(ledger->undos, record);
+        DSH_JSON_EACH(call, dsh_json_get(record, "calls"))
+            g_hash_table_add(undone, cJSON_GetStringValue(call) ?: "");
+    }
+    /* A call that began and never ended stands too, so that it can be named. */
+    DSH_JSON_EACH(record, ledger->records) {
+        const char *id = id_of(record);
+        bool matters = dsh_json_get(record, "end")
+                           ? cJSON_GetArraySize(dsh_json_get(record, "changes")) ||
+                                 cJSON_IsObject(dsh_json_get(record, "git"))
+                           : id && !g_hash_table_contains(ended, id);
+
+        if (id && matters && !g_hash_table_contains(undone, id))
+            DSH_PUSH(ledger->live, record);
+    }
+    return 0;
+}
+
+static void show_to_reader(const dsh_hook *hook, const struct store *store, const char *path,
+                           const struct version *version)
+{
+    const dsh_secret_reader_v1 *reader = hook->table;
+    DSH_SECRET(bytes);
+
+    if (S_ISREG(version->mode) && reader->wants(hook->data, path) &&
+        store_fetch(store, version, &bytes))
+        reader->read(hook->data, bytes.str);
+}
+
+void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger)
+{
+    g_autoptr(dsh_hooks) readers = op->ctx->hooks(op->ctx, DSH_SECRET_READER_V1, NULL);
+    struct changes *changes = dsh_op_vector(op, struct changes);
+
+    DSH_JSON_EACH(record, ledger->records)
+        changes_read(op, dsh_json_get(record, "changes"), changes);
+    DSH_EACH_HOOK(hook, readers) {
+        DSH_EACH(change, changes) {
+            show_to_reader(hook, store, change->path, &change->before);
+            show_to_reader(hook, store, change->path, &change->after);
+        }
+    }
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+dsh_names *changes_by_path(dsh_op *op, const struct changes *changes, GHashTable *by_path)
+{
+    dsh_names *paths = dsh_op_names(op);
+
+    DSH_EACH(change, changes) {
+        struct changes *own = g_hash_table_lookup(by_path, change->path);
+
+        if (!own) {
+            g_hash_table_insert(by_path, (char *)change->path,
+                                own = dsh_op_vector(op, struct changes));
+            dsh_names_add(paths, change->path);
+        }
+        struct change *last = own->len ? &own->items[own->len - 1] : NULL;
+
+        if (!last || !version_same(&last->after, &change->before))
+            DSH_PUSH(own, *change);
+        else if (version_same(&last->before, &change->after))
+            own->len--;
+        else
+            last->after = change->after;
+    }
+    if (paths->len)
+        qsort(paths->items, paths->len, sizeof *paths->items, by_text);
+    return paths;
+}

@@ -2,6 +2,7 @@
 - insert:
     - {id: git, name: git}
     - {id: spaces, name: spaces, settings: spaces.json}
+    - {id: grants, name: grants}
     - {id: tool-files, name: tool-files}
     - {id: process, name: process}
     - {id: sandbox, name: sandbox-bubblewrap}

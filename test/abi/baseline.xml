@@ -19,6 +19,7 @@
     <elf-symbol name='abi_dsh_error' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_event' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_exit' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_find' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_git_call' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_git_change' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_git_changes' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -35,12 +36,15 @@
     <elf-symbol name='abi_dsh_git_survey' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_git_swap' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_git_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_grant_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_grants_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_history_cursor' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_hook' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_hooks' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_host_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_response' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_http_route_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_site_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_image_limits' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -53,6 +57,8 @@
     <elf-symbol name='abi_dsh_llm_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_stream' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_machine_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_machine_watcher' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_main_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_masking_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_model' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -66,6 +72,7 @@
     <elf-symbol name='abi_dsh_process_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_prompt_part_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_prompt_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_reach_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_risk' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_sandbox_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_secret_reader_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -123,6 +130,13 @@
       <enumerator name='DSH_QUEUE' value='0'/>
       <enumerator name='DSH_STEER' value='1'/>
       <enumerator name='DSH_INJECT' value='2'/>
+    </enum-decl>
+    <enum-decl name='dsh_find' id='f78b9cfb'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='DSH_FIND_REPOSITORY' value='0'/>
+      <enumerator name='DSH_FIND_GIT_LINK' value='1'/>
+      <enumerator name='DSH_FIND_SOCKET' value='2'/>
+      <enumerator name='DSH_FIND_ENV_FILE' value='3'/>
     </enum-decl>
     <enum-decl name='dsh_git_side' id='8e8dfd86'>
       <underlying-type type-id='9cac1fee'/>
@@ -798,6 +812,16 @@
         <var-decl name='controls' type-id='014714be' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_grant_source_v1' size-in-bits='64' is-struct='yes' visibility='default' id='d6f16625'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='list' type-id='363398fa' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_grants_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b4385a46'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='request' type-id='07bc79e8' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_history_cursor' size-in-bits='128' is-struct='yes' visibility='default' id='5c294fea'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='rewrites' type-id='9c313c2d' visibility='default'/>
@@ -892,6 +916,14 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='body' type-id='bd1953d1' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_http_route_v1' size-in-bits='128' is-struct='yes' visibility='default' id='1341d649'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='proxy' type-id='5fdd903d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='authorities' type-id='b0001c92' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_http_site_v1' size-in-bits='64' is-struct='yes' visibility='default' id='bb727e4b'>
@@ -1048,6 +1080,22 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='complete' type-id='2c012496' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_machine_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b3e54792'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='start' type-id='b1df5cf5' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_machine_watcher' size-in-bits='192' is-struct='yes' visibility='default' id='b09f1bed'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='admits' type-id='5b46628f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='note' type-id='8102f025' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_main_v1' size-in-bits='64' is-struct='yes' visibility='default' id='4031b110'>
@@ -1227,6 +1275,26 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
         <var-decl name='update_context' type-id='13a2e61e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_reach_v1' size-in-bits='384' is-struct='yes' visibility='default' id='fc1dc190'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='files' type-id='edb977ad' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='describe' type-id='aebd9b34' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='is_guarded' type-id='20a2b944' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='survey' type-id='c9361ad6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='saved' type-id='eb3792bf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='save' type-id='f5c7c12c' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_sandbox_v1' size-in-bits='128' is-struct='yes' visibility='default' id='53f36314'>
@@ -1590,6 +1658,8 @@
     <typedef-decl name='dsh_event' type-id='e52ffbe7' id='15bdf544'/>
     <typedef-decl name='dsh_event_visit' type-id='e2ba26ec' id='0ec5f2d0'/>
     <typedef-decl name='dsh_exit' type-id='dc26c6ad' id='eec991dc'/>
+    <typedef-decl name='dsh_find' type-id='f78b9cfb' id='3859f77f'/>
+    <typedef-decl name='dsh_find_visit' type-id='d40d2557' id='9e119e2b'/>
     <typedef-decl name='dsh_git_call' type-id='03862b64' id='128c3715'/>
     <typedef-decl name='dsh_git_change' type-id='a70e6a94' id='42d51f11'/>
     <typedef-decl name='dsh_git_changes' type-id='e2b249a5' id='97806746'/>
@@ -1606,12 +1676,15 @@
     <typedef-decl name='dsh_git_survey' type-id='d73f1c12' id='e8f20beb'/>
     <typedef-decl name='dsh_git_swap' type-id='b938370f' id='d46c39e2'/>
     <typedef-decl name='dsh_git_v1' type-id='23b29005' id='9ebc9ebc'/>
+    <typedef-decl name='dsh_grant_source_v1' type-id='d6f16625' id='3d31cb76'/>
+    <typedef-decl name='dsh_grants_v1' type-id='b4385a46' id='a5346ce5'/>
     <typedef-decl name='dsh_history_cursor' type-id='5c294fea' id='c21ac5b3'/>
     <typedef-decl name='dsh_hook' type-id='dc4ae1d2' id='ce9b000b'/>
     <typedef-decl name='dsh_hooks' type-id='6ae13073' id='b601bce8'/>
     <typedef-decl name='dsh_host_v1' type-id='e3c7d1a1' id='6be8e78a'/>
     <typedef-decl name='dsh_http_request' type-id='1b399f4b' id='cdfe442e'/>
     <typedef-decl name='dsh_http_response' type-id='2353f549' id='96ee0c72'/>
+    <typedef-decl name='dsh_http_route_v1' type-id='1341d649' id='d8d4e54e'/>
     <typedef-decl name='dsh_http_site_v1' type-id='bb727e4b' id='d51a9d46'/>
     <typedef-decl name='dsh_http_v1' type-id='8789ec13' id='b0bbee54'/>
     <typedef-decl name='dsh_image_limits' type-id='e8a31f33' id='456f2cb6'/>
@@ -1624,6 +1697,8 @@
     <typedef-decl name='dsh_llm_request' type-id='10f6126a' id='f98b6745'/>
     <typedef-decl name='dsh_llm_stream' type-id='6a432add' id='ef4a1704'/>
     <typedef-decl name='dsh_llm_v1' type-id='ebb4de50' id='71f1501d'/>
+    <typedef-decl name='dsh_machine_v1' type-id='b3e54792' id='2c7cd94f'/>
+    <typedef-decl name='dsh_machine_watcher' type-id='b09f1bed' id='6bfa53da'/>
     <typedef-decl name='dsh_main_v1' type-id='4031b110' id='f82a2107'/>
     <typedef-decl name='dsh_masking_v1' type-id='b96d8ef9' id='a711d844'/>
     <typedef-decl name='dsh_model' type-id='230e75e2' id='bd10a0d9'/>
@@ -1638,6 +1713,7 @@
     <typedef-decl name='dsh_process_v1' type-id='4d73b1f6' id='13a369ef'/>
     <typedef-decl name='dsh_prompt_part_v1' type-id='bee5eaff' id='f349f966'/>
     <typedef-decl name='dsh_prompt_v1' type-id='bafa00d5' id='33f178ae'/>
+    <typedef-decl name='dsh_reach_v1' type-id='fc1dc190' id='f5136421'/>
     <typedef-decl name='dsh_risk' type-id='e22dd123' id='d226e29f'/>
     <typedef-decl name='dsh_sandbox_v1' type-id='53f36314' id='553be33d'/>
     <typedef-decl name='dsh_secret_reader_v1' type-id='6d41f703' id='f7a9a87a'/>
@@ -1677,6 +1753,8 @@
     <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <pointer-type-def type-id='cddfb5c4' size-in-bits='64' id='cd9b95ce'/>
+    <pointer-type-def type-id='6bf54ba8' size-in-bits='64' id='b0001c92'/>
+    <pointer-type-def type-id='bfedf892' size-in-bits='64' id='20a2b944'/>
     <pointer-type-def type-id='2f3341b8' size-in-bits='64' id='56a6b9ca'/>
     <pointer-type-def type-id='a181e405' size-in-bits='64' id='d6a30241'/>
     <pointer-type-def type-id='5f329fb1' size-in-bits='64' id='8fb84485'/>
@@ -1731,6 +1809,8 @@
     <pointer-type-def type-id='4ddff712' size-in-bits='64' id='cf922d28'/>
     <qualified-type-def type-id='9ebc9ebc' const='yes' id='d2f2588c'/>
     <pointer-type-def type-id='d2f2588c' size-in-bits='64' id='b9818d52'/>
+    <qualified-type-def type-id='a5346ce5' const='yes' id='b21ce195'/>
+    <pointer-type-def type-id='b21ce195' size-in-bits='64' id='22775fad'/>
     <qualified-type-def type-id='ce9b000b' const='yes' id='3799c9db'/>
     <pointer-type-def type-id='3799c9db' size-in-bits='64' id='7818e663'/>
     <qualified-type-def type-id='6be8e78a' const='yes' id='eb66945a'/>
@@ -1739,6 +1819,8 @@
     <pointer-type-def type-id='8a2af2de' size-in-bits='64' id='759c761c'/>
     <qualified-type-def type-id='96ee0c72' const='yes' id='74bd2c22'/>
     <pointer-type-def type-id='74bd2c22' size-in-bits='64' id='cdcc5098'/>
+    <qualified-type-def type-id='d8d4e54e' const='yes' id='7397803e'/>
+    <pointer-type-def type-id='7397803e' size-in-bits='64' id='0b7e9f7c'/>
     <qualified-type-def type-id='b0bbee54' const='yes' id='bab325c4'/>
     <pointer-type-def type-id='bab325c4' size-in-bits='64' id='d604b5aa'/>
     <qualified-type-def type-id='456f2cb6' const='yes' id='bb9e00e6'/>
@@ -1753,6 +1835,10 @@
     <pointer-type-def type-id='48537035' size-in-bits='64' id='fa5980cd'/>
     <qualified-type-def type-id='71f1501d' const='yes' id='9dce890d'/>
     <pointer-type-def type-id='9dce890d' size-in-bits='64' id='9321e865'/>
+    <qualified-type-def type-id='2c7cd94f' const='yes' id='de3ae9ff'/>
+    <pointer-type-def type-id='de3ae9ff' size-in-bits='64' id='abbe1a4f'/>
+    <qualified-type-def type-id='6bfa53da' const='yes' id='028bc44a'/>
+    <pointer-type-def type-id='028bc44a' size-in-bits='64' id='62062320'/>
     <qualified-type-def type-id='f82a2107' const='yes' id='8adfc997'/>
     <pointer-type-def type-id='8adfc997' size-in-bits='64' id='5b4a9487'/>
     <qualified-type-def type-id='a711d844' const='yes' id='084270d4'/>
@@ -1767,6 +1853,8 @@
     <pointer-type-def type-id='3d04c09f' size-in-bits='64' id='c37b5cef'/>
     <qualified-type-def type-id='33f178ae' const='yes' id='060cbdbe'/>
     <pointer-type-def type-id='060cbdbe' size-in-bits='64' id='1a0e6ffc'/>
+    <qualified-type-def type-id='f5136421' const='yes' id='e552a8b1'/>
+    <pointer-type-def type-id='e552a8b1' size-in-bits='64' id='9c1f6c01'/>
     <qualified-type-def type-id='553be33d' const='yes' id='31746aad'/>
     <pointer-type-def type-id='31746aad' size-in-bits='64' id='6143b285'/>
     <qualified-type-def type-id='812f75cf' const='yes' id='a94e0f1f'/>
@@ -1806,6 +1894,7 @@
     <pointer-type-def type-id='8d773c0e' size-in-bits='64' id='fd9d7d03'/>
     <pointer-type-def type-id='8bcd3633' size-in-bits='64' id='5e42079f'/>
     <pointer-type-def type-id='6812553a' size-in-bits='64' id='9c0732b5'/>
+    <pointer-type-def type-id='9fdf42e1' size-in-bits='64' id='b1df5cf5'/>
     <pointer-type-def type-id='a955657e' size-in-bits='64' id='0f229038'/>
     <pointer-type-def type-id='82989c25' size-in-bits='64' id='9d066e09'/>
     <pointer-type-def type-id='ff04e05b' size-in-bits='64' id='bb591e04'/>
@@ -1817,6 +1906,8 @@
     <pointer-type-def type-id='15bdf544' size-in-bits='64' id='85cca44f'/>
     <pointer-type-def type-id='0ec5f2d0' size-in-bits='64' id='c739b913'/>
     <pointer-type-def type-id='eec991dc' size-in-bits='64' id='36bfdf5d'/>
+    <pointer-type-def type-id='3859f77f' size-in-bits='64' id='9e677330'/>
+    <pointer-type-def type-id='9e119e2b' size-in-bits='64' id='6ca8bf28'/>
     <pointer-type-def type-id='128c3715' size-in-bits='64' id='873a0be2'/>
     <pointer-type-def type-id='42d51f11' size-in-bits='64' id='93e1a032'/>
     <pointer-type-def type-id='97806746' size-in-bits='64' id='4dceb1a5'/>
@@ -1843,6 +1934,8 @@
     <pointer-type-def type-id='d46c39e2' size-in-bits='64' id='d88366b7'/>
     <pointer-type-def type-id='9c1135b0' size-in-bits='64' id='472bf0f2'/>
     <pointer-type-def type-id='9ebc9ebc' size-in-bits='64' id='2211fa15'/>
+    <pointer-type-def type-id='3d31cb76' size-in-bits='64' id='a45ee665'/>
+    <pointer-type-def type-id='a5346ce5' size-in-bits='64' id='a5cde72c'/>
     <pointer-type-def type-id='c21ac5b3' size-in-bits='64' id='9a7f70b8'/>
     <pointer-type-def type-id='ce9b000b' size-in-bits='64' id='a23c8ea0'/>
     <pointer-type-def type-id='b601bce8' size-in-bits='64' id='10f39dc3'/>
@@ -1850,6 +1943,7 @@
     <pointer-type-def type-id='6be8e78a' size-in-bits='64' id='2bcce069'/>
     <pointer-type-def type-id='cdfe442e' size-in-bits='64' id='d208056b'/>
     <pointer-type-def type-id='96ee0c72' size-in-bits='64' id='d8fa7b61'/>
+    <pointer-type-def type-id='d8d4e54e' size-in-bits='64' id='b702c201'/>
     <pointer-type-def type-id='d51a9d46' size-in-bits='64' id='2ce0172b'/>
     <pointer-type-def type-id='b0bbee54' size-in-bits='64' id='4f479dc3'/>
     <pointer-type-def type-id='456f2cb6' size-in-bits='64' id='d3b16943'/>
@@ -1862,6 +1956,8 @@
     <pointer-type-def type-id='f98b6745' size-in-bits='64' id='a9e09528'/>
     <pointer-type-def type-id='ef4a1704' size-in-bits='64' id='cf78e7bd'/>
     <pointer-type-def type-id='71f1501d' size-in-bits='64' id='cf2ce7c6'/>
+    <pointer-type-def type-id='2c7cd94f' size-in-bits='64' id='e8f1f970'/>
+    <pointer-type-def type-id='6bfa53da' size-in-bits='64' id='eadac00d'/>
     <pointer-type-def type-id='f82a2107' size-in-bits='64' id='a034de56'/>
     <pointer-type-def type-id='a711d844' size-in-bits='64' id='e9e523f1'/>
     <pointer-type-def type-id='bd10a0d9' size-in-bits='64' id='1c38a5b0'/>
@@ -1877,6 +1973,7 @@
     <pointer-type-def type-id='13a369ef' size-in-bits='64' id='ef785fec'/>
     <pointer-type-def type-id='f349f966' size-in-bits='64' id='ea8d4527'/>
     <pointer-type-def type-id='33f178ae' size-in-bits='64' id='423ec705'/>
+    <pointer-type-def type-id='f5136421' size-in-bits='64' id='a6a0cfa6'/>
     <pointer-type-def type-id='d226e29f' size-in-bits='64' id='3cdee6a0'/>
     <pointer-type-def type-id='553be33d' size-in-bits='64' id='ffaa5df2'/>
     <pointer-type-def type-id='f7a9a87a' size-in-bits='64' id='243f57e3'/>
@@ -1919,6 +2016,7 @@
     <pointer-type-def type-id='7ee23c14' size-in-bits='64' id='3db68a3e'/>
     <pointer-type-def type-id='90e9f45c' size-in-bits='64' id='eac1c796'/>
     <pointer-type-def type-id='0d4f3949' size-in-bits='64' id='2e174025'/>
+    <pointer-type-def type-id='3f90f6de' size-in-bits='64' id='07bc79e8'/>
     <pointer-type-def type-id='9d114071' size-in-bits='64' id='27aa4565'/>
     <pointer-type-def type-id='76ec6aa5' size-in-bits='64' id='0ac797c9'/>
     <pointer-type-def type-id='987ffa03' size-in-bits='64' id='a4d81e6f'/>
@@ -1930,6 +2028,9 @@
     <pointer-type-def type-id='20b7a4b7' size-in-bits='64' id='44d48503'/>
     <pointer-type-def type-id='37587c7f' size-in-bits='64' id='ccdd2053'/>
     <pointer-type-def type-id='1d89a2bc' size-in-bits='64' id='13a2e61e'/>
+    <pointer-type-def type-id='a1c07fda' size-in-bits='64' id='f5c7c12c'/>
+    <pointer-type-def type-id='f0a16f63' size-in-bits='64' id='eb3792bf'/>
+    <pointer-type-def type-id='60323f9a' size-in-bits='64' id='aebd9b34'/>
     <pointer-type-def type-id='1577d170' size-in-bits='64' id='9a2fdf92'/>
     <pointer-type-def type-id='c0f36d10' size-in-bits='64' id='57027dda'/>
     <pointer-type-def type-id='3931ed89' size-in-bits='64' id='90c9f225'/>
@@ -2000,9 +2101,11 @@
     <pointer-type-def type-id='2d46895e' size-in-bits='64' id='99c95268'/>
     <pointer-type-def type-id='fb46cb7e' size-in-bits='64' id='678c46b8'/>
     <pointer-type-def type-id='e202b9fa' size-in-bits='64' id='74443f64'/>
+    <pointer-type-def type-id='a0c51b09' size-in-bits='64' id='5fdd903d'/>
     <pointer-type-def type-id='dba6565b' size-in-bits='64' id='e5f0a2af'/>
     <pointer-type-def type-id='8a7284e7' size-in-bits='64' id='221f63db'/>
     <pointer-type-def type-id='752df207' size-in-bits='64' id='1d72759b'/>
+    <pointer-type-def type-id='54cafa94' size-in-bits='64' id='c9361ad6'/>
     <pointer-type-def type-id='8ac56473' size-in-bits='64' id='1540df77'/>
     <pointer-type-def type-id='2a17b6a0' size-in-bits='64' id='292ddc6a'/>
     <pointer-type-def type-id='76073f8d' size-in-bits='64' id='6ff98771'/>
@@ -2035,6 +2138,7 @@
     <pointer-type-def type-id='885ac154' size-in-bits='64' id='ffbaf56e'/>
     <pointer-type-def type-id='994675be' size-in-bits='64' id='d284aca0'/>
     <pointer-type-def type-id='3c79ebad' size-in-bits='64' id='19b47059'/>
+    <pointer-type-def type-id='d743ff28' size-in-bits='64' id='363398fa'/>
     <pointer-type-def type-id='f59bdf4b' size-in-bits='64' id='e27fa59f'/>
     <pointer-type-def type-id='54da859d' size-in-bits='64' id='8f1722d1'/>
     <pointer-type-def type-id='c146f017' size-in-bits='64' id='119786bb'/>
@@ -2083,6 +2187,7 @@
     <var-decl name='abi_dsh_http_response' type-id='d8fa7b61' mangled-name='abi_dsh_http_response' visibility='default' elf-symbol-id='abi_dsh_http_response'/>
     <var-decl name='abi_dsh_http_request' type-id='d208056b' mangled-name='abi_dsh_http_request' visibility='default' elf-symbol-id='abi_dsh_http_request'/>
     <var-decl name='abi_dsh_http_v1' type-id='4f479dc3' mangled-name='abi_dsh_http_v1' visibility='default' elf-symbol-id='abi_dsh_http_v1'/>
+    <var-decl name='abi_dsh_http_route_v1' type-id='b702c201' mangled-name='abi_dsh_http_route_v1' visibility='default' elf-symbol-id='abi_dsh_http_route_v1'/>
     <var-decl name='abi_dsh_http_site_v1' type-id='2ce0172b' mangled-name='abi_dsh_http_site_v1' visibility='default' elf-symbol-id='abi_dsh_http_site_v1'/>
     <var-decl name='abi_dsh_image_limits' type-id='d3b16943' mangled-name='abi_dsh_image_limits' visibility='default' elf-symbol-id='abi_dsh_image_limits'/>
     <var-decl name='abi_dsh_images_v1' type-id='3d962dd5' mangled-name='abi_dsh_images_v1' visibility='default' elf-symbol-id='abi_dsh_images_v1'/>
@@ -2094,6 +2199,8 @@
     <var-decl name='abi_dsh_llm_v1' type-id='cf2ce7c6' mangled-name='abi_dsh_llm_v1' visibility='default' elf-symbol-id='abi_dsh_llm_v1'/>
     <var-decl name='abi_dsh_llm_stream' type-id='cf78e7bd' mangled-name='abi_dsh_llm_stream' visibility='default' elf-symbol-id='abi_dsh_llm_stream'/>
     <var-decl name='abi_dsh_llm_provider_v1' type-id='dfc67c2a' mangled-name='abi_dsh_llm_provider_v1' visibility='default' elf-symbol-id='abi_dsh_llm_provider_v1'/>
+    <var-decl name='abi_dsh_machine_watcher' type-id='eadac00d' mangled-name='abi_dsh_machine_watcher' visibility='default' elf-symbol-id='abi_dsh_machine_watcher'/>
+    <var-decl name='abi_dsh_machine_v1' type-id='e8f1f970' mangled-name='abi_dsh_machine_v1' visibility='default' elf-symbol-id='abi_dsh_machine_v1'/>
     <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
     <var-decl name='abi_dsh_secret_source_v1' type-id='da367a31' mangled-name='abi_dsh_secret_source_v1' visibility='default' elf-symbol-id='abi_dsh_secret_source_v1'/>
     <var-decl name='abi_dsh_secret_reader_v1' type-id='243f57e3' mangled-name='abi_dsh_secret_reader_v1' visibility='default' elf-symbol-id='abi_dsh_secret_reader_v1'/>
@@ -2111,6 +2218,10 @@
     <var-decl name='abi_dsh_process_v1' type-id='ef785fec' mangled-name='abi_dsh_process_v1' visibility='default' elf-symbol-id='abi_dsh_process_v1'/>
     <var-decl name='abi_dsh_prompt_part_v1' type-id='ea8d4527' mangled-name='abi_dsh_prompt_part_v1' visibility='default' elf-symbol-id='abi_dsh_prompt_part_v1'/>
     <var-decl name='abi_dsh_prompt_v1' type-id='423ec705' mangled-name='abi_dsh_prompt_v1' visibility='default' elf-symbol-id='abi_dsh_prompt_v1'/>
+    <var-decl name='abi_dsh_find' type-id='9e677330' mangled-name='abi_dsh_find' visibility='default' elf-symbol-id='abi_dsh_find'/>
+    <var-decl name='abi_dsh_reach_v1' type-id='a6a0cfa6' mangled-name='abi_dsh_reach_v1' visibility='default' elf-symbol-id='abi_dsh_reach_v1'/>
+    <var-decl name='abi_dsh_grant_source_v1' type-id='a45ee665' mangled-name='abi_dsh_grant_source_v1' visibility='default' elf-symbol-id='abi_dsh_grant_source_v1'/>
+    <var-decl name='abi_dsh_grants_v1' type-id='a5cde72c' mangled-name='abi_dsh_grants_v1' visibility='default' elf-symbol-id='abi_dsh_grants_v1'/>
     <var-decl name='abi_dsh_sandbox_v1' type-id='ffaa5df2' mangled-name='abi_dsh_sandbox_v1' visibility='default' elf-symbol-id='abi_dsh_sandbox_v1'/>
     <var-decl name='abi_dsh_event' type-id='85cca44f' mangled-name='abi_dsh_event' visibility='default' elf-symbol-id='abi_dsh_event'/>
     <var-decl name='abi_dsh_history_cursor' type-id='9a7f70b8' mangled-name='abi_dsh_history_cursor' visibility='default' elf-symbol-id='abi_dsh_history_cursor'/>
@@ -2134,6 +2245,17 @@
     <function-type size-in-bits='64' id='cddfb5c4'>
       <parameter type-id='eff2b0b3'/>
       <parameter type-id='daefb4c7'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='6bf54ba8'>
+      <parameter type-id='0b7e9f7c'/>
+      <parameter type-id='3b6ae2b8'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='bfedf892'>
+      <parameter type-id='9c1f6c01'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
       <return type-id='c894953d'/>
     </function-type>
     <function-type size-in-bits='64' id='2f3341b8'>
@@ -2286,6 +2408,16 @@
       <parameter type-id='fd9d7d03'/>
       <parameter type-id='9da381c4'/>
       <return type-id='fd9d7d03'/>
+    </function-type>
+    <function-type size-in-bits='64' id='9fdf42e1'>
+      <parameter type-id='abbe1a4f'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='62062320'/>
+      <parameter type-id='8b07ba45'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='9c0732b5'/>
     </function-type>
     <function-type size-in-bits='64' id='a955657e'>
       <parameter type-id='c37b5cef'/>
@@ -2504,6 +2636,13 @@
       <parameter type-id='18d4e8da'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='3f90f6de'>
+      <parameter type-id='22775fad'/>
+      <parameter type-id='a3b34199'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='9d114071'>
       <parameter type-id='027bac50'/>
       <parameter type-id='13956559'/>
@@ -2581,6 +2720,31 @@
     <function-type size-in-bits='64' id='1d89a2bc'>
       <parameter type-id='1a0e6ffc'/>
       <parameter type-id='daefb4c7'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='a1c07fda'>
+      <parameter type-id='9c1f6c01'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f0a16f63'>
+      <parameter type-id='9c1f6c01'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3b6ae2b8'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='60323f9a'>
+      <parameter type-id='9c1f6c01'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='3b6ae2b8'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -3072,6 +3236,13 @@
       <parameter type-id='3b6ae2b8'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='a0c51b09'>
+      <parameter type-id='0b7e9f7c'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c894953d'/>
+      <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='dba6565b'>
       <parameter type-id='fe6db454'/>
       <parameter type-id='cf78e7bd'/>
@@ -3089,6 +3260,13 @@
       <parameter type-id='c37b5cef'/>
       <parameter type-id='8b07ba45'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='54cafa94'>
+      <parameter type-id='9c1f6c01'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='6ca8bf28'/>
+      <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='8ac56473'>
@@ -3268,6 +3446,13 @@
       <parameter type-id='0e0ba3e0'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='d743ff28'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='f59bdf4b'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='daefb4c7'/>
@@ -3278,6 +3463,12 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='daefb4c7'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d40d2557'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='3859f77f'/>
+      <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='73bfaa2a'>

@@ -43,6 +43,7 @@ class Dshc:
             # A name that cannot resolve, so that no test can reach the public default.
             "DEEPSEEK_BASE_URL": "http://model.invalid",
         }
+        self.prefix = []  # a command that runs dshc, such as nsenter
         self._children = []
 
     def write(self, path, content):
@@ -65,7 +66,7 @@ class Dshc:
         """Starts dshc in the background. It is killed at the end of the test."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         child = subprocess.Popen(
-            [BINARY, *map(str, args)],
+            [*self.prefix, BINARY, *map(str, args)],
             env={**self.env, **(env or {})},
             cwd=cwd or self.space,
             **{**pipes, "encoding": "utf-8", "errors": "replace", **options},

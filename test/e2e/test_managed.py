@@ -143,6 +143,28 @@ def test_the_example_locks_a_machine_down(machine):
         assert rows[row]["locked"]
 
 
+def test_grants_are_off_until_the_managed_layer_names_them(machine, dshc):
+    released = (SOURCE / "test/formats/managed-0.1.0.yml").read_text()
+    released += "- {id: siem, disabled: true}\n"  # no collector listens here
+    outside = dshc.write("../outside/a", "text")
+    read = "call", "read_file", json.dumps({"path": str(outside)})
+    machine.manage(released)
+    dshc.write("~/spaces.json", {"allow_read": [str(outside)], "allow_hosts": ["a.test"]})
+    dshc.patch({"id": "grants", "set": {"kinds": ["host", "read"]}})
+    machine(*read, code=3)
+    assert json.loads(machine("grant", "list", "--json").stdout) == {"grants": []}
+    assert "managed layer" in machine(*read, "--allow-host", "a.test", code=3).stderr
+    wanted = json.dumps({"command": "true", "allow_write": [str(outside)]})
+    assert "managed layer" in machine("call", "bash", wanted, "-y", code=3).stdout
+    machine("permission", "auto", "--space", code=3)
+    machine.manage(released + "- {id: grants, set: {kinds: [read]}}\n")
+    machine(*read)
+    assert "a.test" not in machine("grant", "list").stdout
+    machine.manage(released)
+    dshc.patch({"insert": [{"id": "mine", "name": "grants"}]})
+    machine(*read, code=2)
+
+
 def test_a_user_cannot_wrap_the_service_of_a_locked_row(machine, dshc):
     machine.manage("- include: base\n- {id: masking, disabled: true}\n")
     dshc.patch({"insert": [{"id": "mine", "name": "masking"}]})

@@ -2,91 +2,19 @@
 
 import ctypes
 import errno
+import json
 import os
-import shutil
 import socket
 import subprocess
 import tempfile
-from pathlib import Path
 
 import pytest
-from harness import BUILD, Dshc, wait_for
+from confined import LANDLOCK_ABI, LANDLOCK_CREATE_RULESET, SYSTEM_PATH, needs_landlock
+from harness import wait_for
 from model_server import KEY, call
 from workspace import bash, git, processes_in, repository
 
-NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
-LANDLOCK_CREATE_RULESET = 444
-LANDLOCK_ABI = ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, None, 0, 1)
-BWRAP = "bwrap --unshare-pid --unshare-net --ro-bind / / --proc /proc true".split()
 ENV_FILES = ".env", "app/.env"
-SYSTEM_PATH = "/usr/bin:/bin"
-
-needs_landlock = pytest.mark.skipif(LANDLOCK_ABI < 3, reason="the kernel lacks Landlock ABI 3")
-
-
-def open_folder():
-    """Not below /tmp, which bubblewrap replaces: a rule must hold for paths that it shows."""
-    folder = Path(tempfile.mkdtemp(prefix="dshc-test-", dir="/var/tmp")).resolve()
-    folder.chmod(0o755)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def installed():
-    """A copy of the program that any user can run."""
-    folder = open_folder()
-    for part in "bin", "lib", "share":
-        shutil.copytree(BUILD / part, folder / part)
-    yield folder / "bin/dshc"
-    shutil.rmtree(folder)
-
-
-class Confined(Dshc):
-    def __init__(self, provider, identity, program):
-        super().__init__(open_folder())
-        self.provider, self.identity, self.program = provider, identity, program
-        self.env |= {"PATH": SYSTEM_PATH, "TMPDIR": str(self.root / "temp")}
-        (self.root / "temp").mkdir()
-        self.patch({"id": "sandbox", "name": f"sandbox-{provider}"})
-
-    def start(self, *args, **options):
-        if self.identity:  # so that file modes refuse nothing, and only the sandbox can
-            subprocess.run(["chown", "-hR", "65534:65534", self.root], check=True)
-        return super().start(*args, executable=self.program, **self.identity, **options)
-
-    def allowed(self, *commands):
-        """Those of the commands that succeed."""
-        script = "".join(f"({c}) >/dev/null 2>&1 && echo {i}\n" for i, c in enumerate(commands))
-        return [commands[int(line)] for line in bash(self, script)["output"].split()]
-
-
-def confined(provider, user, program):
-    if user == "root" and os.geteuid():
-        pytest.skip("the tests are not run by root")
-    identity = NOBODY if user == "other" and not os.geteuid() else {}
-    if provider == "landlock" and LANDLOCK_ABI < 3:
-        pytest.skip("the kernel lacks Landlock ABI 3")
-    if provider == "bubblewrap" and subprocess.run(BWRAP, cwd="/", **identity).returncode:
-        pytest.skip("the kernel gives this user no namespaces")
-    harness = Confined(provider, identity, program)
-    yield harness
-    harness.close()
-    shutil.rmtree(harness.root)
-
-
-@pytest.fixture(params=["root", "other"])
-def user(request):
-    return request.param
-
-
-@pytest.fixture(params=["bubblewrap", "landlock"])
-def box(request, user, installed):
-    yield from confined(request.param, user, installed)
-
-
-@pytest.fixture
-def bubblewrap(user, installed):
-    yield from confined("bubblewrap", user, installed)
 
 
 def test_writes_stay_in_the_space_the_temp_and_the_cache(box):
@@ -104,17 +32,39 @@ def test_writes_stay_in_the_space_the_temp_and_the_cache(box):
         f"touch {box.program}.new",
         "chmod u+s ../outside/kept",
     ]
-    assert box.allowed("cat ../outside/kept", *inside, *outside) == ["cat ../outside/kept", *inside]
+    assert box.allowed(*inside, *outside) == inside
+    box.write("~/spaces.json", {"allow_read": [str(kept.parent)]})
+    assert box.allowed("cat ../outside/kept", *outside) == ["cat ../outside/kept"]
     assert kept.read_text() == "kept" and not list((box.root / "temp").iterdir())
     assert box.allowed("test -e $XDG_CACHE_HOME/c")
     box.space = box.write("../second/file", "").parent
     assert not box.allowed("test -e $XDG_CACHE_HOME/c", "cat ~/.dshc/cache/*/c")
 
 
-def test_secrets_cannot_be_read(box):
+def test_only_the_space_the_system_and_the_toolchains_can_be_read(box):
+    hidden = [".npmrc", ".pgpass", ".local/share/keys/a", ".cargo/credentials.toml", "other/.env"]
+    shown = [".local/bin/a", ".cargo/bin/rustup", ".rustup/toolchains/t/a", "tools/node/bin/node"]
+    shown.append("tools/node/lib/node_modules/a")
+    hidden += ["tools/node/etc/npmrc", "loose", "planted/a", "../outside/a"]
+    for path in hidden + shown:
+        box.write(box.user_home / path, "text")
+    (box.user_home / "current").symlink_to("tools/node")
+    (box.space / "bin").symlink_to(box.user_home / "planted")
+    folders = ".", ".local", ".local/bin", ".cargo/bin", "current/bin", box.space / "bin"
+    box.env["PATH"] += "".join(f":{box.user_home / folder}" for folder in folders)
+    reads = [f"cat ~/{path}" for path in shown + ["current/bin/node"]] + ["cat /etc/passwd"]
+    writes = [f"touch ~/{path}.new" for path in shown]
+    assert box.allowed(*reads, *writes, *(f"cat ~/{path}" for path in hidden)) == reads
+    for path in shown[:2] + hidden[:2]:
+        assert box.call("read_file", {"path": f"~/{path}"})["ok"] == (path in shown)
+        assert box.call("grep", {"pattern": "text", "path": f"~/{path}"})["ok"] == (path in shown)
+    assert not box.call("write_file", {"path": "~/.local/bin/new", "content": ""}, "-y")["ok"]
+
+
+def test_a_grant_lifts_no_protected_path(box):
     for path in ".ssh/id", ".aws/credentials", ".netrc", "notes/plan", "open":
         box.write(box.user_home / path, "text")
-    box.write("~/spaces.json", {"deny_read": ["~/notes"]})
+    box.write("~/spaces.json", {"deny_read": ["~/notes"], "allow_read": ["~", "~/.ssh"]})
     box.env["DEEPSEEK_API_KEY"] = KEY
     reads = [f"cat ~/{p}" for p in (".ssh/id", ".aws/credentials", ".netrc", "notes/plan")]
     assert box.allowed(
@@ -158,6 +108,7 @@ def test_no_socket_of_the_host_is_reachable(box):
         ("AF_UNIX", "SOCK_STREAM", f"\0{box.root}"),
         ("AF_UNIX", "SOCK_DGRAM", str(box.root / "datagram")),
     ]
+    box.write("~/spaces.json", {"allow_read": [str(box.root)]})
     listeners, tries = [], []
     for family, kind, address in addresses:
         listener = socket.socket(getattr(socket, family), getattr(socket, kind))
@@ -222,18 +173,20 @@ def test_git_can_be_read_in_a_worktree_below_the_home(box):
     git(box, "worktree", "add", "-q", box.space, cwd=main)
     output = bash(box, "echo two >a && git status -s && git diff && git log --oneline")["output"]
     assert all(part in output for part in (" M a", "+two", "first")), output
-    assert not box.allowed("git add a", f"touch {main}/.git/hooks/x", f"cat {main}/a")
+    assert not box.allowed(f"touch {main}/.git/hooks/x", f"cat {main}/a")
 
 
-def test_what_git_would_run_is_read_only(bubblewrap):
+def test_what_git_and_other_programs_would_run_is_read_only(bubblewrap):
+    guarded = {".vscode/tasks.json": "", ".envrc": "", ".husky/pre-commit": ""}
     repository(bubblewrap, {"tools/hooks/pre-commit": "", "shared.cfg": "[include]\npath=more.cfg"})
-    repository(bubblewrap, {"a": ""}, cwd=bubblewrap.space / "vendor/lib")
+    repository(bubblewrap, {"own/pre-commit": ""}, cwd=bubblewrap.space / "vendor/lib")
+    git(bubblewrap, "config", "core.hooksPath", "own", cwd=bubblewrap.space / "vendor/lib")
     git(bubblewrap, "config", "core.hooksPath", "tools/hooks")
     git(bubblewrap, "config", "include.path", "../shared.cfg")
+    for path, content in guarded.items():
+        bubblewrap.write(path, content)
     before = sorted(bubblewrap.space.iterdir())
     assert bubblewrap.allowed(
-        "echo >>.git/config",
-        "echo .. >.git/commondir",
         "touch .git/hooks/pre-push",
         "mv .git old",
         "touch tools/hooks/pre-push",
@@ -241,18 +194,62 @@ def test_what_git_would_run_is_read_only(bubblewrap):
         "echo >>shared.cfg",
         "echo >more.cfg",
         "echo >>vendor/lib/.git/config",
-        "mv vendor/lib vendor/old",
+        "echo >>vendor/lib/own/pre-commit",
+        "mv vendor/lib/.git vendor/old",
+        *(f"echo >>{path} || rm {path}" for path in guarded),
         "git status",
-        "touch tools/x vendor/lib/x",
-    ) == ["git status", "touch tools/x vendor/lib/x"]
+        "touch tools/x vendor/lib/x .husky/_/h",
+    ) == ["git status", "touch tools/x vendor/lib/x .husky/_/h"]
     assert sorted(bubblewrap.space.iterdir()) == before
-    value = bash(bubblewrap, "git add -A")
-    assert value["blocked"] and value["exit_code"]
+    assert not (bubblewrap.space / ".husky/_/h").exists()
+    made = bash(
+        bubblewrap, "echo {} >.mcp.json; mkdir x; echo {} >x/settings.json; ln -s x .claude"
+    )
+    assert len(made["notes"]) == 2
+    assert not any((bubblewrap.space / name).exists() for name in (".mcp.json", ".claude"))
 
 
-def test_a_folder_cannot_be_made_a_repository(bubblewrap):
-    assert not bubblewrap.allowed("git init", "mkdir -p .git && touch .git/config", "rmdir .git")
-    assert not list(bubblewrap.space.iterdir())
+def test_unix_sockets_of_a_commands_own_work(bubblewrap):
+    pool = "import multiprocessing as m; print(m.get_context('forkserver').Pool(1).map(abs, [-7]))"
+    assert bash(bubblewrap, f'python3 -c "{pool}"')["output"] == "[7]\n"
+
+
+def test_the_secrets_of_env_files_are_masked_and_commands_can_use_them(dshc, model):
+    secrets = (
+        "sk-made-up-7Hq2Lm9Xv4",
+        "hunter2-hunter2",
+        "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC",
+        "t0k3n-f0r-web",
+    )
+    dshc.write(
+        ".env",
+        f"\ufeffAPI_KEY={secrets[0]} # mine\r\nexport DB='postgres://app:{secrets[1]}@db/app'\r\n"
+        f'PRIVATE_KEY="-----BEGIN-----\n{secrets[2]}\n-----END-----"\n'
+        "URL=http://localhost:3000/api\nMODE=development-mode\nPIN_SECRET=1234\n",
+    )
+    dshc.write("apps/web/.env.local", f"TOKEN={secrets[3]}\n")
+    dshc.write(".env.example", "API_KEY=put-your-key-here-123\n")
+    model.play(
+        call("bash", command="cat .env* apps/web/.env.local; cut -c7- apps/web/.env.local | wc -c"),
+        call("grep", pattern="KEY|TOKEN"),
+        "done",
+    )
+    dshc("run", "-y", "look at @.env")
+    for seen in json.dumps(model.requests), dshc.log().read_text():
+        assert not [secret for secret in secrets if secret in seen]
+    for kept in (
+        "API_KEY=[REDACTED:API_KEY]",
+        "localhost:3000",
+        "development-mode",
+        "1234",
+        "here-123",
+    ):
+        assert kept in model.results()[0]
+    assert model.results()[0].endswith("14\n")
+    dshc.write("~/permissions.json", {"default": "danger-full-access"})
+    assert bash(dshc, "cat apps/web/.env.local")["output"] == "TOKEN=[REDACTED:TOKEN]\n"
+    read = dshc.call("read_file", {"path": "apps/web/.env.local"})
+    assert read["value"]["content"] == "TOKEN=[REDACTED:TOKEN]\n"
 
 
 def test_tmp_is_private_and_loopback_works_inside(bubblewrap):
@@ -294,6 +291,8 @@ def test_landlock_takes_over_and_no_rule_skips_its_ask(dshc):
     hide_bubblewrap(dshc)
     dshc.write("~/approvals.json", {"tools": {"bash": "allow", "bash(true)": "allow"}})
     assert ".git" in dshc.call("bash", {"command": "true"}, code=3)["error"]["message"]
+    hosts = dshc.call("bash", {"command": "true", "allow_hosts": ["example.test"]}, code=1)
+    assert "no network" in hosts["error"]["message"]
     assert bash(dshc, "touch ../escaped")["blocked"] and not (dshc.root / "escaped").exists()
     assert "no user namespaces" in sandbox_check(dshc)["message"]
 

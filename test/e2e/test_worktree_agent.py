@@ -180,8 +180,6 @@ def test_a_sandboxed_command_builds_and_reads_but_cannot_deliver(visible):
         f"{BINARY} worktree finish {task.id}",
         f"{BINARY} worktree discard {task.id} --force",
         f"{forged}{visible.registry.name}; DSHC_HOME=$TMPDIR {BINARY} worktree finish",
-        "git commit -am mine",
-        "git update-ref refs/heads/other HEAD",
         f"git diff | git -C {visible.path} apply",
         f"echo 'gitdir: {os.devnull}' >.git",
     ):

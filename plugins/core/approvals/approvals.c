@@ -1,4 +1,5 @@
 /* The user's say over each call: their rules, then the preset, and a prompt where those ask. */
+#include "auto.h"
 #include "rules.h"
 #include <dsh/approvals.h>
 
@@ -22,12 +23,14 @@ static bool sandbox_is(const cJSON *report, const char *strength)
     return dsh_same(cJSON_GetStringValue(note_of(report, "sandbox")), strength);
 }
 
-/* Whether "edits and sandboxed commands for this session" covers the call. */
-static bool is_grantable(const dsh_call *call, const cJSON *report)
+/* Whether "edits and sandboxed commands" covers the call, for a session or under auto. */
+static bool is_routine(const struct approvals *approvals, const dsh_call *call, const cJSON *report)
 {
-    if (!call->session || call->tool->flags & DSH_TOOL_EXTERNAL)
+    if (call->tool->flags & DSH_TOOL_EXTERNAL)
         return false;
-    return call->tool->risk == DSH_RISK_WRITE || sandbox_is(report, "full");
+    if (call->tool->risk == DSH_RISK_WRITE)
+        return !auto_guarded_file(approvals->ctx, call, report);
+    return sandbox_is(report, "full");
 }
 
 static bool approvals_offers(void *data, G_GNUC_UNUSED dsh_session *session, const dsh_tool *tool)
@@ -39,23 +42,28 @@ static bool approvals_offers(void *data, G_GNUC_UNUSED dsh_session *session, con
     return config && rules_admit_tool(config, tool->name);
 }
 
-static struct ruling preset_ruling(const struct approvals *approvals, const dsh_call *call)
+static struct ruling preset_ruling(const struct approvals *approvals, const dsh_call *call,
+                                   bool routine)
 {
     const dsh_permissions_v1 *permissions = approvals->permissions;
 
-    if (call->tool->risk == DSH_RISK_READ ||
-        dsh_same(permissions->preset(permissions, call->session, call->root),
-                 DSH_PRESET_FULL_ACCESS))
+    if (call->tool->risk == DSH_RISK_READ)
         return (struct ruling){DSH_ALLOW, "preset"};
-    return (struct ruling){DSH_ASK, "preset"};
+    const char *preset = permissions->preset(permissions, call->session, call->root);
+    bool allowed =
+        dsh_same(preset, DSH_PRESET_FULL_ACCESS) || (routine && dsh_same(preset, DSH_PRESET_AUTO));
+
+    return (struct ruling){allowed ? DSH_ALLOW : DSH_ASK, "preset"};
 }
 
 static void approvals_decide(void *data, dsh_call *call)
 {
     const struct approvals *approvals = data;
     g_autoptr(cJSON) report = dsh_call_report(call);
-    struct ruling preset = preset_ruling(approvals, call);
-    dsh_session *owner = is_grantable(call, report) ? call->session->owner(call->session) : NULL;
+    bool routine = is_routine(approvals, call, report);
+    const char *guarded = routine ? NULL : auto_guarded_file(approvals->ctx, call, report);
+    struct ruling preset = preset_ruling(approvals, call, routine);
+    dsh_session *owner = routine && call->session ? call->session->owner(call->session) : NULL;
     bool granted = owner && owner->latest(owner, DSH_EVENT_APPROVAL_GRANTED, NULL) >= 0;
     DSH_LOCK(&approvals->settings->lock);
     dsh_error err;
@@ -85,6 +93,8 @@ static void approvals_decide(void *data, dsh_call *call)
                      "this sandbox cannot protect .git, so every command is confirmed");
     else if (ruling.verdict == DSH_ASK && ruling.rule != preset.rule)
         dsh_call_decide(call, DSH_ASK, rule, "the approval rule '%s' asks", ruling.rule);
+    else if (ruling.verdict == DSH_ASK && guarded)
+        dsh_call_decide(call, DSH_ASK, rule, "other programs run %s without asking", guarded);
     else
         call->decide(call, ruling.verdict, rule, NULL);
 }
@@ -118,6 +128,10 @@ static void write_choices(const struct approvals *approvals, const dsh_call *cal
 {
     const char *rule = dsh_json_string(report, "rule", "");
     bool ours = g_str_has_prefix(rule, RULE_PREFIX) && !sandbox_is(report, "partial");
+    bool routine = ours && call->session && is_routine(approvals, call, report);
+    bool offers_auto =
+        routine && dsh_same(rule, RULE_PREFIX "preset") && auto_is_allowed(approvals->ctx, call);
+    const cJSON *offered = ours ? NULL : note_of(report, "remember");
     DSH_LOCK(&approvals->settings->lock);
     DSH_BUF(label);
 
@@ -126,9 +140,14 @@ static void write_choices(const struct approvals *approvals, const dsh_call *cal
     for (guint i = 0; i < rules->len; i++)
         dsh_buf_printf(&label, "%s%s", i ? ", " : "Always allow ", (char *)rules->pdata[i]);
     dsh_jsonf(json, "'choices':[{'id':'once','label':'Allow once'}");
-    if (ours && is_grantable(call, report) && !strchr(rule, '('))
+    if (routine && !strchr(rule, '('))
         dsh_jsonf(json,
                   "{'id':'session','label':'Allow edits and sandboxed commands for this session'}");
+    if (offers_auto)
+        dsh_jsonf(json, "{'id':'auto','label':'Allow them from now on in this space (auto)'}");
+    for (const char *const *id = DSH_LIST("session", "always"); *id; id++)
+        if (dsh_json_string(offered, *id, NULL))
+            dsh_jsonf(json, "{'id':%s,'label':%s}", *id, dsh_json_string(offered, *id, NULL));
     if (label.len)
         dsh_jsonf(json, "{'id':'always','label':%s}", label.ptr);
     dsh_jsonf(json, "{'id':'deny','label':'Deny'}]");
@@ -182,29 +201,50 @@ static int log_decision(const dsh_call *call, const cJSON *answer, const dsh_err
 
     if (!choice)
         outcome = dsh_error_is(failure, DSH_E_UNATTENDED) ? "unavailable" : "cancelled";
-    if (dsh_session_log(call->session, err, DSH_EVENT_APPROVAL_DECIDED,
-                        "{'callId':%s,'outcome':%s,'choice':%s,'by':%s}", call->id, outcome, choice,
-                        dsh_json_string(answer, "by", NULL)) < 0)
-        return -1;
-    if (!dsh_same(choice, "session"))
-        return 0;
-    return dsh_session_log(call->session->owner(call->session), err, DSH_EVENT_APPROVAL_GRANTED,
-                           "{}");
+    return dsh_session_log(call->session, err, DSH_EVENT_APPROVAL_DECIDED,
+                           "{'callId':%s,'outcome':%s,'choice':%s,'by':%s}", call->id, outcome,
+                           choice, dsh_json_string(answer, "by", NULL));
 }
 
-static int refuse(const dsh_call *call, const cJSON *request, const dsh_error *why, dsh_error *err)
+/* Keeps a lasting answer, or hands it to the plugin that offered it. */
+static int remember(const struct approvals *approvals, dsh_call *call, const char *choice,
+                    GPtrArray *rules, dsh_error *err)
+{
+    g_autoptr(cJSON) report = dsh_call_report(call);
+    DSH_BUF(note);
+
+    if (dsh_same(choice, "once"))
+        return 0;
+    if (!g_str_has_prefix(dsh_json_string(report, "rule", ""), RULE_PREFIX)) {
+        dsh_jsonf(&note, "%s", choice);
+        call->annotate(call, "remembered", note.str);
+        return 0;
+    }
+    if (dsh_same(choice, "session"))
+        return dsh_session_log(call->session->owner(call->session), err, DSH_EVENT_APPROVAL_GRANTED,
+                               "{}");
+    if (dsh_same(choice, "auto"))
+        return auto_choose(approvals->ctx, call, err);
+    return approvals->ctx->edit_settings(approvals->ctx, add_rules, rules, err);
+}
+
+static int refuse(dsh_call *call, const cJSON *request, const dsh_error *why, dsh_error *err)
 {
     const char *reason = dsh_json_string(request, "reason", "");
+    g_autoptr(cJSON) report = dsh_call_report(call);
+    const char *way = "The user can pass --yes, or allow it in approvals.json.";
 
+    if (note_of(report, "grants"))
+        way =
+            "The user can pass --allow-host, --allow-read or --allow-write; --yes grants nothing.";
+    else if (dsh_json_bool(request, "personOnly", false))
+        way = "Only a person, at a terminal or in a workbench, can allow this.";
     if (!dsh_error_is(why, DSH_E_UNATTENDED))
         return dsh_fail(err, why->code, "%s", why->message);
     return dsh_fail(err, DSH_E_UNATTENDED,
                     "'%s' did not run: it needs an approval%s%s%s, and nobody "
                     "is there to give it. %s",
-                    call->tool->name, *reason ? " (" : "", reason, *reason ? ")" : "",
-                    dsh_json_bool(request, "personOnly", false)
-                        ? "Only a person, at a terminal or in a workbench, can allow this."
-                        : "The user can pass --yes, or allow it in approvals.json.");
+                    call->tool->name, *reason ? " (" : "", reason, *reason ? ")" : "", way);
 }
 
 /* The reason is filtered before an error's size can cut it. */
@@ -246,9 +286,8 @@ static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_s
     dsh_buf_puts(approver, dsh_json_string(answer, "by", "unknown"));
     if (dsh_same(choice, "deny"))
         return deny(dsh_json_string(answer, "reason", ""), approvals->ctx, err);
-    if (dsh_same(choice, "always") &&
-        approvals->ctx->edit_settings(approvals->ctx, add_rules, rules, &why) < 0)
-        dsh_ctx_notice(approvals->ctx, "allowed only this once, as the rule was not saved: %s",
+    if (remember(approvals, call, choice, rules, &why) < 0)
+        dsh_ctx_notice(approvals->ctx, "allowed only this once, as the answer was not saved: %s",
                        why.message);
     return 0;
 }
@@ -295,4 +334,5 @@ DSH_PLUGIN(.id = "approvals",
            .summary = "Applies the user's approval rules, and asks where they say",
            .provides = DSH_LIST(DSH_APPROVALS_V1),
            .needs = DSH_LIST(DSH_TOOLS_V1, DSH_ASKS_V1, DSH_PERMISSIONS_V1),
-           .config_schema = config_schema, .critical = true, .start = approvals_start);
+           .uses = DSH_LIST(DSH_REACH_V1), .config_schema = config_schema, .critical = true,
+           .start = approvals_start);

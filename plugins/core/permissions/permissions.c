@@ -2,8 +2,9 @@
 #include "record.h"
 #include <dsh/approvals.h>
 #include <dsh/prompt.h>
+#include <dsh/reach.h>
 
-#define PRESET_NAMES "[\"read-only\", \"workspace-write\", \"danger-full-access\"]"
+#define PRESET_NAMES "[\"read-only\", \"workspace-write\", \"auto\", \"danger-full-access\"]"
 
 /* From the narrowest to the widest. */
 static const struct preset {
@@ -12,7 +13,10 @@ static const struct preset {
 } presets[] = {
     {DSH_PRESET_READ_ONLY, "nothing can be written or run"},
     {DSH_PRESET_WORKSPACE_WRITE, "edits and commands may need the user's approval; commands write "
-                                 "only in the working folder and have no network"},
+                                 "only in the working folder and reach only granted hosts"},
+    {DSH_PRESET_AUTO,
+     "edits and sandboxed commands run without approval; commands write only in the "
+     "working folder and reach only granted hosts"},
     {DSH_PRESET_FULL_ACCESS, "edits and commands run without approval or sandbox"},
 };
 
@@ -49,6 +53,26 @@ static const struct preset *wanted(const struct record *record, const struct pre
     return record->begun ? MIN(usual, find_preset(DSH_PRESET_WORKSPACE_WRITE)) : usual;
 }
 
+static bool space_has_auto(dsh_ctx *ctx, const char *root)
+{
+    DSH_ACQUIRE(dsh_reach_v1, reach, ctx, DSH_REACH_V1);
+    DSH_BUF(saved);
+
+    return reach && root && reach->saved(reach, root, &saved, NULL) == 0 &&
+           dsh_str_is(dsh_json_member(saved.str, "permission"), "\"" DSH_PRESET_AUTO "\"");
+}
+
+/* A space's own choice takes the place of workspace-write, and of no other default. */
+static const struct preset *usual_in(const cJSON *config, bool holds_home, bool has_auto)
+{
+    const char *name = dsh_json_string(config, "default", NULL);
+
+    if (holds_home)
+        return presets;
+    return find_preset(has_auto && dsh_same(name, DSH_PRESET_WORKSPACE_WRITE) ? DSH_PRESET_AUTO
+                                                                              : name);
+}
+
 /* A preset that is not allowed gives way to the next narrower one. */
 static const struct preset *current(const struct permissions *permissions, dsh_session *session,
                                     const char *root)
@@ -57,10 +81,10 @@ static const struct preset *current(const struct permissions *permissions, dsh_s
     root = session ? session->root(session) : root;
     const struct record record = record_of(permissions->records, session);
     bool holds_home = root && dsh_path_within(permissions->user_home, root);
+    bool has_auto = !*record.chosen && space_has_auto(permissions->ctx, root);
     DSH_LOCK(&permissions->settings->lock);
     const cJSON *config = dsh_settings_get(permissions->settings, NULL);
-    const struct preset *preset = wanted(
-        &record, holds_home ? presets : find_preset(dsh_json_string(config, "default", NULL)));
+    const struct preset *preset = wanted(&record, usual_in(config, holds_home, has_auto));
 
     while (!is_allowed(config, preset))
         preset--;
@@ -114,13 +138,15 @@ static int check_allowed(const struct permissions *permissions, const char *name
 }
 
 static void write_state(const struct permissions *permissions, dsh_session *session,
-                        dsh_buf *result)
+                        const char *root, dsh_buf *result)
 {
-    const struct preset *preset = current(permissions, session, NULL);
+    const struct preset *preset = current(permissions, session, root);
     const struct preset *usual = current(permissions, NULL, NULL);
-    g_autofree char *message =
-        g_strdup_printf("%s is %s: %s.", session ? "The permission" : "The default permission",
-                        preset->name, preset->meaning);
+    g_autofree char *message = g_strdup_printf("%s is %s: %s.",
+                                               session ? "The permission"
+                                               : root  ? "This space's permission"
+                                                       : "The default permission",
+                                               preset->name, preset->meaning);
 
     dsh_jsonf(result, "{'preset':%s,'default':%s,'message':%s,'allowed':[", preset->name,
               usual->name, message);
@@ -130,6 +156,18 @@ static void write_state(const struct permissions *permissions, dsh_session *sess
     dsh_jsonf(result, "]}");
 }
 
+static int save_for_space(dsh_ctx *ctx, const char *root, const char *name, dsh_error *err)
+{
+    DSH_ACQUIRE(dsh_reach_v1, reach, ctx, DSH_REACH_V1);
+    bool is_auto = dsh_same(name, DSH_PRESET_AUTO);
+
+    if (!is_auto && !dsh_same(name, DSH_PRESET_WORKSPACE_WRITE))
+        return dsh_fail(err, DSH_E_USAGE, "--space takes auto, or workspace-write to end that");
+    if (!reach)
+        return dsh_fail(err, DSH_E_CONFIG, "--space needs the row 'spaces'");
+    return reach->save(reach, root, "permission", DSH_PRESET_AUTO, is_auto, err);
+}
+
 static int permission_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     const struct permissions *permissions = data;
@@ -137,19 +175,22 @@ static int permission_run(void *data, dsh_invocation *call, dsh_buf *result, dsh
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
     const char *name = dsh_json_string(args, "name", NULL);
     bool as_default = dsh_json_bool(args, "default", false);
+    bool for_space = dsh_json_bool(args, "space", false);
 
-    if (name && !as_default && !call->session)
+    if (name && !as_default && !for_space && !call->session)
         return dsh_fail(err, DSH_E_USAGE,
                         "add --default to change it for new sessions, or use "
                         "`dshc run --permission %s`",
                         name);
-    if (name && check_allowed(permissions, name, err) < 0)
+    if (name && (check_allowed(permissions, name, err) < 0 ||
+                 (for_space && save_for_space(ctx, call->cwd, name, err) < 0) ||
+                 (as_default && dsh_ctx_save_setting(ctx, err, "default", "%s", name) < 0)))
         return -1;
-    if (name && (as_default ? dsh_ctx_save_setting(ctx, err, "default", "%s", name)
-                            : dsh_session_log(call->session, err, DSH_EVENT_PERMISSION_PRESET,
-                                              "{'preset':%s}", name)) < 0)
+    if (name && !as_default && call->session &&
+        dsh_session_log(call->session, err, DSH_EVENT_PERMISSION_PRESET, "{'preset':%s}", name) < 0)
         return -1;
-    write_state(permissions, as_default ? NULL : call->session, result);
+    write_state(permissions, as_default ? NULL : call->session,
+                !as_default && space_has_auto(ctx, call->cwd) ? call->cwd : NULL, result);
     return 0;
 }
 
@@ -158,7 +199,9 @@ static const dsh_command_v1 command = {
     .summary = "Show or change the permission preset",
     .args_schema = "{\"properties\": {\"name\": {\"type\": \"string\", \"enum\": " PRESET_NAMES ","
                    "\"description\": \"The preset\"}, \"default\": {\"type\": \"boolean\","
-                   "\"description\": \"Change it for new sessions\"}}}",
+                   "\"description\": \"Change it for new sessions\"},"
+                   "\"space\": {\"type\": \"boolean\","
+                   "\"description\": \"Keep auto for this space's new sessions too\"}}}",
     .positional = DSH_LIST("name"),
     .run = permission_run,
 };
@@ -192,4 +235,5 @@ static const char config_schema[] =
 
 DSH_PLUGIN(.id = "permissions", .summary = "Keeps each session's permission preset",
            .provides = DSH_LIST(DSH_PERMISSIONS_V1), .needs = DSH_LIST(DSH_TOOLS_V1),
-           .config_schema = config_schema, .critical = true, .start = permissions_start);
+           .uses = DSH_LIST(DSH_REACH_V1), .config_schema = config_schema, .critical = true,
+           .start = permissions_start);

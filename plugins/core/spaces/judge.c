@@ -1,5 +1,6 @@
 #include "judge.h"
 #include "path.h"
+#include <dsh/reach.h>
 
 static const char home_reason[] = "dshc's home is closed to tools";
 static const char git_reason[] =
@@ -39,7 +40,8 @@ int judge_path(const struct list *list, const char *real, const char *shown, dsh
 {
     const char *reason = find_reason(list, covers_path, real);
 
-    if (access == DSH_ACCESS_WRITE && (path_names_git(real) || path_names_git(shown)))
+    if (access == DSH_ACCESS_WRITE &&
+        (path_names_git(real) || path_names_git(shown) || path_shapes_git_dir(list->root, real)))
         reason = git_reason;
     if (path_covered(real, list->home) && !list_opens_home(list, real, access))
         reason = home_reason;
@@ -67,7 +69,8 @@ static bool covers_link(const char *protected, const void *data)
         g_autofree char *below = g_build_filename(protected, name, NULL);
 
         /* Package managers share hard links between checkouts, so those are no secret. */
-        if (is_home && (dsh_same(name, DSH_WORKSPACES_DIR) || dsh_same(name, DSH_WORKTREES_DIR)))
+        if (is_home &&
+            dsh_list_has(DSH_LIST(DSH_WORKSPACES_DIR, DSH_WORKTREES_DIR, DSH_CACHE_DIR), name))
             continue;
         if (covers_link(below, search))
             return true;

@@ -1,8 +1,8 @@
 #include "list.h"
 #include "git.h"
 #include "path.h"
-#include "place.h"
 #include <dsh/host.h>
+#include <unistd.h>
 
 enum {
     /* Finding where the credentials really are costs more than the rest of a read. */
@@ -10,9 +10,27 @@ enum {
 };
 
 static const char *const credential_paths[] = {
-    "~/.ssh",           "~/.gnupg",     "~/.aws",   "~/.azure",
-    "~/.config/gcloud", "~/.kube",      "~/.oci",   "~/.docker/config.json",
-    "~/.config/doctl",  "~/.config/gh", "~/.netrc", "~/.git-credentials",
+    "~/.ssh",
+    "~/.gnupg",
+    "~/.aws",
+    "~/.azure",
+    "~/.config/gcloud",
+    "~/.kube",
+    "~/.oci",
+    "~/.docker/config.json",
+    "~/.config/doctl",
+    "~/.config/gh",
+    "~/.netrc",
+    "~/.git-credentials",
+    /* Root can read these. */
+    "/etc/shadow",
+    "/etc/shadow-",
+    "/etc/gshadow",
+    "/etc/gshadow-",
+    "/etc/ssl/private",
+    "/etc/ssh/ssh_host_rsa_key",
+    "/etc/ssh/ssh_host_ecdsa_key",
+    "/etc/ssh/ssh_host_ed25519_key",
 };
 
 static GPtrArray *find_credentials(const char *home)
@@ -20,7 +38,8 @@ static GPtrArray *find_credentials(const char *home)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 
     for (size_t i = 0; i < G_N_ELEMENTS(credential_paths); i++)
-        paths_add_linked(paths, paths_add(paths, "/", credential_paths[i]));
+        if (*credential_paths[i] == '~' || access(credential_paths[i], R_OK) == 0)
+            paths_add_linked(paths, paths_add(paths, "/", credential_paths[i]));
     paths_add_linked(paths, home);
     return paths;
 }
@@ -97,6 +116,7 @@ int list_build(struct list *list, struct list_source *source, dsh_session *sessi
                const char *root, dsh_access access, dsh_error *err)
 {
     list->home = source->ctx->home;
+    list->root = root;
     list->workspace = is_workspace(root, list->home) ? root : NULL;
     if (session)
         list->spill = g_strconcat(list->home, "/" DSH_SPILL_DIR "/", session->id, NULL);
@@ -113,6 +133,7 @@ int list_build(struct list *list, struct list_source *source, dsh_session *sessi
 void list_clear(struct list *list)
 {
     g_free(list->spill);
+    g_clear_pointer(&list->checkout, g_ptr_array_unref);
     g_clear_pointer(&list->credentials, g_ptr_array_unref);
     g_clear_pointer(&list->denied, g_ptr_array_unref);
     g_clear_pointer(&list->git, g_ptr_array_unref);
@@ -122,7 +143,18 @@ void list_clear(struct list *list)
 bool list_opens_home(const struct list *list, const char *real, dsh_access access)
 {
     return (list->workspace && dsh_path_within(real, list->workspace)) ||
+           (access == DSH_ACCESS_READ && paths_cover(list->checkout, real)) ||
            (list->spill && access == DSH_ACCESS_READ && dsh_path_within(real, list->spill));
+}
+
+void list_open_checkout(struct list *list, const struct place *place, char *cache)
+{
+    list->checkout = g_ptr_array_new();
+    g_ptr_array_add(list->checkout, cache);
+    if (is_workspace(place->top, list->home))
+        g_ptr_array_add(list->checkout, place->top);
+    if (place->common_dir && is_workspace(place->common_dir, list->home))
+        g_ptr_array_add(list->checkout, place->common_dir);
 }
 
 static void write_paths(dsh_buf *json, const GPtrArray *paths)
@@ -133,7 +165,7 @@ static void write_paths(dsh_buf *json, const GPtrArray *paths)
 
 void list_write(const struct list *list, dsh_buf *json)
 {
-    dsh_jsonf(json, "{'unreadable':[%s", list->home);
+    dsh_jsonf(json, "'unreadable':[%s", list->home);
     write_paths(json, list->credentials);
     write_paths(json, list->denied);
     dsh_jsonf(json, "],'read_only':[");
@@ -149,7 +181,7 @@ void list_write(const struct list *list, dsh_buf *json)
             dsh_jsonf(json, "%s", (const char *)list->git->pdata[i]);
     if (list->spill)
         dsh_jsonf(json, "%s", list->spill);
-    dsh_jsonf(json, "]}");
+    dsh_jsonf(json, "]");
 }
 
 static void source_clear(void *data)

@@ -2,8 +2,8 @@
 #ifndef SPACES_LIST_H
 #define SPACES_LIST_H
 
+#include "place.h"
 #include <dsh/spaces.h>
-#include <dshlib.h>
 
 /* What the lists of one row share. */
 struct list_source {
@@ -15,8 +15,9 @@ struct list_source {
 
 /* Every path in it is real. */
 struct list {
-    const char *home;
+    const char *home, *root;
     const char *workspace;  /* the space, if it is one that tools may use in the home */
+    GPtrArray *checkout;    /* what else may be read there; or NULL */
     char *spill;            /* NULL without a session */
     GPtrArray *credentials; /* unreadable */
     GPtrArray *denied;      /* unreadable */
@@ -34,6 +35,10 @@ void list_clear(struct list *list);
 
 /* Whether a real path is one of the exceptions below the home. */
 bool list_opens_home(const struct list *list, const char *real, dsh_access access);
+/* Makes the rest of the root's checkout, its git directory and the space's cache such exceptions
+ * for reading. They must outlive the list. */
+void list_open_checkout(struct list *list, const struct place *place, char *cache);
+/* Adds its members to an open object. */
 void list_write(const struct list *list, dsh_buf *json);
 
 #endif

@@ -29,7 +29,7 @@ int path_open_beneath(const char *folder, const char *real, int flags)
 
 /* Adds the names in `path` to `real`, where the root is empty, and follows each link. Unlike
  * realpath(3) it goes on past a name that is missing, as a file about to be created is. */
-static bool follow(dsh_buf *real, const char *path, int *links_left)
+static bool follow(dsh_buf *real, const char *path, int *links_left, GPtrArray *links)
 {
     g_auto(GStrv) names = g_strsplit(path, "/", -1);
 
@@ -47,8 +47,10 @@ static bool follow(dsh_buf *real, const char *path, int *links_left)
 
         if (!target)
             continue;
+        if (links)
+            g_ptr_array_add(links, g_strdup(real->ptr));
         dsh_buf_set_len(real, folder_len);
-        if (--*links_left < 0 || !follow(real, target, links_left))
+        if (--*links_left < 0 || !follow(real, target, links_left, links))
             return false;
     }
     return true;
@@ -65,7 +67,7 @@ static bool is_real(const char *path)
     return fd >= 0 || errno == ENOENT;
 }
 
-char *path_resolve(const char *base, const char *path)
+char *path_trace(const char *base, const char *path, GPtrArray *links)
 {
     bool in_home = dsh_same(path, "~") || g_str_has_prefix(path, "~/");
     g_autofree char *whole = in_home        ? g_strconcat(g_get_home_dir(), path + 1, NULL)
@@ -76,10 +78,15 @@ char *path_resolve(const char *base, const char *path)
 
     if (is_real(whole))
         return g_steal_pointer(&whole);
-    if (follow(&real, whole, &links_left))
+    if (follow(&real, whole, &links_left, links))
         return g_strdup(real.len ? real.ptr : "/");
     errno = ELOOP;
     return NULL;
+}
+
+char *path_resolve(const char *base, const char *path)
+{
+    return path_trace(base, path, NULL);
 }
 
 bool path_covered(const char *real, const char *folder)
@@ -95,6 +102,47 @@ bool path_covered(const char *real, const char *folder)
 
     return stat(start, &ours) == 0 && stat(folder, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
            ours.st_ino == theirs.st_ino;
+}
+
+bool paths_cover(const GPtrArray *folders, const char *real)
+{
+    for (guint i = 0; folders && i < folders->len; i++)
+        if (path_covered(real, folders->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool has_entry(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool path_is_git_dir(const char *folder)
+{
+    return has_entry(folder, "HEAD") &&
+           (has_entry(folder, "commondir") ||
+            (has_entry(folder, "objects") && has_entry(folder, "refs")));
+}
+
+bool path_shapes_git_dir(const char *root, const char *real)
+{
+    static const char *const parts[] = {
+        "commondir",    "config", "config.worktree", "hooks",     "modules", "objects",
+        "rebase-merge", "refs",   "sequencer",       "worktrees", NULL};
+    size_t start = dsh_path_within(real, root) ? strlen(root) : 0;
+
+    for (const char *slash = strchr(real + start, '/'); slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *folder = g_strndup(real, (size_t)(slash - real));
+        g_autofree char *name = g_ascii_strdown(slash + 1, (gssize)strcspn(slash + 1, "/"));
+
+        if (dsh_list_has(parts, name) && has_entry(folder, "HEAD"))
+            return true;
+        if (dsh_same(name, "head") && (has_entry(folder, "commondir") || has_entry(folder, "refs")))
+            return true;
+    }
+    return false;
 }
 
 bool path_names_git(const char *path)

@@ -62,7 +62,13 @@ void place_find(struct place *place, const char *root)
     if (!top || !(place->git_dir = pointed(top, ".git", "gitdir: ") ?: path_resolve(top, ".git")))
         return;
     place->common_dir = pointed(place->git_dir, "commondir", "") ?: g_strdup(place->git_dir);
-    add_checkouts(place, below);
+    /* These are opened to tools, so a stray .git file must not name just any folder. */
+    if (path_is_git_dir(place->common_dir) && dsh_path_within(place->git_dir, place->common_dir)) {
+        add_checkouts(place, below);
+        return;
+    }
+    g_clear_pointer(&place->git_dir, g_free);
+    g_clear_pointer(&place->common_dir, g_free);
 }
 
 void place_clear(struct place *place)

@@ -18,6 +18,7 @@ struct client {
 
 struct http {
     dsh_http_v1 api;
+    dsh_http_route_v1 route;
     dsh_ctx *ctx;
     const cJSON *config;
 
@@ -41,6 +42,9 @@ struct target {
 int target_parse(struct target *target, const char *url, dsh_error *err);
 /* The proxy to use unless no_proxy lists the host; "" for none. */
 const char *route_proxy(const struct http *http, const struct target *target);
+/* The functions of dsh.http-route/1. */
+void route_tell_proxy(const dsh_http_route_v1 *self, const char *host, bool secure, dsh_buf *url);
+bool route_tell_authorities(const dsh_http_route_v1 *self, dsh_buf *pem);
 /* Sets the proxy and the trusted authorities. */
 int route_apply(struct http *http, const struct target *target, CURL *easy, dsh_error *err);
 

@@ -142,14 +142,17 @@ static int http_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
 
     *http = (struct http){
         .api = {.send = http_send, .check_url = http_check_url},
+        .route = {route_tell_proxy, route_tell_authorities},
         .ctx = ctx,
         .config = dsh_ctx_config(ctx),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     ctx->defer(ctx, http_clear, http);
     ctx->provide(ctx, DSH_HTTP_V1, &http->api);
+    ctx->provide(ctx, DSH_HTTP_ROUTE_V1, &http->route);
     return 0;
 }
 
 DSH_PLUGIN(.id = "http", .summary = "The HTTP client, with proxies and company authorities",
-           .provides = DSH_LIST(DSH_HTTP_V1), .config_schema = config_schema, .start = http_start);
+           .provides = DSH_LIST(DSH_HTTP_V1, DSH_HTTP_ROUTE_V1), .config_schema = config_schema,
+           .start = http_start);

@@ -138,15 +138,57 @@ static int trust_apply(struct http *http, CURL *easy, dsh_error *err)
     return 0;
 }
 
+static const char *direct_hosts(const struct http *http)
+{
+    return dsh_json_string(http->config, "no_proxy",
+                           environment(http, DSH_LIST("no_proxy", "NO_PROXY")));
+}
+
 int route_apply(struct http *http, const struct target *target, CURL *easy, dsh_error *err)
 {
     const char *proxy = route_proxy(http, target);
-    const char *direct = environment(http, DSH_LIST("no_proxy", "NO_PROXY"));
 
     curl_easy_setopt(easy, CURLOPT_PROXY, proxy);
-    curl_easy_setopt(easy, CURLOPT_NOPROXY, dsh_json_string(http->config, "no_proxy", direct));
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, direct_hosts(http));
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (target->secure || g_ascii_strncasecmp(proxy, "https:", strlen("https:")) == 0)
         return trust_apply(http, easy, err);
     return 0;
+}
+
+static const struct http *http_of(const dsh_http_route_v1 *route)
+{
+    return (const struct http *)((const char *)route - offsetof(struct http, route));
+}
+
+/* libcurl applies no_proxy only within a transfer of its own. */
+void route_tell_proxy(const dsh_http_route_v1 *self, const char *host, bool secure, dsh_buf *url)
+{
+    g_autofree char *direct = g_ascii_strdown(direct_hosts(http_of(self)), -1);
+    g_auto(GStrv) entries = g_strsplit_set(direct, ", ", -1);
+    g_autofree char *dotted = g_strconcat(".", host, NULL);
+
+    for (char **entry = entries; *entry; entry++) {
+        g_autofree char *ending = g_strconcat(".", *entry + strspn(*entry, "*."), NULL);
+
+        if (dsh_same(*entry, "*") || g_str_has_suffix(dotted, ending))
+            return;
+    }
+    dsh_buf_puts(url, route_proxy(http_of(self), &(struct target){.secure = secure}));
+}
+
+bool route_tell_authorities(const dsh_http_route_v1 *self, dsh_buf *pem)
+{
+    const struct http *http = http_of(self);
+    const char *configured = dsh_json_string(http->config, "ca_file", NULL);
+
+    if (!configured)
+        return false;
+    g_autofree char *own = g_canonicalize_filename(configured, http->ctx->layer_dir);
+
+    for (const char *const *bundle =
+             DSH_LIST("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
+         *bundle && certificates_add(pem, *bundle, "", NULL) < 0; bundle++)
+        continue;
+    return certificates_add(pem, own, "ca_file", NULL) == 0;
 }

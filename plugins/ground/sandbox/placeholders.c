@@ -1,8 +1,8 @@
-/* Only what exists can be mounted over. So a read-only path that is missing, such as the .git of a
- * folder that is no repository, gets an empty stand-in while commands run. The sticky bit marks it
+/* Only what exists can be mounted over. So a read-only path that is missing, such as a config
+ * file that git would include, gets an empty stand-in while commands run. The sticky bit marks it
  * as ours, and each command holds a shared lock on it, so the last one removes it, even if that
  * is in a later process. */
-#include "sandbox.h"
+#include "placeholders.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -91,7 +91,7 @@ GPtrArray *placeholders_hold(struct plan *plan, dsh_error *err)
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(placeholder_drop);
     g_autoptr(GPtrArray) gaps = g_ptr_array_new_with_free_func(g_free);
 
-    EACH_RULE(rule, plan) {
+    EACH_RULE(rule, plan->rules) {
         bool is_real = false;
         char *gap = rule->mode == MODE_READ && dsh_path_within(rule->path, plan->root)
                         ? first_gap(plan->root, rule->path, &is_real)
@@ -100,8 +100,7 @@ GPtrArray *placeholders_hold(struct plan *plan, dsh_error *err)
         if (!gap)
             continue;
         g_autofree char *parent = g_path_get_dirname(gap);
-        /* Git passes over an empty folder named .git, but not over an empty file. */
-        bool is_folder = !dsh_same(gap, rule->path) || g_str_has_suffix(gap, "/.git");
+        bool is_folder = !dsh_same(gap, rule->path);
 
         g_ptr_array_add(gaps, gap);
         if (!is_real && plan_mode(plan, parent) == MODE_WRITE && hold(all, gap, is_folder, err) < 0)

@@ -1,5 +1,6 @@
 /* The tools that read and change files in a space, and echo. */
 #include "observed.h"
+#include <dsh/reach.h>
 
 static int echo_run(G_GNUC_UNUSED void *data, dsh_call *call, dsh_buf *value,
                     G_GNUC_UNUSED dsh_error *err)
@@ -39,7 +40,7 @@ static int files_start(dsh_ctx *ctx, dsh_error *err)
                                      &edit_file_tool};
     struct files *files = dsh_ctx_alloc(ctx, sizeof *files);
 
-    *files = (struct files){ctx, ctx->service(ctx, DSH_SPACES_V1), observed_new(ctx)};
+    *files = (struct files){ctx, dsh_ctx_reachable(ctx), observed_new(ctx)};
     for (size_t i = 0; i < sizeof tools / sizeof(void *); i++)
         if (dsh_ctx_add_tools(ctx, tools[i], 1, files, err) < 0)
             return -1;
@@ -47,4 +48,5 @@ static int files_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "tool-files", .summary = "Reads, lists, writes and edits files in the space",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SPACES_V1), .start = files_start);
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SPACES_V1), .uses = DSH_LIST(DSH_REACH_V1),
+           .start = files_start);

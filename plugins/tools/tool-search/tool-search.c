@@ -1,5 +1,6 @@
 /* grep and glob, on ripgrep. */
 #include "search.h"
+#include <dsh/reach.h>
 #include <sys/stat.h>
 
 static char *path_argument(const dsh_call *call)
@@ -127,8 +128,7 @@ static int search_start(dsh_ctx *ctx, dsh_error *err)
                                          .flags = DSH_COMMAND_HIDDEN, .run = check_run};
     struct search *search = dsh_ctx_alloc(ctx, sizeof *search);
 
-    *search =
-        (struct search){ctx, ctx->service(ctx, DSH_PROCESS_V1), ctx->service(ctx, DSH_SPACES_V1)};
+    *search = (struct search){ctx, ctx->service(ctx, DSH_PROCESS_V1), dsh_ctx_reachable(ctx)};
     if (dsh_ctx_add_tools(ctx, &grep_tool, 1, search, err) < 0 ||
         dsh_ctx_add_tools(ctx, &glob_tool, 1, search, err) < 0)
         return -1;
@@ -136,4 +136,5 @@ static int search_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "tool-search", .summary = "Finds text and files in the space",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SPACES_V1), .start = search_start);
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SPACES_V1),
+           .uses = DSH_LIST(DSH_REACH_V1), .start = search_start);

@@ -71,14 +71,21 @@ static const char bash_input[] = DSH_JSON({"type": "object", "required": ["comma
         "description": "Default 120000; none in the background."},
     "background": {"type": "boolean",
         "description": "Return a job id at once. You are told when the job ends."},
+    "allow_hosts": {"type": "array", "items": {"type": "string"}, "maxItems": 32,
+        "description": "Ask the user for hosts that were refused: example.com, or localhost:PORT for a server of theirs."},
+    "allow_read": {"type": "array", "items": {"type": "string"}, "maxItems": 32,
+        "description": "Ask the user for paths outside the working folder."},
+    "allow_write": {"type": "array", "items": {"type": "string"}, "maxItems": 32},
     "escalate": {"type": "boolean",
-        "description": "Ask the user to run it outside the sandbox, as network use and git writes need."}}});
+        "description": "Ask the user to run it outside the sandbox, as a push or a signed commit needs."}}});
 
 const dsh_tool bash_tool = {
     .name = "bash",
-    .description = "Run a command in a new shell in the working folder, with no input. Unless the "
-                   "permission says otherwise it is sandboxed: no network, secrets hidden, and "
-                   "writes only there (not .git) and in $TMPDIR.",
+    .description =
+        "Run a command in a new shell in the working folder, with no input. Unless the "
+        "permission says otherwise it is sandboxed: it writes only there and in /tmp, "
+        "the home directory is hidden, and only granted hosts can be reached. Git works, "
+        "and a session's commands and jobs share their own localhost.",
     .input_schema = bash_input,
     .output_schema = outcome_schema,
     .risk = DSH_RISK_EXECUTE,

@@ -1,5 +1,6 @@
 #include "jobs.h"
 #include <dsh/agent.h>
+#include <dshlib/net.h>
 
 enum {
     MAX_RUNNING = 16, /* in one session */
@@ -15,9 +16,10 @@ struct jobs {
 
 struct job {
     struct jobs *jobs;
-    char *id, *command, *session_id;
+    char *id, *command, *session_id, *owner_id;
     int64_t started_at;
-    bool sandboxed;
+    bool needs_full_access;
+    struct witness *witness;
     dsh_delivery delivery;
     dsh_cancel *stop, *done;
     pthread_t thread;
@@ -38,6 +40,8 @@ static void job_free(struct job *job)
     g_free(job->id);
     g_free(job->command);
     g_free(job->session_id);
+    g_free(job->owner_id);
+    witness_free(job->witness);
     g_free(job);
 }
 
@@ -57,7 +61,7 @@ static void write_state(const struct job *job, dsh_str output, dsh_buf *json)
     dsh_jsonf(json, "{'job_id':%s,'status':%s,'command':%s,'started_at':%ld", job->id,
               job->ended ? status : "running", job->command, job->started_at);
     if (job->ended)
-        outcome_write(&job->exit, job->sandboxed, output, json);
+        outcome_write(&job->exit, job->witness, output, json);
 }
 
 static bool collect(void *data, G_GNUC_UNUSED int stream, dsh_str bytes)
@@ -164,6 +168,8 @@ static struct job *job_new(struct jobs *jobs, dsh_call *call, const char *comman
                         .id = g_strdup_printf("job-%d", ++jobs->count),
                         .command = g_strdup(showable ? shown.ptr : ""),
                         .session_id = g_strdup(call->session->id),
+                        .owner_id = g_strdup(call->session->owner(call->session)->id),
+                        .witness = witness_new(jobs->ctx, call),
                         .started_at = dsh_unix_ms(),
                         .delivery = delivery_for(call),
                         .stop = stopping->child(stopping, NULL, 0),
@@ -188,6 +194,24 @@ static int job_begin(struct job *job, dsh_session *session, dsh_buf *value, dsh_
     return 0;
 }
 
+/* The call ends before the job has reached any host, so its record names all that it may. */
+static void claim_hosts(const struct shell *shell, dsh_call *call)
+{
+    DSH_ACQUIRE(dsh_reach_v1, reach, shell->ctx, DSH_REACH_V1);
+    dsh_host host;
+    DSH_BUF(json);
+
+    if (!reach ||
+        reach->describe(reach, call->session, call->root, dsh_str_of(""), &json, NULL) < 0)
+        return;
+    g_autoptr(cJSON) hosts = dsh_json_tree(dsh_json_member(json.str, "hosts"));
+
+    DSH_JSON_EACH(text, hosts)
+        if (dsh_host_parse(text->valuestring, &host, NULL) == 0 &&
+            dsh_call_in_scope(call, DSH_HOST_RESOURCE "%s", host.name))
+            dsh_call_claim(call, NULL, DSH_HOST_RESOURCE "%s", host.name);
+}
+
 int jobs_launch(const struct shell *shell, dsh_call *call, const char *command,
                 dsh_process_spec spec, dsh_buf *value, dsh_error *err)
 {
@@ -196,7 +220,11 @@ int jobs_launch(const struct shell *shell, dsh_call *call, const char *command,
                         MAX_RUNNING);
     struct job *job = job_new(shell->jobs, call, command);
 
-    job->child = launch_start(shell, call, spec, &job->sandboxed, err);
+    job->child = launch_start(shell, call, spec, job->witness, err);
+    job->needs_full_access =
+        !job->witness->sandboxed && !dsh_str_is(dsh_json_member(call->args, "escalate"), "true");
+    if (job->child && job->witness->sandboxed)
+        claim_hosts(shell, call);
     if (job->child && job_begin(job, call->session, value, err) == 0)
         return 0;
     g_clear_pointer(&job->child, dsh_child_release);
@@ -255,6 +283,7 @@ int jobs_read(struct jobs *jobs, dsh_session *session, const char *id, int64_t w
 
     job->waiters--;
     write_state(job, text.str, json);
+    witness_write(job->witness, json);
     pthread_mutex_unlock(&jobs->lock);
     if (failed)
         return -1;
@@ -280,6 +309,26 @@ int jobs_kill(struct jobs *jobs, dsh_session *session, const char *id, dsh_buf *
     return 0;
 }
 
+/* A job does not outlast the permission that it was started under. */
+static void follow_permission(void *data, dsh_session *session, const dsh_event *event)
+{
+    struct jobs *jobs = data;
+
+    if (!dsh_same(event->type, DSH_EVENT_PERMISSION_PRESET))
+        return;
+    g_autofree char *preset = dsh_json_unquote(dsh_json_member(event->data, "preset"));
+    DSH_LOCK(&jobs->lock);
+
+    for (guint i = 0; i < jobs->all->len; i++) {
+        const struct job *job = jobs->all->pdata[i];
+
+        if (dsh_same(job->owner_id, session->id) && !job->ended &&
+            (dsh_same(preset, DSH_PRESET_READ_ONLY) ||
+             (job->needs_full_access && !dsh_same(preset, DSH_PRESET_FULL_ACCESS))))
+            job->stop->fire(job->stop);
+    }
+}
+
 static void jobs_stop(void *data)
 {
     struct jobs *jobs = data;
@@ -294,10 +343,12 @@ static void jobs_stop(void *data)
 
 struct jobs *jobs_new(dsh_ctx *ctx)
 {
+    static const dsh_session_listener_v1 listener = {.event = follow_permission};
     struct jobs *jobs = dsh_ctx_alloc(ctx, sizeof *jobs);
 
     *jobs =
         (struct jobs){ctx, PTHREAD_MUTEX_INITIALIZER, g_ptr_array_new_with_free_func(job_join), 0};
     ctx->defer(ctx, jobs_stop, jobs);
+    dsh_ctx_listen(ctx, DSH_SESSION_LISTENER_V1, &listener, jobs);
     return jobs;
 }

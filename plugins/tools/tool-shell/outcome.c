@@ -10,6 +10,8 @@ const char outcome_schema[] = DSH_JSON({"type": "object", "properties": {
     "survivors": {"type": "boolean", "description": "It left processes, which were stopped"},
     "sandboxed": {"type": "boolean"},
     "blocked": {"type": "boolean", "description": "The output reads like a refusal by the sandbox"},
+    "notes": {"type": "array", "items": {"type": "string"},
+        "description": "What the sandbox refused, disarmed or kept to itself"},
     "job_id": {"type": "string"},
     "status": {"enum": ["running", "ended", "killed"]}}});
 
@@ -27,7 +29,9 @@ static bool reads_as_blocked(dsh_str output)
                                         "failed to connect",
                                         "eai_again",
                                         "erofs",
-                                        "eacces"};
+                                        "eacces",
+                                        "econnrefused",
+                                        "enotfound"};
     dsh_str end = dsh_text_tail(output, CAPTURE_MARGIN_BYTES);
     g_autofree char *lower = g_ascii_strdown(end.ptr, (gssize)end.len);
 
@@ -37,14 +41,15 @@ static bool reads_as_blocked(dsh_str output)
     return false;
 }
 
-void outcome_write(const dsh_exit *exit, bool sandboxed, dsh_str output, dsh_buf *json)
+void outcome_write(const dsh_exit *exit, struct witness *witness, dsh_str output, dsh_buf *json)
 {
     if (exit->signal)
         dsh_jsonf(json, "'exit_code':null,'signal':%d", exit->signal);
     else
         dsh_jsonf(json, "'exit_code':%d,'signal':null", exit->code);
     dsh_jsonf(json, "'timed_out':%i,'survivors':%i,'sandboxed':%i,'blocked':%i", exit->timed_out,
-              exit->survivors, sandboxed, sandboxed && reads_as_blocked(output));
+              exit->survivors, witness->sandboxed,
+              witness->sandboxed && (reads_as_blocked(output) || witness_saw_refusal(witness)));
 }
 
 void outcome_describe(const cJSON *value, dsh_buf *text)
@@ -59,6 +64,16 @@ void outcome_describe(const cJSON *value, dsh_buf *text)
         dsh_buf_printf(text, "was ended by signal %d (%s)", signal, g_strsignal(signal));
     else
         dsh_buf_printf(text, "exited with code %ld", dsh_json_int(value, "exit_code", 0));
+}
+
+/* A hidden path reads as one that does not exist. */
+static bool misses_outer_path(const char *output)
+{
+    const char *sign = strcasestr(output, "no such file or directory");
+    const char *line = sign ? memrchr(output, '\n', (size_t)(sign - output)) ?: output : NULL;
+    g_autofree char *text = sign ? g_strndup(line, (size_t)(strchrnul(sign, '\n') - line)) : NULL;
+
+    return text && (strstr(text, " /") || strstr(text, "'/") || strstr(text, "../"));
 }
 
 void outcome_render(dsh_str value, dsh_buf *text)
@@ -82,9 +97,16 @@ void outcome_render(dsh_str value, dsh_buf *text)
     if (dsh_json_bool(tree, "survivors", false))
         dsh_buf_puts(text, "[It left processes running, which were stopped. To keep one, run it "
                            "with bash's background option, without &.]\n");
-    if (dsh_json_bool(tree, "blocked", false))
-        dsh_buf_puts(text, "[The sandbox may have blocked this: it has no network, hides secrets, "
-                           "and allows writes only in the working folder, outside .git, and in "
-                           "$TMPDIR. If the task needs more, repeat the command in bash with "
-                           "escalate, which asks the user.]\n");
+    DSH_JSON_EACH(note, dsh_json_get(tree, "notes"))
+        dsh_buf_printf(text, "[%s]\n", note->valuestring);
+    if (dsh_json_bool(tree, "blocked", false) && !dsh_json_get(tree, "notes"))
+        dsh_buf_puts(text,
+                     "[The sandbox may have blocked this. To ask the user for just what is "
+                     "needed, repeat the command with allow_read or allow_write for a path, or "
+                     "allow_hosts for a host, or for localhost:PORT if the server is the "
+                     "user's. Use escalate only for what those cannot cover.]\n");
+    else if (dsh_json_int(tree, "exit_code", 0) && dsh_json_bool(tree, "sandboxed", false) &&
+             misses_outer_path(output))
+        dsh_buf_puts(text, "[The sandbox hides most paths outside the working folder. To ask the "
+                           "user for one, repeat the command with allow_read.]\n");
 }

@@ -2,7 +2,9 @@
 #define TOOL_SHELL_SHELL_H
 
 #include "capture.h"
+#include "witness.h"
 #include <dsh/approvals.h>
+#include <dsh/reach.h>
 #include <dsh/sandbox.h>
 #include <dshlib/process.h>
 
@@ -19,9 +21,9 @@ struct shell {
 
 /* For `prepare`: settles how the call will be confined, and notes that for the rules. */
 int launch_prepare(const struct shell *shell, dsh_call *call, bool escalate, dsh_error *err);
-/* Starts the call's program in the space, confined as was settled. */
+/* Starts the call's program in the space, confined as was settled, which it notes in `witness`. */
 dsh_child *launch_start(const struct shell *shell, dsh_call *call, dsh_process_spec spec,
-                        bool *sandboxed, dsh_error *err);
+                        struct witness *witness, dsh_error *err);
 /* [blocks] Runs it to its end, or to `max_bytes` of output, and appends the tool's value. */
 int launch_run(const struct shell *shell, dsh_call *call, dsh_process_spec spec, size_t max_bytes,
                dsh_buf *value, dsh_error *err);
@@ -29,7 +31,7 @@ int launch_run(const struct shell *shell, dsh_call *call, dsh_process_spec spec,
 /* outcome.c: how a command ended. */
 
 /* Adds the members for it to an open object. */
-void outcome_write(const dsh_exit *exit, bool sandboxed, dsh_str output, dsh_buf *json);
+void outcome_write(const dsh_exit *exit, struct witness *witness, dsh_str output, dsh_buf *json);
 /* Appends a few words, such as "exited with code 1", for an object that has those members. */
 void outcome_describe(const cJSON *value, dsh_buf *text);
 void outcome_render(dsh_str value, dsh_buf *text);

@@ -38,5 +38,5 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
 DSH_PLUGIN(.id = "tool-shell", .summary = "Runs commands and background jobs in the sandbox",
            .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SANDBOX_V1, DSH_PERMISSIONS_V1,
                              DSH_SESSIONS_V1),
-           .uses = DSH_LIST(DSH_AGENT_V1), .config_schema = config_schema, .critical = true,
-           .start = shell_start);
+           .uses = DSH_LIST(DSH_AGENT_V1, DSH_MACHINE_V1, DSH_REACH_V1, DSH_GRANTS_V1),
+           .config_schema = config_schema, .critical = true, .start = shell_start);

@@ -1,6 +1,7 @@
 /* `dshc web`: where to listen, and the link that opens the page. */
 #include "gateway.h"
 #include <arpa/inet.h>
+#include <dshlib/net.h>
 #include <dshlib/process.h>
 #include <ifaddrs.h>
 #include <unistd.h>
@@ -122,6 +123,8 @@ static int web_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     if (choose_address(gateway, gateway->config, args, err) < 0 ||
         dsh_dir_make(gateway->ctx->home, err) < 0 || server_open(gateway, err) < 0)
         return -1;
+    DSH_FD(mark) = dsh_gateway_mark(gateway->address.port);
+
     gateway->serving = true;
     announce(gateway, dsh_json_bool(args, "no_open", false) ? NULL : opener);
     server_run(gateway);

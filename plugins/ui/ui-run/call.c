@@ -23,8 +23,8 @@ static int call_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     const dsh_tool_batch batch = {&request, 1, session, call->cwd, "cli", .cancel = call->cancel};
 
     prompt_begin(ui, dsh_json_bool(args, "yes", false), from_stdin);
-    if ((id && !session) || tools->run(tools, &batch, err) < 0 ||
-        (session && session->sync(session, err) < 0))
+    if ((id && !session) || grants_apply(ui, call, session, err) < 0 ||
+        tools->run(tools, &batch, err) < 0 || (session && session->sync(session, err) < 0))
         return -1;
     if (!*request.error.code) {
         dsh_jsonf(result, "{'ok':true,'value':");
@@ -43,16 +43,20 @@ static void call_render(dsh_str result, dsh_buf *text)
     dsh_buf_add(text, result);
 }
 
+#define CALL_PROPERTIES \
+    DSH_JSON( \
+    "tool": {"type": "string", "description": "The tool's name"}, \
+    "arguments": {"type": "string", "description": "A JSON object, or - to read one"}, \
+    "yes": {"type": "boolean", "description": "Answer yes if an ordinary rule asks"}, \
+    "session": {"type": "string", "description": "Call it in this session, and log it there"})
+
 const dsh_command_v1 call_command = {
     .name = "call",
     .summary = "Run one tool call, and print its outcome as JSON",
-    .args_schema = DSH_JSON({"required": ["tool"], "properties": {
-        "tool": {"type": "string", "description": "The tool's name"},
-        "arguments": {"type": "string", "description": "A JSON object, or - to read one"},
-        "yes": {"type": "boolean", "description": "Answer yes if an ordinary rule asks"},
-        "session": {"type": "string",
-            "description": "Call it in this session, and log it there"}}}),
-                       .positional = DSH_LIST("tool", "arguments"),
-                       .short_options = DSH_LIST("y=yes"), .flags = DSH_COMMAND_SHELL_ONLY,
-                       .run = call_run, .render = call_render,
+    .args_schema = DSH_ARGS(("tool"), CALL_PROPERTIES "," GRANT_PROPERTIES),
+    .positional = DSH_LIST("tool", "arguments"),
+    .short_options = DSH_LIST("y=yes"),
+    .flags = DSH_COMMAND_SHELL_ONLY,
+    .run = call_run,
+    .render = call_render,
 };

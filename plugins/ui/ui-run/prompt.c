@@ -70,6 +70,8 @@ static char key_of(const char *choice)
 {
     if (dsh_same(choice, "once"))
         return 'y';
+    if (dsh_same(choice, "auto"))
+        return 'f'; /* from now on */
     return (char)(dsh_same(choice, "deny") ? 'n' : *choice);
 }
 

@@ -260,7 +260,8 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
 
     if (!session)
         return -1;
-    if (apply_settings(ui, call, session, args, prompt.ptr, err) < 0) {
+    if (apply_settings(ui, call, session, args, prompt.ptr, err) < 0 ||
+        grants_apply(ui, call, session, err) < 0) {
         g_autofree char *id = g_strdup(session->id);
 
         g_clear_pointer(&session, dsh_session_release);
@@ -289,30 +290,31 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     return outcome;
 }
 
-static const char args_schema[] = DSH_JSON({"required": ["prompt"], "properties": {
-    "prompt": {"type": "string", "description": "The task, or - to read it"},
-    "input": {"type": "string", "description": "- adds the standard input to the task"},
-    "yes": {"type": "boolean", "description": "Answer yes where an ordinary rule asks"},
-    "continue": {"type": "boolean", "description": "Go on with this folder's newest session"},
-    "session": {"type": "string", "description": "Go on with this session"},
-    "model": {"type": "string", "description": "ROW, ROW/MODEL, MODEL, or local"},
-    "setup": {"type": "string", "description": "The prompt, tools and step budget to use"},
-    "space": {"type": "string", "description": "Work in this space or folder"},
-    "permission": {"type": "string",
-        "description": "read-only, workspace-write or danger-full-access"},
-    "worktree": {"type": "boolean", "description": "Work in a new git worktree"},
-    "plan": {"type": "boolean", "description": "Change nothing until you approve a plan"},
-    "goal": {"type": "boolean", "description": "Keep working until the task is met as a goal"},
-    "budget": {"type": "string", "description": "Pause at this many tokens (2m) or cost (5usd)"},
-    "image": {"type": "string", "description": "Attach this image"},
-    "workflow": {"type": "string", "description": "Run this workflow, with the prompt as its input"},
-    "stand_in": {"type": "boolean",
-        "description": "With no key, use the local adapter even in a pipe"}}});
+#define RUN_PROPERTIES \
+    DSH_JSON( \
+    "prompt": {"type": "string", "description": "The task, or - to read it"}, \
+    "input": {"type": "string", "description": "- adds the standard input to the task"}, \
+    "yes": {"type": "boolean", "description": "Answer yes where an ordinary rule asks"}, \
+    "continue": {"type": "boolean", "description": "Go on with this folder's newest session"}, \
+    "session": {"type": "string", "description": "Go on with this session"}, \
+    "model": {"type": "string", "description": "ROW, ROW/MODEL, MODEL, or local"}, \
+    "setup": {"type": "string", "description": "The prompt, tools and step budget to use"}, \
+    "space": {"type": "string", "description": "Work in this space or folder"}, \
+    "permission": {"type": "string", \
+        "description": "read-only, workspace-write, auto or danger-full-access"}, \
+    "worktree": {"type": "boolean", "description": "Work in a new git worktree"}, \
+    "plan": {"type": "boolean", "description": "Change nothing until you approve a plan"}, \
+    "goal": {"type": "boolean", "description": "Keep working until the task is met as a goal"}, \
+    "budget": {"type": "string", "description": "Pause at this many tokens (2m) or cost (5usd)"}, \
+    "image": {"type": "string", "description": "Attach this image"}, \
+    "workflow": {"type": "string", "description": "Run this workflow, with the prompt as its input"}, \
+    "stand_in": {"type": "boolean", \
+        "description": "With no key, use the local adapter even in a pipe"})
 
 const dsh_command_v1 run_command = {
     .name = "run",
     .summary = "Give the agent one task, and print its answer",
-    .args_schema = args_schema,
+    .args_schema = DSH_ARGS(("prompt"), RUN_PROPERTIES "," GRANT_PROPERTIES),
     .positional = DSH_LIST("prompt", "input"),
     .short_options = DSH_LIST("y=yes", "c=continue"),
     .flags = DSH_COMMAND_SHELL_ONLY,

@@ -41,6 +41,18 @@ int input_read_all(dsh_cancel *cancel, dsh_buf *text, dsh_error *err);
  */
 bool input_mention_unread(void);
 
+/* grants.c: the flags that `run` and `call` share. `session` may be NULL. */
+#define GRANT_PROPERTIES \
+    DSH_JSON( \
+    "allow_host": {"type": "array", "items": {"type": "string"}, \
+        "description": "Let commands reach this host, or localhost:PORT"}, \
+    "allow_read": {"type": "array", "items": {"type": "string"}, \
+        "description": "Let tools read this path outside the space"}, \
+    "allow_write": {"type": "array", "items": {"type": "string"}, \
+        "description": "Let tools write this path outside the space"})
+int grants_apply(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                 dsh_error *err);
+
 extern const dsh_command_v1 run_command, call_command;
 
 #endif

@@ -6,6 +6,7 @@
 
 #define DSH_PRESET_READ_ONLY "read-only"
 #define DSH_PRESET_WORKSPACE_WRITE "workspace-write"
+#define DSH_PRESET_AUTO "auto"
 #define DSH_PRESET_FULL_ACCESS "danger-full-access"
 
 #define DSH_PERMISSIONS_V1 "dsh.permissions/1"
@@ -19,6 +20,9 @@ struct dsh_permissions_v1 {
  *   "sandbox"   "full" if every protected path holds, "partial" if not; absent if unconfined
  *   "subjects"  the sub-commands that a rule such as bash(git *) must each match, as an array of
  *               strings; null if the command was not fully understood
+ *   "remember"  {session?, always?}: labels of lasting answers to an ask that only a person can
+ *               answer. The one that they choose becomes the call's "remembered" note, and whoever
+ *               offered it keeps it.
  */
 #define DSH_APPROVALS_V1 "dsh.approvals/1"
 typedef struct dsh_approvals_v1 dsh_approvals_v1;
@@ -32,13 +36,12 @@ struct dsh_approvals_v1 {
 /* A pending ask is {id, kind, sessionId?, subagent?: {sessionId, title}, request}. For a subagent,
  * `sessionId` is its owner's.
  *   approval  request: {toolName, callId, arguments, reason, personOnly, preview?: {kind, text},
- *                       choices: [{id, label}]}, with ids among once, session, always and deny;
- *                       `arguments` is JSON inside a string
- *             answer:  {choice, by: "person"|"flag", reason?}; the model hears a denial's reason
- *   question  request: {questions: [{id, question, header?, detail?, multiSelect?, intent?,
- *                       options?: [{label, description?}]}]}
- *             answer:  {answers: [{id, selected: [label], custom?}]} or {cancelled: true}
- * To either, {unavailable: true} says that nobody is there.
+ *                       choices: [{id, label}]}, with ids among once, session, auto, always and
+ * deny; `arguments` is JSON inside a string answer:  {choice, by: "person"|"flag", reason?}; the
+ * model hears a denial's reason question  request: {questions: [{id, question, header?, detail?,
+ * multiSelect?, intent?, options?: [{label, description?}]}]} answer:  {answers: [{id, selected:
+ * [label], custom?}]} or {cancelled: true} To either, {unavailable: true} says that nobody is
+ * there.
  */
 #define DSH_ASKS_V1 "dsh.asks/1"
 typedef struct dsh_asks_v1 dsh_asks_v1;

@@ -80,6 +80,8 @@
 #define DSH_EVENT_SETUP_DEFAULT "setup/default"
 /* {preset} */
 #define DSH_EVENT_PERMISSION_PRESET "permission/preset"
+/* {allow_hosts?, allow_read?, allow_write?}: what is granted for the rest of the session. */
+#define DSH_EVENT_GRANT_STATE "grant/state"
 /* {active, plan?} */
 #define DSH_EVENT_PLAN_MODE "plan/mode"
 /* The goal that the session works towards, and how far it is. */

@@ -42,6 +42,16 @@ struct dsh_http_v1 {
     int (*check_url)(const dsh_http_v1 *self, const char *url, bool allow_http, dsh_error *err);
 };
 
+/* How the client would reach a host, for those who open connections of their own. */
+#define DSH_HTTP_ROUTE_V1 "dsh.http-route/1"
+typedef struct dsh_http_route_v1 dsh_http_route_v1;
+struct dsh_http_route_v1 {
+    /* Appends the URL of the user's proxy, which may hold a password; nothing to go straight. */
+    void (*proxy)(const dsh_http_route_v1 *self, const char *host, bool secure, dsh_buf *url);
+    /* If the config adds authorities, appends them and the system's as PEM, and returns true. */
+    bool (*authorities)(const dsh_http_route_v1 *self, dsh_buf *pem);
+};
+
 /* Point, keyed by a host name that ends in ".invalid": answers its requests inside the process. */
 #define DSH_HTTP_SITE_V1 "dsh.http-site/1"
 typedef struct dsh_http_site_v1 {

@@ -5,6 +5,10 @@
 #include <dsh/spaces.h>
 #include <dshlib/pipeline.h>
 
+/* [start] The row's dsh.spaces/1, made to admit the whole allow-list of dsh/reach.h wherever a row
+ * provides that. The plugin needs the first service and uses the second. */
+const dsh_spaces_v1 *dsh_ctx_reachable(dsh_ctx *ctx);
+
 /* Claims the real path of `path`. One that is outside the space or protected denies the call. */
 int dsh_call_claim_path(dsh_call *call, const dsh_spaces_v1 *spaces, const char *path,
                         dsh_access access, dsh_error *err);

@@ -101,7 +101,9 @@ function Permissions(): VNode {
         <dt>read-only</dt>
         <dd>Nothing is written or run.</dd>
         <dt>workspace-write</dt>
-        <dd>Edits and commands ask first. Commands have no network.</dd>
+        <dd>Edits and commands ask first. Commands reach only the hosts that you grant.</dd>
+        <dt>auto</dt>
+        <dd>Edits and sandboxed commands run without asking. Grants and escalations still ask.</dd>
         <dt>danger-full-access</dt>
         <dd>Nothing asks, and there is no sandbox.</dd>
       </dl>

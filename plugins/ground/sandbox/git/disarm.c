@@ -1,0 +1,207 @@
+#include "disarm.h"
+#include "config.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#define ASIDE ".dshc-disarmed"
+#define ALWAYS_ARMED "commondir", "config.worktree"
+#define UNDER_WAY "rebase-merge", "rebase-apply", "sequencer"
+
+enum {
+    MAX_PASSES = 4 /* a job may go on changing it, and is then caught at its next look */
+};
+
+/* A command may have taken its own right to change the folder. */
+static int open_to_change(const char *path)
+{
+    int folder = folder_open(path);
+    struct stat info;
+
+    if (folder >= 0 && fstat(folder, &info) == 0 && (info.st_mode & S_IRWXU) != S_IRWXU) {
+        g_autofree char *self = g_strdup_printf("/proc/self/fd/%d", folder);
+
+        chmod(self, info.st_mode | S_IRWXU);
+    }
+    return folder;
+}
+
+static int set_aside(int folder, const char *name)
+{
+    g_autofree char *usual = g_strconcat(name, ASIDE, NULL);
+    g_autofree char *other = g_strdup_printf("%s-%08x", usual, g_random_int());
+
+    return dsh_disk_move(folder, name, folder, file_exists(folder, usual) ? other : usual);
+}
+
+int disarm_path(const char *path)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    DSH_FD(folder) = open_to_change(parent);
+
+    if (folder < 0)
+        return errno == ELOOP ? disarm_path(parent) : -1;
+    return set_aside(folder, strrchr(path, '/') + 1);
+}
+
+struct pass {
+    const struct services *services;
+    dsh_op *op;
+    const char *git_dir;
+    int folder;
+    dsh_names *taken;
+    bool failed;
+};
+
+static void take(struct pass *pass, const char *name, const char *shown)
+{
+    if (set_aside(pass->folder, name) == 0)
+        dsh_names_add(pass->taken, shown);
+    else
+        pass->failed |= errno != ENOENT;
+}
+
+static void take_each(struct pass *pass, const char *const *names)
+{
+    for (; *names; names++)
+        if (file_exists(pass->folder, *names))
+            take(pass, *names, *names);
+}
+
+static void take_hooks(struct pass *pass)
+{
+    const dsh_names *hooks = dsh_disk_list(pass->op, pass->folder, "hooks");
+    bool armed = !hooks && file_exists(pass->folder, "hooks");
+
+    for (size_t i = 0; hooks && i < hooks->len; i++)
+        armed |= !g_str_has_suffix(hooks->items[i], ".sample");
+    if (armed)
+        take(pass, "hooks", "hooks");
+}
+
+/* The survey finds the repositories in these folders, but follows no link. */
+static void take_links(struct pass *pass, const char *path)
+{
+    struct stat info;
+
+    dsh_disk_stat(pass->folder, path, &info);
+    if (S_ISLNK(info.st_mode) &&
+        disarm_path(dsh_op_printf(pass->op, "%s/%s", pass->git_dir, path)) == 0)
+        dsh_names_add(pass->taken, path);
+    if (!S_ISDIR(info.st_mode) ||
+        file_exists(pass->folder, dsh_op_printf(pass->op, "%s/objects", path)))
+        return;
+    const dsh_names *names = dsh_disk_list(pass->op, pass->folder, path);
+
+    for (size_t i = 0; names && i < names->len; i++)
+        take_links(pass, dsh_op_printf(pass->op, "%s/%s", path, names->items[i]));
+}
+
+/* A submodule's git directory names its folder, whose .git names it in turn. */
+static bool is_own_folder(const struct pass *pass, const char *key, const char *value)
+{
+    dsh_op *op = pass->op;
+    const char *folder = dsh_op_printf(op, "%s/%s", pass->git_dir, value);
+    const char *real = dsh_op_own(op, realpath(folder, NULL), free);
+    const char *line =
+        real && dsh_same(key, "core.worktree") ? dsh_git_note(op, real, ".git") : NULL;
+
+    if (*value == '/' || !line || !g_str_has_prefix(line, "gitdir: "))
+        return false;
+    const char *back = dsh_op_printf(op, "%s/%s", real, line + strlen("gitdir: "));
+
+    return dsh_same(dsh_op_own(op, realpath(back, NULL), free), pass->git_dir);
+}
+
+static void take_config(struct pass *pass)
+{
+    dsh_names *armed = dsh_op_names(pass->op);
+    DSH_BUF(text);
+    DSH_BUF(kept);
+
+    if (!file_exists(pass->folder, "config"))
+        return;
+    const dsh_names *settings = file_load(pass->folder, "config", &text)
+                                    ? config_parse(pass->services->git, pass->op, text.str)
+                                    : NULL;
+
+    for (size_t i = 0; settings && i < settings->len; i += 2) {
+        const char *key = settings->items[i], *value = settings->items[i + 1];
+
+        if (config_runs_nothing(key, value) || is_own_folder(pass, key, value))
+            config_write(&kept, key, value);
+        else
+            dsh_names_add(armed, key);
+    }
+    if (settings && !armed->len)
+        return;
+    take(pass, "config", settings ? dsh_names_line(pass->op, armed) : "config");
+    file_store(pass->folder, "config", kept.str);
+}
+
+static char *look(const struct services *services, int folder, struct stamp *stamp)
+{
+    struct stat info = {0};
+
+    fstat(folder, &info);
+    g_autofree char *key = g_strdup_printf("%lu:%lu", info.st_dev, info.st_ino);
+
+    *stamp = (struct stamp){0};
+    stamp_add_each(stamp, folder,
+                   DSH_LIST("HEAD", "config", "hooks", "packed-refs", "modules", "worktrees",
+                            ALWAYS_ARMED, UNDER_WAY));
+    stamp_add(stamp, folder, "refs", STAMP_FOLDERS);
+    return cache_path(services->ctx, "disarmed", key);
+}
+
+/* Returns whether there is nothing more to do. */
+static bool run_pass(struct pass *pass, bool in_use)
+{
+    struct stamp stamp;
+    g_autofree char *saved = look(pass->services, pass->folder, &stamp);
+    size_t before = pass->taken->len;
+    bool spared = false;
+
+    if (stamp_is_saved(&stamp, saved))
+        return true;
+    take_each(pass, DSH_LIST(ALWAYS_ARMED));
+    for (const char *const *name = DSH_LIST(UNDER_WAY); in_use && *name; name++)
+        spared |= file_exists(pass->folder, *name);
+    if (!in_use)
+        take_each(pass, DSH_LIST(UNDER_WAY));
+    take_hooks(pass);
+    take_config(pass);
+    take_links(pass, "modules");
+    take_links(pass, "worktrees");
+    if (pass->taken->len == before && !spared && !pass->failed)
+        stamp_save(&stamp, saved);
+    return pass->taken->len == before;
+}
+
+void disarm_repository(const struct services *services, const char *git_dir, bool in_use,
+                       const dsh_machine_watcher *watcher)
+{
+    dsh_error ignored;
+    DSH_OP(op, services->ctx, NULL, &ignored);
+    DSH_FD(folder) = open_to_change(git_dir);
+    struct pass pass = {services, op, git_dir, folder, dsh_op_names(op), false};
+
+    for (int count = 0; folder >= 0 && count < MAX_PASSES && !run_pass(&pass, in_use); count++)
+        continue;
+    if (pass.taken->len)
+        tell(watcher,
+             "In the new repository %s, dshc set aside what git would run outside the sandbox: %s.",
+             git_dir, dsh_names_line(op, pass.taken));
+    if (pass.failed)
+        tell(watcher, "dshc could not disarm the new repository %s. Do not run git there.",
+             git_dir);
+}
+
+bool disarm_left_it(const struct services *services, const char *git_dir)
+{
+    DSH_FD(folder) = folder_open(git_dir);
+    struct stamp stamp;
+    g_autofree char *saved = look(services, folder, &stamp);
+
+    return g_file_test(saved, G_FILE_TEST_IS_SYMLINK) && stamp_is_saved(&stamp, saved);
+}

@@ -1,0 +1,16 @@
+/* Takes from a repository that a command could write all that would make git run a program. Nothing
+ * is deleted: it is set aside, under its name with .dshc-disarmed added. */
+#ifndef SANDBOX_GIT_DISARM_H
+#define SANDBOX_GIT_DISARM_H
+
+#include "../base.h"
+
+/* Sets a real path aside, or the link that leads to it. Fails with errno set. */
+int disarm_path(const char *path);
+/* While `in_use`, a rebase that is under way is left to the command that runs it. */
+void disarm_repository(const struct services *services, const char *git_dir, bool in_use,
+                       const dsh_machine_watcher *watcher);
+/* Whether a repository is as a command left it, disarmed. It is the user's once they change it. */
+bool disarm_left_it(const struct services *services, const char *git_dir);
+
+#endif

@@ -4,7 +4,7 @@
 usage: generate.py BUILD_FOLDER [--check]
 
 notes.json adds what no descriptor holds: how a plugin is tested, how to mount one that no shipped
-profile does, and the risk of one whose tools come from its config.
+profile does, and the risk of one whose tools come from its config. @SOURCE@ stands for the checkout.
 """
 
 import json
@@ -56,7 +56,7 @@ def mount(build: Path, patches: list[Json]) -> tuple[dict[str, Json], list[Json]
 
 
 def list_plugins(build: Path) -> list[Json]:
-    notes = json.loads((SOURCE / "catalog/notes.json").read_text())
+    notes = json.loads((SOURCE / "catalog/notes.json").read_text().replace("@SOURCE@", str(SOURCE)))
     names = sorted(path.stem for path in build.glob("lib/dshc/plugins/*.so"))
     assert names == sorted(notes), f"notes.json and the build differ: {set(names) ^ set(notes)}"
     shipped = mount(build, [])

@@ -1,4 +1,4 @@
-/* Requests to a site: credentials, refusals and paging. */
+/* Requests to a site: what its refusals mean, and how its lists are paged. */
 #include "atlassian.h"
 
 enum {
@@ -7,28 +7,6 @@ enum {
     MAX_PAGES = 50,
     PAGE_SIZE = 100,
 };
-
-static int authorize(const struct op *op, dsh_buf *header)
-{
-    const dsh_credentials_v1 *credentials = op->atlassian->credentials;
-    const struct site *site = op->site;
-    DSH_SECRET(token);
-    DSH_SECRET(pair);
-
-    if (!site->email_ref)
-        return dsh_http_bearer(credentials, site->token_ref, header, op->err);
-    if (credentials->resolve(credentials, site->token_ref, &token, op->err) < 0 ||
-        credentials->resolve(credentials, site->email_ref, &pair, op->err) < 0)
-        return -1;
-    dsh_buf_puts(header, "Authorization: Basic ");
-    dsh_buf_putc(&pair, ':');
-    dsh_buf_add(&pair, token.str);
-    g_autofree char *encoded = g_base64_encode((const guchar *)pair.ptr, pair.len);
-
-    dsh_buf_puts(header, encoded);
-    explicit_bzero(encoded, strlen(encoded));
-    return 0;
-}
 
 /* Adds the first line of a message, without the name of the Java exception that carried it. */
 static void add_fault(const struct op *op, const char *field, const char *message, dsh_buf *faults)
@@ -81,8 +59,9 @@ static int fail_endpoint(const struct op *op, int status)
 }
 
 /* Only the answer to a malformed request is quoted. The rest are diagnostics for administrators. */
-static int check_status(struct op *op, const dsh_http_response *response, bool reads)
+static int check_status(const dsh_api *api, const dsh_api_call *call, const dsh_http_response *response, dsh_error *err)
 {
+    struct op *op = api->data;
     /* With a dead token, Jira runs a search as nobody and answers 200. */
     g_autofree char *login = dsh_http_header(response->headers.str, "x-seraph-loginreason");
     const char *name = op->site->name;
@@ -109,65 +88,73 @@ static int check_status(struct op *op, const dsh_http_response *response, bool r
     if (status == 413)
         return dsh_fail(op->err, "too_large", "the request is too large for %s", name);
     if (status == 429)
-        return dsh_fail(op->err, "rate_limit",
-                        "%s is limiting requests, and did nothing; try again in %ld s", name,
-                        MAX(dsh_http_retry_after_ms(response->headers.str) / 1000, 1));
+        return dsh_api_check_status(api, call, response, err);
     if (status < 500)
         return fail_endpoint(op, status);
-    if (!reads)
+    if (!dsh_api_only_reads(call))
         return fail_unknown(op, op_printf(op, "HTTP %d", status));
     return dsh_fail(op->err, "server_error", "%s failed (HTTP %d); try again later", name, status);
 }
 
-static cJSON *request(struct op *op, const char *method, const char *path, dsh_str body, bool reads)
+static dsh_api api_of(struct op *op)
 {
-    const cJSON *config = op->atlassian->config;
-    DSH_SECRET(authorization);
-    DSH_RESPONSE(response);
+    const struct atlassian *atlassian = op->atlassian;
 
-    if (op->site->token_ref && authorize(op, &authorization) < 0)
-        return NULL;
-    dsh_http_request request = {
-        .method = method,
-        .url = op_printf(op, "%s%s", op->site->base_url, path),
-        .headers = DSH_LIST("Accept: application/json", "Content-Type: application/json",
-                            authorization.len ? authorization.ptr : NULL),
-        .body = &body,
-        .body_pieces = body.len > 0,
-        .timeout_ms = dsh_json_int(config, "timeout_ms", 0),
-        .max_bytes = (size_t)dsh_json_int(config, "max_response_bytes", 0),
-        .cancel = op->call->cancel,
+    return (dsh_api){
+        .http = atlassian->http,
+        .credentials = atlassian->credentials,
+        .base_url = op->site->base_url,
+        .token_ref = op->site->token_ref,
+        .user_ref = op->site->email_ref,
+        .name = op->site->name,
+        .retries = (int)dsh_json_int(atlassian->config, "retries", 0),
+        .timeout_ms = dsh_json_int(atlassian->config, "timeout_ms", 0),
+        .max_bytes = (size_t)dsh_json_int(atlassian->config, "max_response_bytes", 0),
+        .check = check_status,
+        .data = op,
     };
+}
 
-    if (dsh_http_send_retrying(op->atlassian->http, &request, reads,
-                               (int)dsh_json_int(config, "retries", 0), &response, op->err) < 0) {
-        if (!reads && response.sent && dsh_error_is(op->err, DSH_E_CANCELLED))
-            dsh_error_set(op->err, DSH_E_CANCELLED, "cancelled; the change may have been made");
-        else if (!reads && response.sent)
-            fail_unknown(op, op_keep(op, g_strdup(op->err->code)));
-        return NULL;
-    }
-    if (check_status(op, &response, reads) < 0)
-        return NULL;
-    cJSON *answer = reads || response.body.len ? dsh_json_parse_prose(response.body.str, NULL)
-                                               : cJSON_CreateObject();
+/* Text or nothing in place of JSON is most often a sign-in page. */
+static cJSON *read_answer(struct op *op, const dsh_api_call *call, dsh_str json)
+{
+    bool reads = dsh_api_only_reads(call);
 
-    if (!answer && reads)
-        fail_endpoint(op, response.status);
-    else if (!answer)
+    if (*json.ptr == '{' || *json.ptr == '[')
+        return op_keep_tree(op, dsh_json_tree(json));
+    if (reads)
+        fail_endpoint(op, call->response->status);
+    else if (dsh_str_is(json, "null"))
+        return op_keep_tree(op, cJSON_CreateObject());
+    else
         fail_unknown(op, "its answer is not JSON");
-    return op_keep_tree(op, answer);
+    return NULL;
+}
+
+/* With a pager, it is for that pager's next page. */
+static cJSON *request(struct op *op, dsh_api_call call, dsh_api_pager *pager)
+{
+    const dsh_api api = api_of(op);
+    DSH_RESPONSE(response);
+    DSH_BUF(json);
+
+    call.takes_text = true;
+    call.cancel = op->call->cancel;
+    call.response = &response;
+    if ((pager ? dsh_api_next_page(&api, &call, pager, op->err) : dsh_api_send(&api, &call, &json, op->err)) < 0)
+        return NULL;
+    return read_answer(op, &call, pager ? pager->page.str : json.str);
 }
 
 cJSON *site_get(struct op *op, const char *path)
 {
-    return request(op, "GET", path, dsh_str_of(""), true);
+    return request(op, (dsh_api_call){.method = "GET", .target = path}, NULL);
 }
 
 cJSON *site_write(struct op *op, const char *method, const char *path, dsh_str body)
 {
     op->reached_write = true;
-    return op->previewing ? NULL : request(op, method, path, body, false);
+    return op->previewing ? NULL : request(op, (dsh_api_call){.method = method, .target = path, .body = body}, NULL);
 }
 
 const char *site_written(struct op *op, const cJSON *answer, const char *path)
@@ -179,72 +166,55 @@ const char *site_written(struct op *op, const cJSON *answer, const char *path)
     return text;
 }
 
-/* Where the next page starts: an offset, a token, or a parameter of the query. */
-struct position {
-    int64_t offset;
-    const char *token;
-};
-
-static cJSON *fetch_page(struct op *op, const struct listing *listing, struct position at,
-                         int64_t size)
+static dsh_api_paging paging_of(const struct op *op, const struct listing *listing)
 {
-    const char *join = strchr(listing->path, '?') ? "&" : "?";
+    if (listing->paging == PAGING_TOKEN)
+        return (dsh_api_paging){DSH_PAGE_BY_CURSOR, .next = "nextPageToken"};
+    if (listing->paging == PAGING_LINK)
+        return (dsh_api_paging){DSH_PAGE_BY_LINK, .next = "_links.next", .param = op->site->cloud ? "cursor" : "start"};
+    return (dsh_api_paging){.by = DSH_PAGE_BY_OFFSET};
+}
+
+static cJSON *fetch_page(struct op *op, const struct listing *listing, dsh_api_pager *pager, int64_t offset, int64_t size)
+{
+    const char *count = op_printf(op, "%ld", size);
+    const char *const *by_link = DSH_LIST("limit", count);
+    const char *const *by_offset = DSH_LIST("startAt", op_printf(op, "%ld", offset), "maxResults", count);
+    dsh_api_call call = {.method = "GET", .target = listing->path, .reads = true};
     DSH_BUF(body);
 
-    if (listing->paging == PAGING_NONE)
-        return site_get(op, listing->path);
-    if (listing->paging == PAGING_LINK)
-        return site_get(
-            op, op_printf(op, "%s%slimit=%ld%s", listing->path, join, size, at.token ?: ""));
-    if (!listing->body.len)
-        return site_get(op, op_printf(op, "%s%sstartAt=%ld&maxResults=%ld", listing->path, join,
-                                      at.offset, size));
-    dsh_jsonf(&body, "{%p,'maxResults':%ld", &listing->body, size);
-    if (listing->paging == PAGING_OFFSET)
-        dsh_jsonf(&body, "'startAt':%ld", at.offset);
-    else if (at.token)
-        dsh_jsonf(&body, "'nextPageToken':%s", at.token);
-    dsh_jsonf(&body, "}");
-    return request(op, "POST", listing->path, body.str, true);
+    if (listing->body.len) {
+        dsh_jsonf(&body, "{%p,'maxResults':%ld", &listing->body, size);
+        if (listing->paging == PAGING_OFFSET)
+            dsh_jsonf(&body, "'startAt':%ld", offset);
+        else if (pager->position)
+            dsh_jsonf(&body, "'nextPageToken':%s", pager->position);
+        dsh_jsonf(&body, "}");
+        call.method = "POST";
+        call.body = body.str;
+    } else if (listing->paging != PAGING_NONE) {
+        call.query = listing->paging == PAGING_LINK ? by_link : by_offset;
+    }
+    return request(op, call, pager->paging.by == DSH_PAGE_BY_OFFSET ? NULL : pager);
 }
 
-/* The link is never followed: the token goes only where the config says. */
-static const char *parameter_of_link(struct op *op, const char *link)
+/* Jira's offset pages say in three ways that they are the last. */
+static bool has_more(const cJSON *page, const cJSON *items, int64_t offset)
 {
-    const char *query = link ? strchr(link, '?') : NULL;
-    g_autoptr(GHashTable) parameters =
-        query ? g_uri_parse_params(query + 1, -1, "&", G_URI_PARAMS_NONE, NULL) : NULL;
-    const char *name = op->site->cloud ? "cursor" : "start";
-    const char *value = parameters ? g_hash_table_lookup(parameters, name) : NULL;
-
-    return value ? op_printf(op, "&%s=%s", name, op_encode(op, value)) : NULL;
-}
-
-/* False after the last page. Pages may be short, or even empty, before that. */
-static bool advance(struct op *op, const struct listing *listing, const cJSON *page,
-                    struct position *at)
-{
-    const char *before = at->token;
-
-    if (listing->paging == PAGING_OFFSET)
-        return !dsh_json_bool(page, "isLast", dsh_json_bool(page, "last", false)) &&
-               at->offset < dsh_json_int(page, "total", 0);
-    at->token = listing->paging == PAGING_TOKEN
-                    ? dsh_json_string(page, "nextPageToken", NULL)
-                    : parameter_of_link(op, text_at(page, "_links.next"));
-    return at->token && !dsh_same(at->token, before);
+    return items->child && !dsh_json_bool(page, "isLast", dsh_json_bool(page, "last", false)) &&
+           offset < dsh_json_int(page, "total", 0);
 }
 
 const cJSON *site_list(struct op *op, struct listing *listing)
 {
+    DSH_CLEANUP(dsh_api_pager_clear) dsh_api_pager pager = {.paging = paging_of(op, listing)};
     cJSON *kept = op_keep_tree(op, cJSON_CreateArray());
-    int64_t wanted = listing->skip + listing->limit, seen = 0;
-    struct position at = {0};
+    int64_t wanted = listing->skip + listing->limit, seen = 0, offset = 0;
 
     listing->more = true;
     for (int pages = 0; pages < MAX_PAGES && listing->more; pages++) {
         /* One more than is wanted tells whether there is more. */
-        cJSON *page = fetch_page(op, listing, at, pages ? PAGE_SIZE : MIN(wanted + 1, PAGE_SIZE));
+        cJSON *page = fetch_page(op, listing, &pager, offset, pages ? PAGE_SIZE : MIN(wanted + 1, PAGE_SIZE));
         cJSON *items = dsh_json_get(page, listing->member ?: "") ?: dsh_json_get(page, "values") ?: page;
 
         if (!items || !cJSON_IsArray(items)) {
@@ -253,7 +223,7 @@ const cJSON *site_list(struct op *op, struct listing *listing)
             return NULL;
         }
         DSH_JSON_EACH(item, items) {
-            at.offset++;
+            offset++;
             if (listing->keeps && !listing->keeps(op, item))
                 continue;
             if (seen == wanted)
@@ -261,8 +231,7 @@ const cJSON *site_list(struct op *op, struct listing *listing)
             if (seen++ >= listing->skip)
                 cJSON_AddItemReferenceToArray(kept, (cJSON *)item);
         }
-        listing->more =
-            advance(op, listing, page, &at) && (items->child || listing->paging != PAGING_OFFSET);
+        listing->more = pager.pages ? pager.more : has_more(page, items, offset);
     }
     return kept;
 }

@@ -14,3 +14,7 @@
     - {id: reload, name: reload, for: [web, terminal, mcp], optional: true}
     - {id: mcp-server, name: mcp-server, for: [mcp]}
     - {id: ui-run, name: ui-run, for: [run, call, worktree]}
+
+# Where there is a managed layer, users add rows of this only if it lets them.
+- libraries:
+    managed_only: [connector-openapi]

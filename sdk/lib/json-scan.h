@@ -76,4 +76,11 @@ static inline int unicode_escape_length(const char *at, const char *end)
     return low > 0 && (low & 0xFC00) == 0xDC00 ? 12 : 0;
 }
 
+/* Appends a comma, if a value or a member ends just before. */
+static inline void separate(dsh_buf *out)
+{
+    if (out->len && !strchr("{[:,\n", out->ptr[out->len - 1]))
+        dsh_buf_putc(out, ',');
+}
+
 #endif

@@ -1,6 +1,5 @@
 /* Writing JSON. Whatever bytes go in, valid UTF-8 on one line comes out. */
 #include "json-scan.h"
-#include <math.h>
 
 /* Writes the character at `at`, which is not plain, and returns the next one. */
 static const char *quote_special(dsh_buf *out, const char *at, const char *end)
@@ -42,102 +41,6 @@ void dsh_json_quote(dsh_buf *out, dsh_str text)
         at = special < end ? quote_special(out, special, end) : end;
     }
     dsh_buf_putc(out, '"');
-}
-
-static void separate(dsh_buf *out)
-{
-    if (out->len && !strchr("{[:,\n", out->ptr[out->len - 1]))
-        dsh_buf_putc(out, ',');
-}
-
-static void write_integer(dsh_buf *out, int64_t number)
-{
-    char digits[24];
-
-    dsh_buf_add(out, (dsh_str){digits, (size_t)snprintf(digits, sizeof digits, "%ld", number)});
-}
-
-static void write_double(dsh_buf *out, double number)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
-    g_ascii_formatd(digits, sizeof digits, "%.15g", number);
-    if (g_ascii_strtod(digits, NULL) != number)
-        g_ascii_dtostr(digits, sizeof digits, number);
-    dsh_buf_puts(out, isfinite(number) ? digits : "null");
-}
-
-/* Writes the conversion that starts after a '%', and returns where the template goes on. */
-static const char *write_conversion(dsh_buf *out, const char *format, va_list *args)
-{
-    const char *text;
-    const dsh_str *json;
-    int length;
-
-    switch (*format) {
-    case 's':
-        text = va_arg(*args, const char *);
-        if (text)
-            dsh_json_quote(out, dsh_str_of(text));
-        else
-            dsh_buf_puts(out, "null");
-        return format + 1;
-    case '.':
-        length = va_arg(*args, int);
-        dsh_json_quote(out, (dsh_str){va_arg(*args, const char *), (size_t)length});
-        return format + strlen(".*s");
-    case 'p':
-        json = va_arg(*args, const dsh_str *);
-        dsh_buf_add(out, json->len ? *json : dsh_str_of("null"));
-        return format + 1;
-    case 'i':
-        dsh_buf_puts(out, va_arg(*args, int) ? "true" : "false");
-        return format + 1;
-    case 'd':
-        write_integer(out, va_arg(*args, int));
-        return format + 1;
-    case 'z':
-        dsh_buf_printf(out, "%zu", va_arg(*args, size_t));
-        return format + 2;
-    case 'l':
-        write_integer(out, va_arg(*args, int64_t));
-        return format + 2;
-    case 'g':
-        write_double(out, va_arg(*args, double));
-        return format + 1;
-    default:
-        g_error("dsh_jsonf has no conversion %%%c", *format);
-    }
-}
-
-void dsh_jsonv(dsh_buf *out, const char *format, va_list args)
-{
-    va_list rest;
-
-    va_copy(rest, args);
-    if (!strchr("}],:", *format))
-        separate(out);
-    while (*format) {
-        size_t literal = strcspn(format, "%");
-        char *to = dsh_buf_reserve(out, literal);
-
-        for (size_t i = 0; i < literal; i++)
-            to[i] = (char)(format[i] == '\'' ? '"' : format[i]);
-        dsh_buf_set_len(out, out->len + literal);
-        format += literal;
-        if (*format)
-            format = write_conversion(out, format + 1, &rest);
-    }
-    va_end(rest);
-}
-
-void dsh_jsonf(dsh_buf *out, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    dsh_jsonv(out, format, args);
-    va_end(args);
 }
 
 void dsh_json_print(dsh_buf *out, const cJSON *tree)

@@ -81,6 +81,7 @@ static int set_key(void *data, dsh_str current, dsh_buf *edited, G_GNUC_UNUSED d
     return 0;
 }
 
+#undef dsh_ctx_save_setting
 int dsh_ctx_save_setting(dsh_ctx *ctx, dsh_error *err, const char *key, const char *format, ...)
 {
     DSH_BUF(value);
@@ -130,6 +131,7 @@ int dsh_result_end(dsh_buf *result, const char *format, ...)
     return 0;
 }
 
+#undef dsh_command_call
 cJSON *dsh_command_call(dsh_ctx *ctx, dsh_session *session, dsh_cancel *cancel, dsh_error *err,
                         const char *name, const char *format, ...)
 {

@@ -4,6 +4,14 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+static const struct cancellation {
+    const char *method, *key;
+} cancellations[] = {
+    [DSH_RPC_MCP] = {"notifications/cancelled", "requestId"},
+    [DSH_RPC_LSP] = {"$/cancelRequest", "id"},
+    [DSH_RPC_ACP] = {"$/cancel_request", "requestId"},
+};
+
 struct waiter {
     char id[24];
     int wake;
@@ -29,6 +37,8 @@ static int send_message(dsh_rpc *rpc, dsh_cancel *cancel, dsh_error *err, const 
 int dsh_rpc_notify(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
                    dsh_error *err)
 {
+    if (!params.len)
+        return send_message(rpc, cancel, err, "'method':%s", method);
     return send_message(rpc, cancel, err, "'method':%s,'params':%p", method, &params);
 }
 
@@ -92,9 +102,10 @@ int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *c
     if (begin_wait(rpc, &waiter, err) < 0)
         return -1;
     dsh_str id = dsh_str_of(waiter.id);
-    bool woken = send_message(rpc, cancel, err, "'id':%p,'method':%s,'params':%p", &id, method,
-                              &params) == 0 &&
-                 dsh_wait_fd(wake, POLLIN, -1, cancel, err) > 0;
+    int sent = params.len ? send_message(rpc, cancel, err, "'id':%p,'method':%s,'params':%p", &id, method, &params)
+                          : send_message(rpc, cancel, err, "'id':%p,'method':%s", &id, method);
+    bool woken = sent == 0 && dsh_wait_fd(wake, POLLIN, -1, cancel, err) > 0;
+    const struct cancellation *cancellation = &cancellations[rpc->protocol];
 
     end_wait(rpc, &waiter);
     int outcome = woken ? read_response(waiter.response.str, result, err) : -1;
@@ -102,7 +113,7 @@ int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *c
     dsh_buf_free(&waiter.response);
     if (!woken && dsh_cancel_check(cancel, NULL) < 0 && !dsh_same(method, "initialize"))
         send_message(rpc, NULL, &(dsh_error){0},
-                     "'method':'notifications/cancelled','params':{'requestId':%p}", &id);
+                     "'method':%s,'params':{%s:%p}", cancellation->method, cancellation->key, &id);
     return outcome;
 }
 
@@ -142,20 +153,9 @@ void dsh_rpc_set_closed(dsh_rpc *rpc, bool closed)
         eventfd_write(((struct waiter *)item->data)->wake, 1);
 }
 
-int dsh_rpc_take_lines(dsh_buf *bytes, size_t fresh, void (*take)(void *data, dsh_str line),
-                       void *data, dsh_error *err)
+dsh_str dsh_rpc_cancelled_id(const dsh_rpc *rpc, const char *method, dsh_str params)
 {
-    const char *last = fresh ? memrchr(bytes->ptr + bytes->len - fresh, '\n', fresh) : NULL;
-    size_t whole = last ? (size_t)(last - bytes->ptr) + 1 : 0;
+    const struct cancellation *cancellation = &cancellations[rpc->protocol];
 
-    for (dsh_str rest = {bytes->ptr, whole}, line; dsh_text_next_line(&rest, &line);)
-        if (line.len && !dsh_str_is(line, "\r"))
-            take(data, line);
-    if (whole) {
-        memmove(bytes->ptr, bytes->ptr + whole, bytes->len - whole);
-        dsh_buf_set_len(bytes, bytes->len - whole);
-    }
-    if (bytes->len > DSH_RPC_MAX_BYTES)
-        return dsh_fail(err, "too_large", "a message passed the limit of 32 MiB");
-    return 0;
+    return dsh_same(method, cancellation->method) ? dsh_json_member(params, cancellation->key) : dsh_str_of("");
 }

@@ -37,6 +37,11 @@ static const struct keyword {
     {"anyOf", cJSON_Array, HOLDS_SCHEMAS},
     {"title", cJSON_String, NONE},
     {"examples", cJSON_Array, NONE},
+    {"format", cJSON_String, NONE},
+    {"deprecated", BOOLEAN, NONE},
+    {"readOnly", BOOLEAN, NONE},
+    {"writeOnly", BOOLEAN, NONE},
+    {"$comment", cJSON_String, NONE},
     {"$schema", cJSON_String, NONE},
 };
 

@@ -5,6 +5,7 @@ enum {
     TOKENS_PER_IMAGE = 1500,
 };
 
+#undef dsh_session_log
 int dsh_session_log(dsh_session *session, dsh_error *err, const char *type, const char *format, ...)
 {
     DSH_BUF(data);

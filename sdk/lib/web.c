@@ -1,4 +1,3 @@
-#include <dshlib/row.h>
 #include <dshlib/web.h>
 
 void dsh_http_response_clear(dsh_http_response *response)
@@ -36,24 +35,10 @@ char *dsh_http_secure_base(const dsh_http_v1 *http, const char *url, dsh_error *
     return g_strndup(url, length);
 }
 
-int dsh_api_init(dsh_api *api, dsh_ctx *ctx, dsh_error *err)
+int dsh_url_add_path(dsh_buf *url, const char *const *segments, dsh_error *err)
 {
-    const cJSON *config = dsh_ctx_config(ctx);
-    const dsh_http_v1 *http = ctx->service(ctx, DSH_HTTP_V1);
-    g_autofree char *url = dsh_http_secure_base(http, dsh_json_string(config, "base_url", ""), err);
-
-    if (!url)
-        return dsh_fail_prefix(err, "base_url: ");
-    *api = (dsh_api){http, ctx->service(ctx, DSH_CREDENTIALS_V1), dsh_ctx_printf(ctx, "%s", url),
-                     dsh_json_string(config, "token_ref", "")};
-    return 0;
-}
-
-static int write_url(const dsh_api *api, const char *const *path, dsh_buf *url, dsh_error *err)
-{
-    dsh_buf_puts(url, api->base_url);
-    for (; *path; path++) {
-        g_autofree char *escaped = g_uri_escape_string(*path, NULL, false);
+    for (; segments && *segments; segments++) {
+        g_autofree char *escaped = g_uri_escape_string(*segments, NULL, false);
 
         if (dsh_list_has(DSH_LIST("", ".", ".."), escaped))
             return dsh_fail(err, "invalid_arguments", "'%s' cannot be part of a URL", escaped);
@@ -62,45 +47,26 @@ static int write_url(const dsh_api *api, const char *const *path, dsh_buf *url, 
     return 0;
 }
 
-static int check_status(const dsh_api *api, int status, dsh_error *err)
+void dsh_url_add_query(dsh_buf *url, const char *const *pairs)
 {
-    if (status == 401 || status == 403)
-        return dsh_fail(err, "unauthorized",
-                        "the service refused the credential (status %d); the user can replace it "
-                        "with `dshc auth set %s`",
-                        status, api->token_ref);
-    if (status == 404)
-        return dsh_fail(err, "not_found", "the service has no such item (status 404)");
-    if (status / 100 != 2)
-        return dsh_fail(err, "bad_response", "the service answered with status %d", status);
-    return 0;
+    for (; pairs && *pairs; pairs += 2) {
+        if (!pairs[1])
+            continue;
+        g_autofree char *name = g_uri_escape_string(pairs[0], NULL, false);
+        g_autofree char *value = g_uri_escape_string(pairs[1], NULL, false);
+
+        dsh_buf_printf(url, "%c%s=%s", url->len && strchr(url->ptr, '?') ? '&' : '?', name, value);
+    }
 }
 
-int dsh_api_request(const dsh_api *api, const char *method, const char *const *path, dsh_str body,
-                    dsh_cancel *cancel, dsh_buf *json, dsh_error *err)
+char *dsh_http_next_link(dsh_str headers)
 {
-    DSH_SECRET(authorization);
-    DSH_RESPONSE(response);
-    DSH_BUF(url);
+    g_autoptr(GRegex) next = g_regex_new(
+        "^link:.*?<([^<>\\n]*)>[^<\\n]*?;\\s*rel\\s*=\\s*(\"([^\"]* )?next[ \"]|next\\b)",
+        G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
 
-    if (write_url(api, path, &url, err) < 0 ||
-        dsh_http_bearer(api->credentials, api->token_ref, &authorization, err) < 0)
-        return -1;
-    const dsh_http_request request = {
-        .method = method,
-        .url = url.ptr,
-        .headers = DSH_LIST(authorization.ptr, "Accept: application/json",
-                            body.len ? "Content-Type: application/json" : NULL),
-        .body = &body,
-        .body_pieces = body.len ? 1 : 0,
-        .cancel = cancel,
-    };
-
-    if (api->http->send(api->http, &request, &response, err) < 0 ||
-        check_status(api, response.status, err) < 0)
-        return -1;
-    if (response.body.len && dsh_json_check(response.body.str, NULL) < 0)
-        return dsh_fail(err, "bad_response", "the service's answer is not valid JSON");
-    dsh_json_compact(json, response.body.len ? response.body.str : dsh_str_of("null"));
-    return 0;
+    if (!headers.len || !g_regex_match_full(next, headers.ptr, (gssize)headers.len, 0, 0, &match, NULL))
+        return NULL;
+    return g_match_info_fetch(match, 1);
 }

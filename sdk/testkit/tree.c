@@ -47,6 +47,7 @@ void dsh_test_boot(const char *layer)
     dsh_assert_ok(dsh_test_try_boot(layer, &err), err);
 }
 
+#undef dsh_test_boot_plugin
 void dsh_test_boot_plugin(const char *id, const char *library, const char *config, ...)
 {
     DSH_BUF(layer);

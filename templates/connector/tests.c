@@ -42,3 +42,23 @@ DSH_TEST(it_stops_waiting_when_told_to)
 
     ck_assert_str_eq(dsh_test_error_code(outcome), "timeout");
 }
+
+DSH_TEST(a_search_reads_every_page_and_outlasts_a_rate_limit)
+{
+    boot_with_answer(200, "{'items': [1, 2], 'next_cursor': 'a&b'}");
+    dsh_test_serve(429, "");
+    dsh_test_serve(200, "{'items': [3]}");
+    const cJSON *outcome = dsh_test_call(NULL, "my_plugin_search", "{'query': 'x y'}");
+
+    dsh_assert_contains(dsh_json_string(outcome, "text", ""), "[1,2,3],\"more\":false");
+    dsh_assert_contains(dsh_test_requests(), "GET /items?q=x%20y&cursor=a%26b ");
+}
+
+DSH_TEST(a_refused_comment_gives_the_services_reason)
+{
+    boot_with_answer(422, "{'error': 'the item is closed'}");
+    const cJSON *outcome = dsh_test_call(NULL, "my_plugin_comment", "{'id': '42', 'text': 'Hi'}");
+
+    dsh_assert_contains(dsh_json_string(outcome, "text", ""), "the item is closed");
+    dsh_assert_contains(dsh_test_requests(), "{\"text\":\"Hi\"}");
+}

@@ -2,10 +2,11 @@
 #include <dsh/knowledge.h>
 #include <dshlib.h>
 
+#define FOUND "value.0.hitsContainers.0"
+
 enum {
     PAGE_SIZE = 50,
     MAX_PAGES = 4,
-    RETRIES = 2,
     MAX_RESPONSE_BYTES = 8 << 20,
 };
 
@@ -38,44 +39,19 @@ static void write_request(const struct sharepoint *sharepoint, const char *const
     dsh_jsonf(json, "}]}");
 }
 
-static cJSON *fetch(const struct sharepoint *sharepoint, const dsh_knowledge_query *query,
-                    int64_t from, dsh_error *err)
+static int check_status(const dsh_api *api, G_GNUC_UNUSED const dsh_api_call *call, const dsh_http_response *response, dsh_error *err)
 {
-    const dsh_api *api = &sharepoint->api;
-    g_autofree char *url = g_strconcat(api->base_url, "/search/query", NULL);
-    DSH_SECRET(authorization);
-    DSH_BUF(body);
-    DSH_RESPONSE(response);
+    g_autoptr(cJSON) answer = dsh_json_parse_prose(response->body.str, NULL);
 
-    if (dsh_http_bearer(api->credentials, api->token_ref, &authorization, err) < 0)
-        return NULL;
-    write_request(sharepoint, query->words, from, &body);
-    dsh_http_request request = {
-        .method = "POST",
-        .url = url,
-        .headers = DSH_LIST("Content-Type: application/json", authorization.ptr),
-        .body = &body.str,
-        .body_pieces = 1,
-        .timeout_ms = dsh_json_int(sharepoint->config, "timeout_ms", 0),
-        .max_bytes = MAX_RESPONSE_BYTES,
-        .cancel = query->call->cancel,
-    };
-
-    if (dsh_http_send_retrying(api->http, &request, true, RETRIES, &response, err) < 0)
-        return NULL;
-    g_autoptr(cJSON) answer = dsh_json_parse_prose(response.body.str, NULL);
-
-    if (response.status == 200 && cJSON_IsArray(dsh_json_get(answer, "value")))
-        return g_steal_pointer(&answer);
-    if (response.status == 401)
-        dsh_error_set(err, "auth",
+    if (response->status == 200 && cJSON_IsArray(dsh_json_get(answer, "value")))
+        return 0;
+    if (response->status == 401)
+        return dsh_fail(err, "auth",
                       "Microsoft Graph did not accept the token, which may have expired; `dshc "
                       "auth set %s` replaces it",
                       api->token_ref);
-    else
-        dsh_error_set(err, "rejected", "Microsoft Graph answered HTTP %d: %s", response.status,
+    return dsh_fail(err, "rejected", "Microsoft Graph answered HTTP %d: %s", response->status,
                       dsh_json_string(dsh_json_get(answer, "error"), "message", "no results"));
-    return NULL;
 }
 
 /* NAME for /sites/NAME, else teams/NAME or personal/NAME, and "/" for the root site. */
@@ -120,23 +96,23 @@ static bool write_hit(dsh_call *call, const cJSON *hit, dsh_buf *json)
 static int sharepoint_search(void *data, const dsh_knowledge_query *query, dsh_buf *json,
                              dsh_error *err)
 {
+    const struct sharepoint *sharepoint = data;
+    DSH_API_PAGER(pager, .by = DSH_PAGE_BY_OFFSET, .items = FOUND ".hits", .more = FOUND ".moreResultsAvailable");
     size_t count = 0;
-    int64_t from = 0;
-    bool more = true;
 
     dsh_jsonf(json, "[");
-    for (int page = 0; page < MAX_PAGES && more && count < query->limit; page++) {
-        g_autoptr(cJSON) answer = fetch(data, query, from, err);
-        const cJSON *response = cJSON_GetArrayItem(dsh_json_get(answer, "value"), 0);
-        const cJSON *found = cJSON_GetArrayItem(dsh_json_get(response, "hitsContainers"), 0);
+    while (pager.more && pager.pages < MAX_PAGES && count < query->limit) {
+        DSH_BUF(body);
 
-        if (!answer)
+        write_request(sharepoint, query->words, pager.offset, &body);
+        const dsh_api_call call = {"POST", DSH_LIST("search", "query"), .body = body.str, .reads = true, .cancel = query->call->cancel};
+
+        if (dsh_api_next_page(&sharepoint->api, &call, &pager, err) < 0)
             return -1;
-        DSH_JSON_EACH(hit, dsh_json_get(found, "hits")) {
+        g_autoptr(cJSON) hits = dsh_json_tree(pager.items);
+
+        DSH_JSON_EACH(hit, hits)
             count += count < query->limit && write_hit(query->call, hit, json);
-            from++;
-        }
-        more = dsh_json_bool(found, "moreResultsAvailable", false);
     }
     dsh_jsonf(json, "]");
     return 0;
@@ -149,8 +125,10 @@ static int sharepoint_start(dsh_ctx *ctx, dsh_error *err)
     const cJSON *config = dsh_ctx_config(ctx);
 
     sharepoint->config = config;
-    if (dsh_api_init(&sharepoint->api, ctx, err) < 0)
+    if (dsh_api_configure(&sharepoint->api, ctx, err) < 0)
         return -1;
+    sharepoint->api.max_bytes = MAX_RESPONSE_BYTES;
+    sharepoint->api.check = check_status;
     return ctx->add_hook(ctx, DSH_KNOWLEDGE_SOURCE_V1, dsh_json_string(config, "source", ""),
                          &source, sharepoint, err);
 }

@@ -9,8 +9,17 @@ bool call_failed(const struct call *call)
 static void call_decide(dsh_call *self, dsh_verdict verdict, const char *rule, const char *reason)
 {
     struct call *call = (struct call *)self;
+    bool asks = verdict == DSH_ASK || verdict == DSH_ASK_PERSON;
+    bool heard = call->stage == STAGE_LISTENING || verdict > DSH_ALLOW;
+    g_autofree char *refusal = NULL;
 
-    if (call->ended || verdict < call->least_heard || verdict <= call->verdict)
+    if (asks && (call->stage == STAGE_GUARDING || (call->stage == STAGE_DECIDED && verdict > call->verdict))) {
+        verdict = DSH_DENY;
+        reason = refusal = g_strdup_printf(
+            "%s (denied: a guard or a later stage cannot ask; its plugin must ask in pre_execute)",
+            reason ?: "an approval was wanted");
+    }
+    if (call->ended || !heard || verdict <= call->verdict)
         return;
     g_free(call->rule);
     g_free(call->reason);
@@ -179,6 +188,7 @@ void call_clear(struct call *call)
     g_free(call->rule);
     g_free(call->reason);
     g_ptr_array_unref(call->resources);
+    dsh_buf_free(&call->filled_args);
     dsh_buf_free(&call->approver);
     dsh_buf_free(&call->notes);
 }

@@ -56,17 +56,22 @@ static int validate(struct call *call)
     if (!args)
         return dsh_fail(error_of(call), "invalid_arguments",
                         "the call did not run; its arguments, line %s", why.message);
-    return keep_failure(call,
-                        dsh_schema_check(call->registered->input_schema, args, flags, NULL, &why),
-                        &why, "invalid_arguments");
+    if (dsh_schema_check(call->registered->input_schema, args, flags, NULL, &why) < 0)
+        return keep_failure(call, -1, &why, "invalid_arguments");
+    if (call->registered->has_defaults) {
+        dsh_schema_fill(call->registered->input_schema, call->table.args, &call->filled_args);
+        call->table.args = call->filled_args.str;
+    }
+    return 0;
 }
 
 static void run_guards(struct call *call)
 {
-    call->least_heard = DSH_DENY;
+    call->stage = STAGE_GUARDING;
     EACH_STAGE(hook, stages, call)
         if (stages->guard && call->verdict != DSH_DENY)
             stages->guard(hook->data, &call->table);
+    call->stage = STAGE_DECIDED;
 }
 
 void stage_judge(struct call *call)
@@ -78,7 +83,6 @@ void stage_judge(struct call *call)
     if (call_failed(call) || dsh_cancel_check(handle->cancel, error_of(call)) < 0 ||
         validate(call) < 0)
         return;
-    call->least_heard = DSH_ASK; /* a tool cannot allow itself */
     if (dsh_same(dsh_risk_name(tool->risk), "undeclared"))
         dsh_call_decide(handle, DSH_DENY, "undeclared-risk", "the tool '%s' declares no risk",
                         tool->name);
@@ -86,7 +90,7 @@ void stage_judge(struct call *call)
         keep_failure(call, tool->prepare(call->tool_data, handle, &why), &why, NULL);
 
     /* Even if `prepare` failed: a denied call must not learn what its error would reveal. */
-    call->least_heard = DSH_ALLOW;
+    call->stage = STAGE_LISTENING;
     EACH_STAGE(hook, stages, call)
         if (stages->pre_execute)
             stages->pre_execute(hook->data, handle);

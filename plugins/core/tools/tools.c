@@ -49,6 +49,8 @@ static int tools_add(G_GNUC_UNUSED const dsh_tools_v1 *self, dsh_ctx *owner, con
                         "the input schema of the tool '%s' needs \"type\": "
                         "\"object\"",
                         name);
+    registered->has_defaults =
+        !(tool->flags & DSH_TOOL_FOREIGN_SCHEMA) && strstr(tool->input_schema, "\"default\"");
     if (tool->output_schema &&
         !(registered->output_schema = parse_schema(tool, tool->output_schema, err)))
         return dsh_fail_prefix(err, "the output schema of the tool '%s': ", name);
@@ -68,22 +70,6 @@ static int tools_add_hooks(G_GNUC_UNUSED const dsh_tools_v1 *self, dsh_ctx *owne
                         "a plugin that guards, filters or audits calls must set "
                         ".critical in its descriptor");
     return owner->add_hook(owner, HOOKS_POINT, NULL, hooks, data, err);
-}
-
-int discover_tools(dsh_ctx *ctx, const char *name, dsh_cancel *cancel, dsh_error *err)
-{
-    g_autoptr(dsh_hooks) sources = ctx->hooks(ctx, DSH_TOOL_SOURCE_V1, NULL);
-
-    DSH_EACH_HOOK(hook, sources)
-        ((const dsh_tool_source_v1 *)hook->table)->begin(hook->data, name);
-    DSH_EACH_HOOK(hook, sources) {
-        if (((const dsh_tool_source_v1 *)hook->table)->wait(hook->data, name, cancel, err) == 0)
-            continue;
-        if (name || dsh_error_is(err, DSH_E_CANCELLED))
-            return -1;
-        dsh_ctx_notice(ctx, "the tools of row '%s' are missing: %s", hook->row, err->message);
-    }
-    return 0;
 }
 
 static void tools_discover(const dsh_tools_v1 *self, dsh_cancel *cancel)

@@ -18,6 +18,15 @@ struct tools {
 struct registered_tool {
     const dsh_tool *tool;
     cJSON *input_schema, *output_schema;
+    bool has_defaults;
+};
+
+/* It decides what becomes of a verdict. */
+enum stage {
+    STAGE_PREPARING, /* a tool cannot allow itself */
+    STAGE_LISTENING,
+    STAGE_GUARDING, /* an ask denies */
+    STAGE_DECIDED,  /* an ask denies, unless one as strong has been made in time */
 };
 
 /* One call on its way through the pipeline. */
@@ -33,7 +42,9 @@ struct call {
     const struct registered_tool *registered; /* NULL for an unknown tool */
     void *tool_data;
 
-    dsh_verdict least_heard; /* a weaker verdict is ignored at this stage */
+    dsh_buf filled_args; /* with the schema's defaults */
+
+    enum stage stage;
     dsh_verdict verdict;
     char *rule, *reason;
     dsh_buf approver;
@@ -48,7 +59,7 @@ struct call {
     DSH_EACH_HOOK(hook, (call)->hooks) \
         for (const dsh_tool_hooks *stages = hook->table; stages; stages = NULL)
 
-/* tools.c: [blocks] Fails only for a cancel, or if the source of the tool `name` does. */
+/* sources.c: [blocks] Fails only for a cancel, or if the source of the tool `name` does. */
 int discover_tools(dsh_ctx *ctx, const char *name, dsh_cancel *cancel, dsh_error *err);
 
 /* call.c */

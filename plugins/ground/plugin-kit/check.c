@@ -92,6 +92,15 @@ static void collect_checks(const dsh_process_output *output, cJSON *checks)
         add_abrupt_end(checks, running, output);
 }
 
+static void name_originals(cJSON *checks, const char *copy, const char *original)
+{
+    DSH_JSON_EACH(check, checks) {
+        g_autofree char *detail = name_original(dsh_json_string(check, "detail", ""), copy, original);
+
+        cJSON_ReplaceItemInObjectCaseSensitive((cJSON *)check, "detail", cJSON_CreateString(detail));
+    }
+}
+
 /* The library is copied to where `plugin add` would put it, in a throwaway home. */
 static int probe_library(dsh_ctx *ctx, const char *library, const char *layer, dsh_cancel *cancel,
                          cJSON *checks, dsh_error *err)
@@ -102,7 +111,9 @@ static int probe_library(dsh_ctx *ctx, const char *library, const char *layer, d
     if (!home)
         return dsh_fail_errno(err, "cannot make a temporary folder");
     g_autofree char *name = g_path_get_basename(library);
-    g_autofree char *copy = g_build_filename(home, "plugins/checked/build", name, NULL);
+    g_autofree char *folder = g_build_filename(home, "plugins/checked", NULL);
+    g_autofree char *copy = g_build_filename(folder, "build", name, NULL);
+    g_autofree char *project = g_path_get_dirname(layer ?: library);
     DSH_OUTPUT(output, 0);
     int result = copy_file(library, copy, err);
 
@@ -112,6 +123,8 @@ static int probe_library(dsh_ctx *ctx, const char *library, const char *layer, d
                      cancel, &output, err);
     if (result == 0)
         collect_checks(&output, checks);
+    name_originals(checks, copy, library);
+    name_originals(checks, folder, project);
     dsh_dir_remove(home, NULL);
     return result;
 }

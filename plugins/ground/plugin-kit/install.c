@@ -3,17 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-int copy_file(const char *from, const char *to, dsh_error *err)
-{
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *bytes = NULL;
-    gsize len;
-
-    if (!g_file_get_contents(from, &bytes, &len, &failure))
-        return dsh_fail(err, DSH_E_USAGE, "%s", failure->message);
-    return dsh_file_save(to, (dsh_str){bytes, len}, err);
-}
-
 static int stage(const char *project, const char *staged, dsh_error *err)
 {
     g_autoptr(GPtrArray) libraries = project_libraries(project, err);
@@ -83,8 +72,11 @@ static int install(dsh_ctx *ctx, const char *project, const char *id, dsh_cancel
     if (result < 0 && exchange(staged, folder, err) < 0)
         return -1;
     dsh_dir_remove(staged, NULL);
-    return result < 0 ? dsh_fail_prefix(err, "'%s' was not installed: ", id)
-                      : dsh_dir_sync(plugins, err);
+    if (result == 0)
+        return dsh_dir_sync(plugins, err);
+    g_autofree char *why = name_original(err->message, folder, project);
+
+    return dsh_fail(err, DSH_E_CONFIG, "'%s' was not installed: %s", id, why);
 }
 
 static int add_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error *err)

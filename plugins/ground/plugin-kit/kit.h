@@ -26,8 +26,10 @@ void check_render(dsh_str report, dsh_buf *text);
 /* The libraries in a project's build folder. Fails if there are none. */
 GPtrArray *project_libraries(const char *project, dsh_error *err);
 
-/* install.c */
+/* files.c */
 int copy_file(const char *from, const char *to, dsh_error *err);
+/* `text` with each mention of the path `copy` changed to `original`. Free it with g_free. */
+char *name_original(const char *text, const char *copy, const char *original);
 
 /* symbols.c: appends the names that a library defines for others, a space before each. */
 int list_exports(const char *path, dsh_buf *names, dsh_error *err);

@@ -143,6 +143,34 @@ static int check_rows(const struct probe *probe, dsh_buf *detail, dsh_error *err
     return detail->len ? 0 : dsh_fail(err, "start", "no row in layer.yml names this library");
 }
 
+static bool is_own_row(const struct probe *probe, const cJSON *rows, const char *id)
+{
+    DSH_JSON_EACH(row, rows)
+        if (dsh_same(dsh_json_string(row, "id", NULL), id))
+            return dsh_same(dsh_json_string(row, "library", NULL), probe->library);
+    return false;
+}
+
+static int check_risks(const struct probe *probe, dsh_error *err)
+{
+    DSH_ACQUIRE(dsh_tools_v1, service, probe->ctx, DSH_TOOLS_V1);
+    g_autoptr(cJSON) rows = describe_rows(probe);
+    DSH_BUF(json);
+
+    if (service)
+        service->list(service, &json);
+    g_autoptr(cJSON) tools = dsh_json_tree(json.str);
+
+    DSH_JSON_EACH(tool, tools)
+        if (dsh_risk_parse(dsh_json_string(tool, "risk", "")) == DSH_RISK_UNDECLARED &&
+            is_own_row(probe, rows, dsh_json_string(tool, "row", "")))
+            return dsh_fail(err, "risk",
+                            "the tool '%s' declares no risk, so every call of it would be denied; "
+                            "set .risk to DSH_RISK_READ, DSH_RISK_WRITE or DSH_RISK_EXECUTE",
+                            dsh_json_string(tool, "name", ""));
+    return 0;
+}
+
 static char *installed_layer(const struct probe *probe)
 {
     return g_build_filename(probe->ctx->home, "plugins/checked/layer.yml", NULL);
@@ -160,7 +188,7 @@ static int check_load(struct probe *probe, dsh_buf *detail, dsh_error *err)
             0 ||
         reload(probe, err) < 0)
         return -1;
-    return check_rows(probe, detail, err);
+    return check_rows(probe, detail, err) < 0 ? -1 : check_risks(probe, err);
 }
 
 static int check_unload(struct probe *probe, dsh_buf *detail, dsh_error *err)

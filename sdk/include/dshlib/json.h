@@ -7,6 +7,7 @@
 #define DSHLIB_JSON_H
 
 #include <cjson/cJSON.h>
+#include <dshlib/json-check-args.h>
 #include <dshlib/text.h>
 
 #define DSH_JSON_MAX_DEPTH 64
@@ -70,11 +71,15 @@ int dsh_json_line_of(dsh_str text, const char *pointer);
 /* Appends JSON from a template in which ' stands for ". A comma is put first if `out` needs one,
  * so a loop can add items to an open array. The conversions are:
  *   %s, %.*s      a string, quoted and repaired to valid UTF-8; NULL gives null
- *   %d %ld %zu %g a number
+ *   %d %u %.2f %g and their like: a number, without flags or width; null if it is not finite
  *   %i            true or false
- *   %p            a `const dsh_str *` that holds JSON, as it is; empty gives null
+ *   %p            a `const dsh_str *` that holds JSON, as it is; empty or NULL gives null
+ *   %c %x %o      a string
+ * Between quotes, as in 'id-%05d', a conversion adds to that string. A cJSON value is no argument:
+ * write it with dsh_json_put or dsh_json_print.
  */
 void dsh_jsonf(dsh_buf *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define dsh_jsonf(out, ...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_jsonf(out, __VA_ARGS__))
 void dsh_jsonv(dsh_buf *out, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
 /* Appends one string, and never a comma. */
 void dsh_json_quote(dsh_buf *out, dsh_str text);

@@ -1,6 +1,7 @@
 /* A subset of JSON Schema: type, enum, const, properties, required, additionalProperties, items,
  * minimum, maximum, minLength, maxLength, pattern, minItems, maxItems, uniqueItems, anyOf, and the
- * annotations title, description, default, examples and $schema. */
+ * annotations title, description, default, examples, format, deprecated, readOnly, writeOnly,
+ * $comment and $schema. As in JSON Schema itself, a format informs the reader and checks nothing. */
 #ifndef DSHLIB_SCHEMA_H
 #define DSHLIB_SCHEMA_H
 
@@ -20,5 +21,9 @@ cJSON *dsh_schema_parse(const char *text, dsh_error *err);
  * secret. Code: invalid_value. */
 int dsh_schema_check(const cJSON *schema, const cJSON *value, unsigned flags, dsh_buf *where,
                      dsh_error *err);
+
+/* Appends `value`, checked text that fits the schema, with the defaults of the properties that it
+ * lacks, at any depth. A default that does not fit its own schema is left out. */
+void dsh_schema_fill(const cJSON *schema, dsh_str value, dsh_buf *filled);
 
 #endif

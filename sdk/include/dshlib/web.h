@@ -5,6 +5,7 @@
 #include <dsh/credentials.h>
 #include <dsh/http.h>
 #include <dsh/plugin.h>
+#include <dshlib/api.h>
 #include <dshlib/json.h>
 
 /* Declares an empty response that is freed at the end of its scope. */
@@ -19,6 +20,8 @@ int dsh_http_bearer(const dsh_credentials_v1 *credentials, const char *name, dsh
 
 /* The value of a response's header, to be freed with g_free, or NULL. `name` is in lower case. */
 char *dsh_http_header(dsh_str headers, const char *name);
+/* The URL that the Link headers give as "next", to be freed with g_free, or NULL. */
+char *dsh_http_next_link(dsh_str headers);
 /* Retry-After, whether it is seconds or a date; 0 if the server does not say. */
 int64_t dsh_http_retry_after_ms(dsh_str headers);
 
@@ -35,21 +38,9 @@ char *dsh_http_secure_base(const dsh_http_v1 *http, const char *url, dsh_error *
 /* Appends a search engine's snippet as one line of text, without tags or XML's entities. */
 void dsh_snippet_text(dsh_buf *out, const char *snippet);
 
-/* A JSON service behind a bearer token. It needs DSH_HTTP_V1 and DSH_CREDENTIALS_V1. */
-typedef struct dsh_api {
-    const dsh_http_v1 *http;
-    const dsh_credentials_v1 *credentials;
-    const char *base_url; /* without a last slash */
-    const char *token_ref;
-} dsh_api;
-
-/* [start] From the row's config keys base_url and token_ref. The URL must be HTTPS, or loopback. */
-int dsh_api_init(dsh_api *api, dsh_ctx *ctx, dsh_error *err);
-
-/* [blocks] Makes one request, and appends the checked JSON of a 2xx answer. `path` lists its
- * segments, each of which is escaped, so that none can reach another place. `body` is JSON or
- * empty. No error quotes the answer. Codes include not_found, unauthorized and bad_response. */
-int dsh_api_request(const dsh_api *api, const char *method, const char *const *path, dsh_str body,
-                    dsh_cancel *cancel, dsh_buf *json, dsh_error *err);
+/* Appends segments, each escaped. One that is empty, "." or ".." fails as invalid_arguments. */
+int dsh_url_add_path(dsh_buf *url, const char *const *segments, dsh_error *err);
+/* Appends names and values, given in turn, each escaped. One whose value is NULL is left out. */
+void dsh_url_add_query(dsh_buf *url, const char *const *pairs);
 
 #endif

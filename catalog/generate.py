@@ -44,14 +44,18 @@ def describe(row: Json, tools: list[Json], note: Json, category: str) -> Json:
         or max((t["risk"] for t in own), key=RISKS.index, default=unrisked),
         **{key: plugin[key] for key in ("critical", "provides", "needs", "uses")},
         "tools": own,
+        "commands": row["commands"],
         "config": plugin["config_schema"],
         "tested": {"against": note.get("against", "the real host"), "files": note["tests"]},
     }
 
 
 def mount(build: Path, patches: list[Json]) -> tuple[dict[str, Json], list[Json]]:
-    """The rows by their plugins' names, and the tools."""
+    """The rows by their plugins' names, each with its commands' first words, and the tools."""
     rows = ask(build, patches, "plugin", "list")["rows"]
+    commands = ask(build, patches, "help")["commands"]
+    for row in rows:
+        row["commands"] = sorted({c["name"].split()[0] for c in commands if c["row"] == row["id"]})
     return {row["name"]: row for row in rows}, ask(build, patches, "plugin", "tools")["tools"]
 
 

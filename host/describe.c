@@ -1,4 +1,5 @@
 /* The tree as JSON, for the commands that show and mend it. */
+#include "roles.h"
 #include "tree.h"
 
 static void write_texts(dsh_buf *json, const char *key, const GPtrArray *texts)
@@ -41,7 +42,7 @@ static void write_row(const struct row *row, dsh_buf *json)
     if (row->reason)
         dsh_jsonf(json, "'reason':%s", row->reason);
     if (spec->commands) {
-        dsh_jsonf(json, "'for':");
+        dsh_jsonf(json, "'origin':%s,'for':", spec->origin);
         dsh_json_list(json, (const char *const *)spec->commands);
     }
     if (spec->settings && !spec->settings_hidden)
@@ -57,6 +58,18 @@ static void write_row(const struct row *row, dsh_buf *json)
     if (row->plugin)
         write_plugin(row, json);
     dsh_jsonf(json, "}");
+}
+
+static void write_roles(const struct fold *fold, dsh_buf *json)
+{
+    dsh_jsonf(json, "'roles':[");
+    for (guint i = 0; fold && i < fold->roles->len; i++) {
+        const struct role *role = fold->roles->pdata[i];
+
+        dsh_jsonf(json, "{'command':%s,'role':%s,'origin':%s,'shipped':%i}", role->command,
+                  role->name, role->origin, role->shipped);
+    }
+    dsh_jsonf(json, "]");
 }
 
 void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
@@ -81,6 +94,7 @@ void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
         write_row(row, json);
     }
     dsh_jsonf(json, "]");
+    write_roles(host->fold, json);
     write_texts(json, "problems", problems);
     write_texts(json, "notes", host->fold ? host->fold->notes : none);
     dsh_jsonf(json, "}");

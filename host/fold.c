@@ -1,5 +1,6 @@
 /* Which layers there are, and in what order. */
 #include "managed.h"
+#include "roles.h"
 #include <dlfcn.h>
 #include <dshlib/yaml.h>
 #include <errno.h>
@@ -205,6 +206,7 @@ struct fold *fold_layers(const struct host_options *options, const struct fold *
         .options = options,
         .shipped_dir = g_build_filename(options->prefix, "share/dshc/profiles", NULL),
         .specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free),
+        .roles = roles_new(),
         .files = g_ptr_array_new_with_free_func(g_free),
         .problems = g_ptr_array_new_with_free_func(g_free),
         .closed_plugins = g_ptr_array_new_with_free_func(g_free),
@@ -217,10 +219,14 @@ struct fold *fold_layers(const struct host_options *options, const struct fold *
     for (; before && frozen && *frozen; frozen++)
         g_hash_table_insert(fold->texts, g_strdup(*frozen),
                             g_strdup(g_hash_table_lookup(before->texts, *frozen)));
+    g_autofree char *roles = g_build_filename(fold->shipped_dir, "base/commands.yml", NULL);
+
+    fold_file(fold, roles);
     fold_managed(fold);
     fold_named(fold, options->profile, "the profile");
+    fold->lacks_profile = !fold->specs->len;
     /* The commands that mend a broken profile need rows to run on. */
-    if (options->mending && !fold->specs->len) {
+    if (options->mending && fold->lacks_profile) {
         g_autofree char *base = g_build_filename(fold->shipped_dir, "base.yml", NULL);
 
         fold_file(fold, base);
@@ -239,6 +245,7 @@ void fold_free(struct fold *fold)
         return;
     g_free(fold->shipped_dir);
     g_ptr_array_unref(fold->specs);
+    g_ptr_array_unref(fold->roles);
     g_ptr_array_unref(fold->files);
     g_ptr_array_unref(fold->problems);
     g_ptr_array_unref(fold->closed_plugins);

@@ -9,6 +9,8 @@ struct fold {
     const struct host_options *options;
     char *shipped_dir; /* of the product's own layers */
     GPtrArray *specs;
+    GPtrArray *roles;    /* of struct role */
+    bool lacks_profile;  /* the profile gave no row */
     GPtrArray *files;    /* every layer that was read, or would be if it existed */
     GPtrArray *problems; /* text; the fold goes on past each, and skips what it could not use */
     GPtrArray *notes;    /* text; what `config check` should point out */

@@ -4,7 +4,7 @@
 static const dsh_plugin own_plugin = {
     .abi_revision = DSH_ABI_REVISION,
     .id = "host",
-    .provides = DSH_LIST(DSH_HOST_V1),
+    .provides = DSH_LIST(DSH_HOST_V1, DSH_LAUNCH_V1),
 };
 
 static int host_reload(const dsh_host_v1 *self, const char *const *frozen, dsh_buf *changed,
@@ -19,6 +19,7 @@ struct host *host_start(const struct host_options *options, dsh_error *err)
 
     *host = (struct host){
         .service = {describe_tree, describe_files, host_reload},
+        .launch = {options->default_command},
         .options = *options,
         .lib_dir = g_build_filename(options->prefix, "lib/dshc", NULL),
         .data_dir = g_build_filename(options->prefix, "share/dshc", NULL),
@@ -37,6 +38,7 @@ struct host *host_start(const struct host_options *options, dsh_error *err)
     own->state = ROW_RUNNING;
     own->visible = own->ctx.critical = true;
     own->ctx.provide(&own->ctx, DSH_HOST_V1, &host->service);
+    own->ctx.provide(&own->ctx, DSH_LAUNCH_V1, &host->launch);
     if (tree_apply(host, NULL, NULL, err) == 0)
         return host;
     host_stop(host);

@@ -9,9 +9,12 @@ struct host_options {
     const char *prefix; /* holds lib/dshc and share/dshc */
     const char *home;
     const char *profile;
-    const char *const *patches; /* ends in NULL; may be NULL */
-    const char *command;        /* picks the rows that have `for`; NULL mounts them all */
-    const char *managed;        /* the administrator's layer, which need not exist; may be NULL */
+    const char *const *patches;  /* ends in NULL; may be NULL */
+    const char *command;         /* picks the rows that have `for`; NULL mounts them all */
+    const char *managed;         /* the administrator's layer, which need not exist; may be NULL */
+    const char *default_command; /* for DSH_LAUNCH_V1; may be NULL */
+    /* Optional: the layers, folded with these options. The host takes it over. */
+    struct fold *first_fold;
     /* Keeps whatever can run, and records the rest as problems. */
     bool mending;
     /* Optional. Called with a row's id before its code runs, and with NULL afterwards. A reason

@@ -1,6 +1,7 @@
 /* dshc [--profile NAME] [--patch FILE]... [COMMAND]: starts the tree and hands it the command. */
 #include "host.h"
 #include "mend.h"
+#include "roles.h"
 #include <dsh/host.h>
 #include <dshlib.h>
 #include <fcntl.h>
@@ -138,17 +139,27 @@ static int run_command(dsh_ctx *ctx, char **argv, struct interrupts *interrupts)
     return entry->run(entry, (const char *const *)argv, interrupts->token);
 }
 
+/* A first word that looks like an option belongs to the default command, unless it has a role. */
+static void choose_command(struct host_options *options, const char *word)
+{
+    const struct fold *fold = options->first_fold;
+    bool is_named = word && (*word != '-' || roles_has(fold, word, NULL));
+
+    options->command = is_named ? word : options->default_command ?: "";
+    if (!roles_has(fold, options->command, ROLE_MENDING))
+        return;
+    if (fold->lacks_profile)
+        g_clear_pointer(&options->first_fold, fold_free);
+    mend_begin(options);
+}
+
 int main(int argc, char **argv)
 {
     static struct interrupts interrupts; /* its thread outlives this function */
     g_autofree char *prefix = find_prefix();
     g_autofree char *home = find_home();
     g_autofree const char **patches = g_new0(const char *, argc + 1);
-    struct host_options options = {prefix,
-                                   home,
-                                   env_or("DSHC_PROFILE", "base"),
-                                   patches,
-                                   .command = "terminal",
+    struct host_options options = {prefix, home, env_or("DSHC_PROFILE", "base"), patches,
                                    .managed = "/etc/dshc/managed.yml"};
     size_t patch_count = 0;
     dsh_error err;
@@ -166,10 +177,11 @@ int main(int argc, char **argv)
     }
     if (dsh_same(*argv, "--version"))
         return puts("dshc " DSHC_VERSION) < 0;
-    if (*argv && (**argv != '-' || mend_is_wanted(*argv)))
-        options.command = *argv;
-    if (mend_is_wanted(options.command))
-        mend_begin(&options);
+    options.first_fold = fold_layers(&options, NULL, NULL);
+    g_autofree char *default_command = g_strdup(roles_default_command(options.first_fold));
+
+    options.default_command = default_command;
+    choose_command(&options, *argv);
 
     /* Blocked before any plugin can start a thread, so that every thread inherits it. */
     sigemptyset(&interrupts.signals);

@@ -23,11 +23,6 @@ static const char *watch_row(const char *id)
     return id ? g_hash_table_lookup(crashed, id) : NULL;
 }
 
-bool mend_is_wanted(const char *command)
-{
-    return dsh_list_has(DSH_LIST("config", "plugin", "doctor", "help", "--help", "-h"), command);
-}
-
 static char *describe_end(int status)
 {
     if (WIFEXITED(status))

@@ -1,10 +1,8 @@
-/* `config`, `plugin` and `doctor` must work even when a plugin crashes or hangs as it loads. */
+/* A command that mends must work even when a plugin crashes or hangs as it loads. */
 #ifndef HOST_MEND_H
 #define HOST_MEND_H
 
 #include "host.h"
-
-bool mend_is_wanted(const char *command);
 
 /* Call it before any thread exists. It returns in a child process, with `options` set for mending.
  * If a row kills that child, it returns again in another, where that row counts as failed. The

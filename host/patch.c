@@ -1,5 +1,5 @@
 /* What one patch does to the rows. */
-#include "fold.h"
+#include "roles.h"
 
 #define ROW_KEYS \
     DSH_JSON("id": {"type": "string", "minLength": 1, "maxLength": 64},             \
@@ -19,6 +19,10 @@
         "open_to_users": {"type": "array", "items": {"type": "string"}},                  \
         "managed_only": {"type": "array", "items": {"type": "string"}}}})
 
+#define COMMANDS_KEY \
+    DSH_JSON("commands": {"type": "object", "additionalProperties": \
+        {"type": "array", "items": {"type": "string", "minLength": 1}}})
+
 /* A row's part of a patch: the whole patch, or one item of its `insert`. */
 struct entry {
     const struct layer *layer;
@@ -29,11 +33,11 @@ struct entry {
 
 cJSON *patch_schema_new(void)
 {
-    return dsh_json_tree(
-        dsh_str_of("{\"type\": \"object\", \"properties\": {" ROW_KEYS "," LIBRARIES_KEY ","
-                   "\"include\": {\"type\": \"string\"},"
-                   "\"insert\": {\"type\": [\"array\", \"null\"], \"items\": {\"type\": \"object\","
-                   "\"required\": [\"id\", \"name\"], \"properties\": {" ROW_KEYS "}}}}}"));
+    return dsh_json_tree(dsh_str_of(
+        "{\"type\": \"object\", \"properties\": {" ROW_KEYS "," LIBRARIES_KEY "," COMMANDS_KEY ","
+        "\"include\": {\"type\": \"string\"},"
+        "\"insert\": {\"type\": [\"array\", \"null\"], \"items\": {\"type\": \"object\","
+        "\"required\": [\"id\", \"name\"], \"properties\": {" ROW_KEYS "}}}}}"));
 }
 
 static int line_of(const struct layer *layer, dsh_str slice)
@@ -189,6 +193,7 @@ static void change_row(struct fold *fold, const struct entry *patch, const char 
 {
     struct spec *spec = find_spec(fold, id);
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    bool forgives = dsh_json_bool(patch->tree, "optional", false);
     DSH_BUF(hint);
 
     if (spec && spec->locked && !fold->in_managed) {
@@ -198,14 +203,25 @@ static void change_row(struct fold *fold, const struct entry *patch, const char 
         bool optional = dsh_json_bool(patch->tree, "optional", spec->optional);
 
         spec->optional = optional && (alone || spec->optional);
+        if (forgives && !spec->optional)
+            replace_text(&spec->optional_patch, patch->where);
         apply_keys(fold, spec, patch);
     }
-    if (spec || dsh_json_bool(patch->tree, "optional", false))
+    if (!spec && forgives)
+        g_ptr_array_add(
+            fold->notes,
+            g_strdup_printf(
+                "%s: this patch is skipped, as it is optional and no row has the id '%s'",
+                patch->where, id));
+    if (spec || forgives)
         return;
     for (guint i = 0; i < fold->specs->len; i++)
         g_ptr_array_add(ids, ((struct spec *)fold->specs->pdata[i])->id);
     dsh_text_suggest(&hint, id, (const char *const *)ids->pdata, ids->len);
-    fold_problem(fold, "%s: no row has the id '%s'%s", patch->where, id, hint.ptr);
+    fold_problem(fold,
+                 "%s: no row has the id '%s'%s (with 'optional: true', a patch is skipped where "
+                 "its row is missing)",
+                 patch->where, id, hint.ptr);
 }
 
 static void set_library_rules(struct fold *fold, const struct entry *patch)
@@ -235,21 +251,25 @@ void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)
     const char *include = dsh_json_string(tree, "include", NULL);
     bool inserts = dsh_json_get(tree, "insert") != NULL;
     bool rules_libraries = dsh_json_get(tree, "libraries") != NULL;
+    const cJSON *commands = dsh_json_get(tree, "commands");
     DSH_BUF(pointer);
     dsh_error err;
 
     if (dsh_schema_check(fold->patch_schema, tree, DSH_SCHEMA_CLOSED, &pointer, &err) < 0)
         fold_problem(fold, "%s:%d: %s", layer->path,
                      line + dsh_json_line_of(patch, pointer.ptr) - 1, err.message);
-    else if (include || inserts || rules_libraries ? cJSON_GetArraySize(tree) > 1 : !id)
-        fold_problem(fold,
-                     "%s: a patch is 'include', 'insert', or 'id' with the keys to change; "
-                     "start each with '- '",
-                     where);
+    else if (include || inserts || rules_libraries || commands ? cJSON_GetArraySize(tree) > 1 : !id)
+        fold_problem(
+            fold,
+            "%s: a patch is 'include', 'insert', 'commands', or 'id' with the keys to change; "
+            "start each with '- '",
+            where);
     else if (include)
         fold_named(fold, include, where);
     else if (inserts)
         insert_rows(fold, &entry);
+    else if (commands)
+        roles_add(fold, layer, where, commands);
     else if (rules_libraries)
         set_library_rules(fold, &entry);
     else

@@ -1,5 +1,6 @@
 /* One row: its library, the context that it is handed, and its effects. */
 #include "managed.h"
+#include "roles.h"
 #include "tree.h"
 #include <dlfcn.h>
 #include <unistd.h>
@@ -187,9 +188,7 @@ static void open_library(struct row *row)
 void row_load(struct row *row, const struct fold *fold)
 {
     const struct spec *spec = row->spec;
-    const char *command = row->host->options.command;
-    bool mounted =
-        !command || !spec->commands || dsh_list_has((const char *const *)spec->commands, command);
+    bool mounted = roles_mount(fold, spec, row->host->options.command);
     dsh_error err;
 
     row->state = spec->disabled ? ROW_DISABLED : ROW_UNMOUNTED;
@@ -206,8 +205,10 @@ void row_load(struct row *row, const struct fold *fold)
         return;
     row->ctx.critical = row->plugin->critical;
     if (row->plugin->critical && (spec->optional || spec->commands))
-        row_fail(row, "%s: the plugin '%s' is critical, so its row cannot have '%s'", spec->origin,
-                 row->plugin->id, spec->optional ? "optional" : "for");
+        row_fail(row,
+                 "%s: the plugin '%s' is critical, so its row cannot have '%s', which would let "
+                 "dshc run without it",
+                 spec->origin, row->plugin->id, spec->optional ? "optional" : "for");
     else if (managed_check_plugin(fold, spec, row->plugin->id, &err) < 0)
         row_fail(row, "%s", err.message);
     else if (mounted && config_init(row, &err) < 0)

@@ -78,6 +78,7 @@ void spec_free(struct spec *spec)
     g_free(spec->name);
     g_free(spec->library);
     g_free(spec->origin);
+    g_free(spec->optional_patch);
     g_strfreev(spec->commands);
     g_free(spec->settings);
     g_free(spec->settings_hidden);

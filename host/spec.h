@@ -19,6 +19,8 @@ struct spec {
     char *library; /* the path that the name stands for */
     char *origin;  /* FILE:LINE of the insert, or of the last patch to its name, for or optional */
     bool disabled, optional, locked;
+    char *optional_patch;  /* FILE:LINE of a patch that is optional itself, and left the row as it
+                              was */
     bool from_managed;     /* it was there before any of the user's layers */
     bool included;         /* the managed layer asked for the layer that inserts it */
     bool settings_granted; /* the managed layer itself names the settings file */

@@ -141,7 +141,12 @@ static void report_failures(struct host *host, GPtrArray *rows, struct fold *fol
 
         if (row->state != ROW_FAILED || row->blameless != blameless)
             continue;
-        if (!row->spec->optional || row->ctx.critical || (old && old->state == ROW_RUNNING))
+        if (!row->spec->optional && row->spec->optional_patch && !row->ctx.critical)
+            fold_problem(fold,
+                         "row '%s': %s ('optional' at %s only lets that patch miss its row; to go "
+                         "on when the row fails, add the patch {id: %s, optional: true})",
+                         row->ctx.row, row->reason, row->spec->optional_patch, row->ctx.row);
+        else if (!row->spec->optional || row->ctx.critical || (old && old->state == ROW_RUNNING))
             fold_problem(fold, "row '%s': %s", row->ctx.row, row->reason);
         else if (!old)
             dsh_ctx_notice(&host->own_row->ctx, "optional row '%s' is left out: %s", row->ctx.row,
@@ -198,7 +203,8 @@ static void adopt_fold(struct host *host, struct fold *fold, GPtrArray *rows)
 static int swap_rows(struct host *host, const char *const *frozen, dsh_buf *changed, dsh_error *err)
 {
     DSH_LOCK(&host->apply_lock);
-    struct fold *fold = fold_layers(&host->options, host->fold, frozen);
+    struct fold *fold = g_steal_pointer(&host->options.first_fold)
+                            ?: fold_layers(&host->options, host->fold, frozen);
     g_autoptr(GPtrArray) next = plan_rows(host, fold);
     bool first = !host->fold, tolerant = first && host->options.mending;
     int result = 0;

@@ -57,6 +57,7 @@ struct row {
 
 struct host {
     dsh_host_v1 service;
+    dsh_launch_v1 launch;
     struct host_options options;
     char *lib_dir, *data_dir;
     dsh_cancel *stopping;

@@ -17,16 +17,6 @@ int rich_write(struct op *op, const char *key, const char *markdown, dsh_buf *js
     return 0;
 }
 
-bool field_is_link(const char *id, const cJSON *field)
-{
-    const char *const *links = DSH_LIST("project", "parent", "issuelink", "issuelinks", "subtasks");
-    const char *custom = text_at(field, "schema.custom") ?: "";
-
-    return dsh_list_has(links, id) || dsh_list_has(links, text_at(field, "schema.type") ?: "") ||
-           dsh_list_has(links, text_at(field, "schema.items") ?: "") ||
-           strstr(custom, "epic-link") || strstr(custom, "parent");
-}
-
 static bool is_rich(const char *id, const cJSON *field)
 {
     return dsh_same(id, "environment") ||

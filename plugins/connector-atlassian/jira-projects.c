@@ -7,6 +7,16 @@ enum {
     MOST_VALUES = 50,
 };
 
+bool field_is_link(const char *id, const cJSON *field)
+{
+    const char *const *links = DSH_LIST("project", "parent", "issuelink", "issuelinks", "subtasks");
+    const char *custom = text_at(field, "schema.custom") ?: "";
+
+    return dsh_list_has(links, id) || dsh_list_has(links, text_at(field, "schema.type") ?: "") ||
+           dsh_list_has(links, text_at(field, "schema.items") ?: "") ||
+           strstr(custom, "epic-link") || strstr(custom, "parent");
+}
+
 const cJSON *choose(struct op *op, const cJSON *items, const char *const *paths, const char *what,
                     const char *wanted)
 {

@@ -59,7 +59,8 @@ static int fail_endpoint(const struct op *op, int status)
 }
 
 /* Only the answer to a malformed request is quoted. The rest are diagnostics for administrators. */
-static int check_status(const dsh_api *api, const dsh_api_call *call, const dsh_http_response *response, dsh_error *err)
+static int check_status(const dsh_api *api, const dsh_api_call *call,
+                        const dsh_http_response *response, dsh_error *err)
 {
     struct op *op = api->data;
     /* With a dead token, Jira runs a search as nobody and answers 200. */
@@ -141,7 +142,8 @@ static cJSON *request(struct op *op, dsh_api_call call, dsh_api_pager *pager)
     call.takes_text = true;
     call.cancel = op->call->cancel;
     call.response = &response;
-    if ((pager ? dsh_api_next_page(&api, &call, pager, op->err) : dsh_api_send(&api, &call, &json, op->err)) < 0)
+    if ((pager ? dsh_api_next_page(&api, &call, pager, op->err)
+               : dsh_api_send(&api, &call, &json, op->err)) < 0)
         return NULL;
     return read_answer(op, &call, pager ? pager->page.str : json.str);
 }
@@ -154,7 +156,9 @@ cJSON *site_get(struct op *op, const char *path)
 cJSON *site_write(struct op *op, const char *method, const char *path, dsh_str body)
 {
     op->reached_write = true;
-    return op->previewing ? NULL : request(op, (dsh_api_call){.method = method, .target = path, .body = body}, NULL);
+    return op->previewing
+               ? NULL
+               : request(op, (dsh_api_call){.method = method, .target = path, .body = body}, NULL);
 }
 
 const char *site_written(struct op *op, const cJSON *answer, const char *path)
@@ -171,15 +175,18 @@ static dsh_api_paging paging_of(const struct op *op, const struct listing *listi
     if (listing->paging == PAGING_TOKEN)
         return (dsh_api_paging){DSH_PAGE_BY_CURSOR, .next = "nextPageToken"};
     if (listing->paging == PAGING_LINK)
-        return (dsh_api_paging){DSH_PAGE_BY_LINK, .next = "_links.next", .param = op->site->cloud ? "cursor" : "start"};
+        return (dsh_api_paging){DSH_PAGE_BY_LINK, .next = "_links.next",
+                                .param = op->site->cloud ? "cursor" : "start"};
     return (dsh_api_paging){.by = DSH_PAGE_BY_OFFSET};
 }
 
-static cJSON *fetch_page(struct op *op, const struct listing *listing, dsh_api_pager *pager, int64_t offset, int64_t size)
+static cJSON *fetch_page(struct op *op, const struct listing *listing, dsh_api_pager *pager,
+                         int64_t offset, int64_t size)
 {
     const char *count = op_printf(op, "%ld", size);
     const char *const *by_link = DSH_LIST("limit", count);
-    const char *const *by_offset = DSH_LIST("startAt", op_printf(op, "%ld", offset), "maxResults", count);
+    const char *const *by_offset =
+        DSH_LIST("startAt", op_printf(op, "%ld", offset), "maxResults", count);
     dsh_api_call call = {.method = "GET", .target = listing->path, .reads = true};
     DSH_BUF(body);
 
@@ -214,7 +221,8 @@ const cJSON *site_list(struct op *op, struct listing *listing)
     listing->more = true;
     for (int pages = 0; pages < MAX_PAGES && listing->more; pages++) {
         /* One more than is wanted tells whether there is more. */
-        cJSON *page = fetch_page(op, listing, &pager, offset, pages ? PAGE_SIZE : MIN(wanted + 1, PAGE_SIZE));
+        cJSON *page =
+            fetch_page(op, listing, &pager, offset, pages ? PAGE_SIZE : MIN(wanted + 1, PAGE_SIZE));
         cJSON *items = dsh_json_get(page, listing->member ?: "") ?: dsh_json_get(page, "values") ?: page;
 
         if (!items || !cJSON_IsArray(items)) {

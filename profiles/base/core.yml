@@ -9,9 +9,9 @@
     - {id: prompt, name: prompt}
     - {id: persona, name: persona, settings: system-prompt.json}
     - {id: agent, name: agent}
-    - {id: admin, name: admin, for: [config, plugin, doctor, web, terminal]}
+    - {id: admin, name: admin, for: [config, plugin, doctor, front-end]}
     - {id: plugin-kit, name: plugin-kit, for: [plugin, plugin-probe]}
-    - {id: reload, name: reload, for: [web, terminal, mcp], optional: true}
+    - {id: reload, name: reload, for: [front-end, mcp], optional: true}
     - {id: mcp-server, name: mcp-server, for: [mcp]}
     - {id: ui-run, name: ui-run, for: [run, call, worktree]}
 

@@ -20,7 +20,7 @@
         model: deepseek-flash
     - id: llm-presets
       name: llm-presets
-      for: [model, run, doctor, web, terminal]
+      for: [model, run, doctor, front-end]
 
 # Where there is a managed layer, users add rows of these only if it lets them.
 - libraries:

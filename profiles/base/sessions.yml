@@ -3,5 +3,5 @@
     - {id: setups, name: setups, settings: harness-setups.json}
     - {id: instructions, name: instructions}
     - {id: transcript, name: transcript}
-    - {id: session-care, name: session-care, for: [session, web, terminal]}
-    - {id: doctor, name: doctor, for: [doctor, web, terminal]}
+    - {id: session-care, name: session-care, for: [session, front-end]}
+    - {id: doctor, name: doctor, for: [doctor, front-end]}

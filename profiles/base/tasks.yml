@@ -13,4 +13,4 @@
     - {id: goals, name: goals}
     - {id: attachments, name: attachments}
     - {id: references, name: references}
-    - {id: feedback, name: feedback, for: [feedback, web, terminal]}
+    - {id: feedback, name: feedback, for: [feedback, front-end]}

@@ -1,5 +1,5 @@
 # The two workbenches, and what they share.
 - insert:
-    - {id: workbench, name: workbench, for: [web, terminal]}
+    - {id: workbench, name: workbench, for: [front-end]}
     - {id: gateway, name: gateway, for: [web, pair]}
     - {id: ui-terminal, name: ui-terminal, for: [terminal], settings: ui.json}

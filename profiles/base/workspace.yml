@@ -8,4 +8,4 @@
     - {id: sandbox, name: sandbox-bubblewrap}
     - {id: tool-shell, name: tool-shell, settings: shell.json}
     - {id: tool-search, name: tool-search}
-    - {id: git-scan, name: git-scan, for: [git, doctor, web, terminal]}
+    - {id: git-scan, name: git-scan, for: [git, doctor, front-end]}

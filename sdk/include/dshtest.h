@@ -43,7 +43,8 @@ void dsh_test_boot(const char *layer);
 /* The base profile and one more row. `config` is a dsh_jsonf template. */
 void dsh_test_boot_plugin(const char *id, const char *library, const char *config, ...)
     G_GNUC_PRINTF(3, 4);
-#define dsh_test_boot_plugin(id, library, ...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_test_boot_plugin(id, library, __VA_ARGS__))
+#define dsh_test_boot_plugin(id, library, ...) \
+    (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_test_boot_plugin(id, library, __VA_ARGS__))
 /* Rewrites the layer and reloads. */
 int dsh_test_reload(const char *layer, dsh_error *err);
 void dsh_test_stop(void);

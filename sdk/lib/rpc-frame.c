@@ -88,7 +88,8 @@ int dsh_rpc_take(const dsh_rpc *rpc, dsh_buf *bytes, size_t fresh,
     if (rpc->protocol != DSH_RPC_LSP)
         return dsh_rpc_take_lines(bytes, fresh, take, data, err);
     while (used < bytes->len &&
-           (found = find_message((dsh_str){bytes->ptr + used, bytes->len - used}, &message, err)) > 0) {
+           (found = find_message((dsh_str){bytes->ptr + used, bytes->len - used}, &message, err)) >
+               0) {
         take(data, message);
         used = (size_t)(message.ptr + message.len - bytes->ptr);
     }

@@ -102,7 +102,8 @@ int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *c
     if (begin_wait(rpc, &waiter, err) < 0)
         return -1;
     dsh_str id = dsh_str_of(waiter.id);
-    int sent = params.len ? send_message(rpc, cancel, err, "'id':%p,'method':%s,'params':%p", &id, method, &params)
+    int sent = params.len ? send_message(rpc, cancel, err, "'id':%p,'method':%s,'params':%p", &id,
+                                         method, &params)
                           : send_message(rpc, cancel, err, "'id':%p,'method':%s", &id, method);
     bool woken = sent == 0 && dsh_wait_fd(wake, POLLIN, -1, cancel, err) > 0;
     const struct cancellation *cancellation = &cancellations[rpc->protocol];
@@ -112,8 +113,8 @@ int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *c
 
     dsh_buf_free(&waiter.response);
     if (!woken && dsh_cancel_check(cancel, NULL) < 0 && !dsh_same(method, "initialize"))
-        send_message(rpc, NULL, &(dsh_error){0},
-                     "'method':%s,'params':{%s:%p}", cancellation->method, cancellation->key, &id);
+        send_message(rpc, NULL, &(dsh_error){0}, "'method':%s,'params':{%s:%p}",
+                     cancellation->method, cancellation->key, &id);
     return outcome;
 }
 
@@ -157,5 +158,6 @@ dsh_str dsh_rpc_cancelled_id(const dsh_rpc *rpc, const char *method, dsh_str par
 {
     const struct cancellation *cancellation = &cancellations[rpc->protocol];
 
-    return dsh_same(method, cancellation->method) ? dsh_json_member(params, cancellation->key) : dsh_str_of("");
+    return dsh_same(method, cancellation->method) ? dsh_json_member(params, cancellation->key)
+                                                  : dsh_str_of("");
 }

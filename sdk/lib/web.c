@@ -62,11 +62,12 @@ void dsh_url_add_query(dsh_buf *url, const char *const *pairs)
 char *dsh_http_next_link(dsh_str headers)
 {
     g_autoptr(GRegex) next = g_regex_new(
-        "^link:.*?<([^<>\\n]*)>[^<\\n]*?;\\s*rel\\s*=\\s*(\"([^\"]* )?next[ \"]|next\\b)",
+        "^link:.*?<([^<>\\n]*)>[^<\\n]*?;\\s*rel\\s*=\\s*(\"([^\"]* )?next[ \"]|next(?![\\w-]))",
         G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    if (!headers.len || !g_regex_match_full(next, headers.ptr, (gssize)headers.len, 0, 0, &match, NULL))
+    if (!headers.len ||
+        !g_regex_match_full(next, headers.ptr, (gssize)headers.len, 0, 0, &match, NULL))
         return NULL;
     return g_match_info_fetch(match, 1);
 }

@@ -8,12 +8,12 @@ import http.client
 import json
 import os
 import re
-import socket
 import subprocess
 from pathlib import Path
 
 import jsonschema
 import pytest
+from prism import prism
 
 HERE = Path(__file__).parent
 DESCRIPTIONS = Path(os.environ["DSHC_DESCRIPTIONS"])
@@ -47,22 +47,6 @@ def api_of(record):
     return api
 
 
-@contextlib.contextmanager
-def prism(api):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    options = ["-h", "127.0.0.1", "-p", str(port), "--multiprocess=false"]
-    command = [HERE / "node_modules/.bin/prism", "mock", *options, DESCRIPTIONS / f"{api}.json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert any("is listening" in line for line in server.stdout), "Prism did not start"
-            drain = subprocess.Popen(["cat"], stdin=server.stdout, stdout=subprocess.DEVNULL)
-            yield port
-        finally:
-            server.kill()
-    drain.wait()
-
-
 def objection(port, method, target, body):
     """What Prism holds against a request, or None. Its own answers need not be valid."""
     headers = {"Authorization": "Basic YTpi", "Content-Type": "application/json"}
@@ -94,7 +78,7 @@ def test_every_request_matches_its_description(api):
         if api_of(record) == api
     }
     assert records
-    with prism(api) as port:
+    with prism(DESCRIPTIONS / f"{api}.json") as port:
         assert objection(port, *WRONG[api])
         for shown, record in records.items():
             target = record["target"].removeprefix(CONTEXT)

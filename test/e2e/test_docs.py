@@ -44,6 +44,7 @@ def test_a_layer_or_workflow_loads(dshc, text):
         return
     layer = dshc.write("~/example.yml", text.replace("/srv/handbook", str(dshc.space)))
     shutil.copy(BUILD / "lib/dshc/plugins/instructions.so", dshc.home / "write-limit.so")
+    shutil.copy(SOURCE / "examples/openapi/tracker.yml", dshc.home)
     for name in "company.pem", "company-ca.pem":
         shutil.copy("/etc/ssl/certs/ca-certificates.crt", dshc.home / name)
     checked = dshc.json("--profile", "enterprise", "--patch", layer, "config", "check", code=None)

@@ -179,3 +179,14 @@ def test_a_newer_provider_is_closed_until_the_layer_opens_it(dshc, machine, plug
     assert not (dshc.home / "patch.yml").read_text()
     machine.manage(f"- libraries: {{open_to_users: [{plugin}]}}")
     machine(*add)
+
+
+def test_an_upgrade_opens_neither_a_connector_nor_a_broken_tree(machine, dshc):
+    machine.manage((SOURCE / "test/release/0.1.0/examples/enterprise/managed.yml").read_text())
+    file = str(SOURCE / "examples/openapi/tracker.yml")
+    config = {"file": file, "base_url": "http://127.0.0.1:9", "operations": {}}
+    dshc.patch(
+        {"insert": [{"id": "api", "name": "connector-openapi", "config": config}]},
+        {"commands": {"call": ["mending"]}},
+    )
+    assert "may add rows of the plugin 'connector-openapi'" in machine(*WRITE, code=2).stderr

@@ -31,7 +31,8 @@ cJSON *description_read(const char *path, dsh_error *err)
     else if (dsh_json_get(tree, "swagger"))
         dsh_error_set(err, DSH_E_CONFIG, "'%s' is Swagger 2; convert it to OpenAPI 3", path);
     else if (!is_version_3(dsh_json_get(tree, "openapi")))
-        dsh_error_set(err, DSH_E_CONFIG, "'%s' is no OpenAPI 3 file: it lacks 'openapi: 3.x'", path);
+        dsh_error_set(err, DSH_E_CONFIG, "'%s' is no OpenAPI 3 file: it lacks 'openapi: 3.x'",
+                      path);
     else
         return g_steal_pointer(&tree);
     return NULL;
@@ -61,14 +62,16 @@ static int follow_reference(const cJSON *description, const cJSON **node, dsh_er
         if (!g_str_has_prefix(reference, "#/"))
             return dsh_fail(err, DSH_E_CONFIG,
                             "the reference '%s' leads out of the file; bundle the description "
-                            "into one file", reference);
+                            "into one file",
+                            reference);
         if (hops == MAX_HOPS)
             return dsh_fail(err, DSH_E_CONFIG, "the reference '%s' leads to itself", reference);
         if (!(*node = follow_pointer(description, reference + strlen("#/"))))
             return dsh_fail(err, DSH_E_CONFIG, "the reference '%s' leads nowhere", reference);
     }
     if (dsh_json_get(*node, "<<"))
-        return dsh_fail(err, DSH_E_CONFIG, "it uses YAML's merge key '<<'; convert the file to JSON");
+        return dsh_fail(err, DSH_E_CONFIG,
+                        "it uses YAML's merge key '<<'; convert the file to JSON");
     return *node ? 0 : dsh_fail(err, DSH_E_CONFIG, "a part of its description is missing");
 }
 
@@ -79,7 +82,8 @@ const cJSON *description_resolve(const cJSON *description, const cJSON *node, ds
 
 static const char *method_named(const char *key)
 {
-    static const char *const methods[] = {"GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH", "TRACE"};
+    static const char *const methods[] = {"GET",     "PUT",  "POST",  "DELETE",
+                                          "OPTIONS", "HEAD", "PATCH", "TRACE"};
 
     for (size_t i = 0; key && i < G_N_ELEMENTS(methods); i++)
         if (g_ascii_strcasecmp(key, methods[i]) == 0)
@@ -106,7 +110,8 @@ int description_find(const cJSON *description, const char *name, struct endpoint
         const cJSON *item = path->string ? description_resolve(description, path, NULL) : NULL;
 
         DSH_JSON_EACH(operation, item) {
-            struct endpoint endpoint = {method_named(operation->string), path->string, item, operation};
+            struct endpoint endpoint = {method_named(operation->string), path->string, item,
+                                        operation};
 
             if (!endpoint.method)
                 continue;
@@ -120,7 +125,9 @@ int description_find(const cJSON *description, const char *name, struct endpoint
     const char *near = dsh_text_near(name, (const char *const *)ids->pdata, ids->len);
 
     if (!matches && near && *near)
-        return dsh_fail(err, DSH_E_CONFIG, "the file has no such operation; did you mean '%s'?", near);
-    return dsh_fail(err, DSH_E_CONFIG, "the file has %s; name one by its operationId, or as in 'GET /pets/{id}'",
+        return dsh_fail(err, DSH_E_CONFIG, "the file has no such operation; did you mean '%s'?",
+                        near);
+    return dsh_fail(err, DSH_E_CONFIG,
+                    "the file has %s; name one by its operationId, or as in 'GET /pets/{id}'",
                     matches ? "several operations with that id" : "no such operation");
 }

@@ -32,16 +32,20 @@ static const char *keep(const struct builder *builder, const char *text)
 }
 
 /* `source` is a parameter or a request body. */
-static cJSON *add_argument(struct builder *builder, const char *name, const cJSON *schema, const cJSON *source, bool required)
+static cJSON *add_argument(struct builder *builder, const char *name, const cJSON *schema,
+                           const cJSON *source, bool required)
 {
     dsh_str prose = dsh_text_trim(dsh_str_of(dsh_json_string(source, "description", "")));
-    cJSON *converted = schema ? schema_convert(builder->description, schema, builder->row->err) : cJSON_CreateObject();
+    cJSON *converted = schema ? schema_convert(builder->description, schema, builder->row->err)
+                              : cJSON_CreateObject();
 
     if (!converted)
         return NULL;
     if (prose.len) {
         const char *own = dsh_json_string(converted, "description", "");
-        const char *both = dsh_op_printf(builder->row, "%.*s%s%s", DSH_STR_ARG(dsh_text_head(prose, MAX_PROSE_BYTES)), *own ? " " : "", own);
+        const char *both =
+            dsh_op_printf(builder->row, "%.*s%s%s",
+                          DSH_STR_ARG(dsh_text_head(prose, MAX_PROSE_BYTES)), *own ? " " : "", own);
 
         cJSON_DeleteItemFromObjectCaseSensitive(converted, "description");
         cJSON_AddStringToObject(converted, "description", both);
@@ -52,18 +56,23 @@ static cJSON *add_argument(struct builder *builder, const char *name, const cJSO
     return converted;
 }
 
-static int read_style(const struct builder *builder, const cJSON *given, const cJSON *schema, struct parameter *parameter)
+static int read_style(const struct builder *builder, const cJSON *given, const cJSON *schema,
+                      struct parameter *parameter)
 {
     bool in_query = parameter->place == IN_QUERY;
     const char *style = dsh_json_string(given, "style", in_query ? "form" : "simple");
-    const char *const *known = in_query ? DSH_LIST("form", "spaceDelimited", "pipeDelimited", "deepObject") : DSH_LIST("simple");
+    const char *const *known =
+        in_query ? DSH_LIST("form", "spaceDelimited", "pipeDelimited", "deepObject")
+                 : DSH_LIST("simple");
     const cJSON *items = schema_member(schema, "items", NULL);
     bool deep = dsh_same(style, "deepObject");
 
     if (!dsh_list_has(known, style))
         return fail(builder, "it has the style '%s', which is not supported", style);
-    if (!deep && (schema_admits(schema, "object") || schema_admits(items, "object") || schema_admits(items, "array")))
-        return fail(builder, "it holds objects or nested lists, which only the style deepObject keeps apart from other parameters");
+    if (!deep && (schema_admits(schema, "object") || schema_admits(items, "object") ||
+                  schema_admits(items, "array")))
+        return fail(builder, "it holds objects or nested lists, which only the style deepObject "
+                             "keeps apart from other parameters");
     if (deep || (in_query && dsh_json_bool(given, "explode", dsh_same(style, "form"))))
         parameter->delimiter = '\0';
     else if (dsh_same(style, "spaceDelimited"))
@@ -87,13 +96,20 @@ static bool is_ours_to_send(const dsh_api *api, const char *place, const char *n
         return dsh_same(name, api->token_param);
     return dsh_same(place, "header") &&
            (same_word(name, api->token_header) ||
-            dsh_list_has(DSH_LIST("accept", "content-type", "authorization", "proxy-authorization", "host", "content-length", "transfer-encoding", "connection", "x-http-method-override"), lower));
+            dsh_list_has(DSH_LIST("accept", "content-type", "authorization", "proxy-authorization",
+                                  "host", "content-length", "transfer-encoding", "connection",
+                                  "x-http-method-override"),
+                         lower));
 }
 
-static int add_parameter(struct builder *builder, const cJSON *given, const char *place, const char *name, bool required)
+static int add_parameter(struct builder *builder, const cJSON *given, const char *place,
+                         const char *name, bool required)
 {
     bool taken = dsh_json_get(builder->properties, name);
-    struct parameter parameter = {.name = keep(builder, name), .argument = taken ? dsh_op_printf(builder->row, "%s_%s", place, name) : keep(builder, name)};
+    struct parameter parameter = {.name = keep(builder, name),
+                                  .argument =
+                                      taken ? dsh_op_printf(builder->row, "%s_%s", place, name)
+                                            : keep(builder, name)};
 
     if (dsh_same(place, "query"))
         parameter.place = IN_QUERY;
@@ -105,9 +121,11 @@ static int add_parameter(struct builder *builder, const cJSON *given, const char
         return fail(builder, "it is described by 'content', which is not supported");
     if (dsh_json_get(builder->properties, parameter.argument))
         return fail(builder, "another parameter has its name");
-    if (parameter.place == IN_HEADER && name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.")])
+    if (parameter.place == IN_HEADER &&
+        name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.")])
         return fail(builder, "that is no name for a header");
-    const cJSON *schema = add_argument(builder, parameter.argument, dsh_json_get(given, "schema"), given, required);
+    const cJSON *schema =
+        add_argument(builder, parameter.argument, dsh_json_get(given, "schema"), given, required);
 
     if (!schema || read_style(builder, given, schema, &parameter) < 0)
         return -1;
@@ -125,12 +143,14 @@ static int add_parameters(struct builder *builder, const cJSON *list)
 {
     DSH_JSON_EACH(reference, list) {
         const cJSON *given = resolve(builder, reference);
-        const char *name = dsh_json_string(given, "name", ""), *place = dsh_json_string(given, "in", "");
+        const char *name = dsh_json_string(given, "name", ""),
+                   *place = dsh_json_string(given, "in", "");
         bool required = dsh_json_bool(given, "required", false) || dsh_same(place, "path");
 
         if (!given)
             return -1;
-        if (!g_hash_table_add(builder->seen, (char *)dsh_op_printf(builder->row, "%s %s", place, name)))
+        if (!g_hash_table_add(builder->seen,
+                              (char *)dsh_op_printf(builder->row, "%s %s", place, name)))
             continue;
         bool omitted = is_omitted(builder, name);
 
@@ -139,14 +159,16 @@ static int add_parameters(struct builder *builder, const cJSON *list)
         if (omitted)
             return fail(builder, "the parameter '%s' is required, so it cannot be omitted", name);
         if (add_parameter(builder, given, place, name, required) < 0)
-            return dsh_fail_prefix(builder->row->err, "the parameter '%s'%s: ", name, required ? "" : " (which 'omit' can leave out)");
+            return dsh_fail_prefix(builder->row->err, "the parameter '%s'%s: ", name,
+                                   required ? "" : " (which 'omit' can leave out)");
     }
     return 0;
 }
 
 static bool is_json_type(const char *type)
 {
-    return g_pattern_match_simple("application/json*", type) || strstr(type, "+json") || dsh_same(type, "*/*");
+    return g_pattern_match_simple("application/json*", type) || strstr(type, "+json") ||
+           dsh_same(type, "*/*");
 }
 
 static int add_body(struct builder *builder)
@@ -167,12 +189,16 @@ static int add_body(struct builder *builder)
     const cJSON *media = json ?: form;
 
     if (!media)
-        return fail(builder, "its body is %s, and only JSON and " FORM_TYPE " can be sent", content->child->string);
+        return fail(builder, "its body is %s, and only JSON and " FORM_TYPE " can be sent",
+                    content->child->string);
     if (dsh_list_has(DSH_LIST("GET", "HEAD"), builder->endpoint.method))
-        return fail(builder, "a %s cannot have a body; 'omit: [body]' leaves an optional one out", builder->endpoint.method);
-    builder->operation->body_type = strchr(media->string, '*') ? "application/json" : keep(builder, media->string);
+        return fail(builder, "a %s cannot have a body; 'omit: [body]' leaves an optional one out",
+                    builder->endpoint.method);
+    builder->operation->body_type =
+        strchr(media->string, '*') ? "application/json" : keep(builder, media->string);
     builder->operation->body_is_form = !json;
-    return add_argument(builder, BODY_ARGUMENT, dsh_json_get(media, "schema"), body, required) ? 0 : -1;
+    return add_argument(builder, BODY_ARGUMENT, dsh_json_get(media, "schema"), body, required) ? 0
+                                                                                               : -1;
 }
 
 static int read_responses(struct builder *builder)
@@ -182,7 +208,8 @@ static int read_responses(struct builder *builder)
     DSH_JSON_EACH(reference, dsh_json_get(builder->endpoint.operation, "responses")) {
         if (!reference->string || *reference->string != '2')
             continue;
-        const cJSON *content = dsh_json_get(description_resolve(builder->description, reference, NULL), "content");
+        const cJSON *content =
+            dsh_json_get(description_resolve(builder->description, reference, NULL), "content");
 
         DSH_JSON_EACH(media, cJSON_IsObject(content) ? content : NULL) {
             const char *type = media->string;
@@ -210,10 +237,12 @@ static int check_path(const struct builder *builder)
     if (*path != '/' || strpbrk(path, "?#"))
         return fail(builder, "its path '%s' must start with '/', and hold no '?' or '#'", path);
     while (template_next(&path, &before, &name))
-        if (!g_hash_table_contains(builder->seen, dsh_op_printf(builder->row, "path %.*s", DSH_STR_ARG(name))))
+        if (!g_hash_table_contains(builder->seen,
+                                   dsh_op_printf(builder->row, "path %.*s", DSH_STR_ARG(name))))
             return fail(builder, "no parameter describes {%.*s} in its path", DSH_STR_ARG(name));
     DSH_EACH(parameter, builder->operation->parameters)
-        if (parameter->place == IN_PATH && !strstr(builder->endpoint.path, dsh_op_printf(builder->row, "{%s}", parameter->name)))
+        if (parameter->place == IN_PATH &&
+            !strstr(builder->endpoint.path, dsh_op_printf(builder->row, "{%s}", parameter->name)))
             return fail(builder, "its path has no place for the parameter '%s'", parameter->name);
     return 0;
 }
@@ -222,23 +251,27 @@ static int check_entry(const struct builder *builder)
 {
     DSH_JSON_EACH(name, dsh_json_get(builder->entry, "omit"))
         if (!g_hash_table_contains(builder->seen, name->valuestring))
-            return fail(builder, "'omit' names '%s', which is no parameter of it", name->valuestring);
+            return fail(builder, "'omit' names '%s', which is no parameter of it",
+                        name->valuestring);
     if (dsh_same(dsh_json_string(builder->entry, "risk", NULL), "read") &&
         dsh_list_has(DSH_LIST("PUT", "PATCH", "DELETE"), builder->endpoint.method))
-        return fail(builder, "a %s changes something, so its risk cannot be 'read'", builder->endpoint.method);
+        return fail(builder, "a %s changes something, so its risk cannot be 'read'",
+                    builder->endpoint.method);
     return 0;
 }
 
 /* "pets" and "getPetById" give pets_get_pet_by_id. */
 static const char *tool_name(const struct builder *builder)
 {
-    const char *words = dsh_op_printf(builder->row, "%s %s", builder->row->ctx->row, builder->entry->string);
+    const char *words =
+        dsh_op_printf(builder->row, "%s %s", builder->row->ctx->row, builder->entry->string);
     dsh_buf *name = dsh_op_buf(builder->row);
 
     for (const char *at = words; *at; at++) {
         if (!g_ascii_isalnum(*at))
             continue;
-        if (name->len && (!g_ascii_isalnum(at[-1]) || (g_ascii_isupper(*at) && g_ascii_islower(at[-1]))))
+        if (name->len &&
+            (!g_ascii_isalnum(at[-1]) || (g_ascii_isupper(*at) && g_ascii_islower(at[-1]))))
             dsh_buf_putc(name, '_');
         dsh_buf_putc(name, g_ascii_tolower(*at));
     }
@@ -250,7 +283,9 @@ static const char *tool_description(const struct builder *builder)
     const struct endpoint *endpoint = &builder->endpoint;
     const char *summary = dsh_json_string(endpoint->operation, "summary", "");
     dsh_str prose = dsh_str_of(dsh_json_string(endpoint->operation, "description", ""));
-    const char *own = dsh_op_printf(builder->row, "%s %s: %s\n%.*s", endpoint->method, endpoint->path, summary, DSH_STR_ARG(dsh_text_head(prose, MAX_PROSE_BYTES)));
+    const char *own =
+        dsh_op_printf(builder->row, "%s %s: %s\n%.*s", endpoint->method, endpoint->path, summary,
+                      DSH_STR_ARG(dsh_text_head(prose, MAX_PROSE_BYTES)));
 
     return dsh_json_string(builder->entry, "description", g_strchomp((char *)own));
 }
@@ -260,7 +295,13 @@ struct operation *operation_new(dsh_op *row, const dsh_api *api, const cJSON *de
 {
     g_autoptr(cJSON) input = dsh_json_tree(dsh_str_of(DSH_ARGS((), "")));
     struct operation *operation = dsh_op_new(row, struct operation);
-    struct builder builder = {row, description, entry, .operation = operation, dsh_json_get(input, "properties"), dsh_json_get(input, "required"), dsh_op_table(row)};
+    struct builder builder = {row,
+                              description,
+                              entry,
+                              .operation = operation,
+                              dsh_json_get(input, "properties"),
+                              dsh_json_get(input, "required"),
+                              dsh_op_table(row)};
     const struct endpoint *endpoint = &builder.endpoint;
     dsh_buf *input_text = dsh_op_buf(row);
 

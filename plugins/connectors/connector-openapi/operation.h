@@ -28,7 +28,7 @@ struct operation {
     struct parameters {
         struct parameter *items;
         size_t len, cap;
-    } *parameters;
+    } * parameters;
     const char *body_type; /* NULL if it takes no body */
     bool body_is_form;
     const char *accept;     /* NULL for JSON */

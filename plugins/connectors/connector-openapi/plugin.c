@@ -52,7 +52,8 @@ static int run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     return 0;
 }
 
-static int add_operation(dsh_op *row, const dsh_api *api, const cJSON *description, const cJSON *entry)
+static int add_operation(dsh_op *row, const dsh_api *api, const cJSON *description,
+                         const cJSON *entry)
 {
     struct operation *operation = operation_new(row, api, description, entry);
 
@@ -69,7 +70,8 @@ static int add_operation(dsh_op *row, const dsh_api *api, const cJSON *descripti
 static int add_operations(dsh_ctx *ctx, dsh_error *err)
 {
     const cJSON *config = dsh_ctx_config(ctx);
-    g_autofree char *path = g_canonicalize_filename(dsh_json_string(config, "file", ""), ctx->layer_dir);
+    g_autofree char *path =
+        g_canonicalize_filename(dsh_json_string(config, "file", ""), ctx->layer_dir);
     dsh_op *row = dsh_op_begin(ctx, NULL, err);
     dsh_api api;
 
@@ -104,6 +106,8 @@ static int start(dsh_ctx *ctx, dsh_error *err)
             "name": {"type": "string"}, \
             "description": {"type": "string", "minLength": 1}}}})
 
-DSH_PLUGIN(.id = "connector-openapi", .summary = "Offers chosen operations of an OpenAPI description as tools",
+DSH_PLUGIN(.id = "connector-openapi",
+           .summary = "Offers chosen operations of an OpenAPI description as tools",
            .needs = DSH_LIST(DSH_TOOLS_V1, DSH_HTTP_V1, DSH_CREDENTIALS_V1),
-           .config_schema = DSH_ARGS(("file", "base_url", "operations"), OWN_KEYS "," DSH_API_KEYS), .start = start);
+           .config_schema = DSH_ARGS(("file", "base_url", "operations"), OWN_KEYS "," DSH_API_KEYS),
+           .start = start);

@@ -23,7 +23,9 @@ static const char *join(dsh_op *op, const struct parameter *parameter, dsh_str v
     if (single)
         return escapes ? escape(op, single) : single;
     if (is_absent(value) || *value.ptr != '[' || !parameter->delimiter)
-        return dsh_op_fail_null(op, "invalid_arguments", "'%s' must be text, a number or a list of those", parameter->argument);
+        return dsh_op_fail_null(op, "invalid_arguments",
+                                "'%s' must be text, a number or a list of those",
+                                parameter->argument);
     const char *delimiter = (char[]){parameter->delimiter, '\0'}, *between = "";
 
     for (dsh_json_walk walk = {.rest = value}; dsh_json_next(&walk);) {
@@ -31,7 +33,9 @@ static const char *join(dsh_op *op, const struct parameter *parameter, dsh_str v
 
         /* Servers split a list after they decode it, so no escape would keep such an item whole. */
         if (!item || strstr(item, delimiter))
-            return dsh_op_fail_null(op, "invalid_arguments", "each item of '%s' must be text or a number, without '%s'", parameter->argument, delimiter);
+            return dsh_op_fail_null(op, "invalid_arguments",
+                                    "each item of '%s' must be text or a number, without '%s'",
+                                    parameter->argument, delimiter);
         dsh_buf_printf(joined, "%s%s", between, escapes ? escape(op, item) : item);
         between = *delimiter == ',' ? delimiter : escape(op, delimiter);
     }
@@ -52,10 +56,13 @@ static int write_pairs(dsh_op *op, const char *name, dsh_str value, dsh_buf *for
         const char *inner = name;
 
         if (walk.container == '{') {
-            const char *key = dsh_op_own(op, dsh_json_unquote((dsh_str){walk.key.ptr - 1, walk.key.len + 2}), g_free);
+            const char *key = dsh_op_own(
+                op, dsh_json_unquote((dsh_str){walk.key.ptr - 1, walk.key.len + 2}), g_free);
 
             if (!*key || strpbrk(key, "[]"))
-                return fail(op, "a key that is sent in a query or a form cannot be empty or hold a bracket");
+                return fail(
+                    op,
+                    "a key that is sent in a query or a form cannot be empty or hold a bracket");
             inner = *name ? dsh_op_printf(op, "%s[%s]", name, key) : key;
         } else if (strchr("{[", *walk.value.ptr)) {
             inner = dsh_op_printf(op, "%s[%zu]", name, index);
@@ -72,7 +79,8 @@ static bool has_dot_segment(dsh_op *op, const char *path)
     char *decoded = dsh_op_own(op, g_uri_unescape_string(path, NULL), g_free);
     g_auto(GStrv) segments = g_strsplit_set(decoded ?: path, "/\\;", -1);
 
-    return g_strv_contains((const char *const *)segments, ".") || g_strv_contains((const char *const *)segments, "..");
+    return g_strv_contains((const char *const *)segments, ".") ||
+           g_strv_contains((const char *const *)segments, "..");
 }
 
 static int write_path(dsh_op *op, const struct operation *operation, dsh_str args, dsh_buf *target)
@@ -94,10 +102,13 @@ static int write_path(dsh_op *op, const struct operation *operation, dsh_str arg
         }
     }
     dsh_buf_puts(target, rest);
-    return has_dot_segment(op, target->ptr) ? fail(op, "'.' and '..' cannot be part of a URL's path") : 0;
+    return has_dot_segment(op, target->ptr)
+               ? fail(op, "'.' and '..' cannot be part of a URL's path")
+               : 0;
 }
 
-static int write_parameter(dsh_op *op, const struct parameter *parameter, dsh_str value, dsh_buf *query, dsh_names *headers)
+static int write_parameter(dsh_op *op, const struct parameter *parameter, dsh_str value,
+                           dsh_buf *query, dsh_names *headers)
 {
     if (parameter->place == IN_PATH || is_absent(value))
         return 0;
@@ -122,10 +133,12 @@ static int write_body(dsh_op *op, const struct operation *operation, dsh_str val
         dsh_json_compact(body, value);
         return 0;
     }
-    return *value.ptr == '{' ? write_pairs(op, "", value, body) : fail(op, "'" BODY_ARGUMENT "' must be an object");
+    return *value.ptr == '{' ? write_pairs(op, "", value, body)
+                             : fail(op, "'" BODY_ARGUMENT "' must be an object");
 }
 
-int request_build(dsh_op *op, const struct operation *operation, dsh_str args, dsh_api_call *request)
+int request_build(dsh_op *op, const struct operation *operation, dsh_str args,
+                  dsh_api_call *request)
 {
     dsh_buf *target = dsh_op_buf(op), *query = dsh_op_buf(op), *body = dsh_op_buf(op);
     dsh_str given_body = dsh_json_member(args, BODY_ARGUMENT);
@@ -134,7 +147,8 @@ int request_build(dsh_op *op, const struct operation *operation, dsh_str args, d
     if (write_path(op, operation, args, target) < 0)
         return -1;
     DSH_EACH(parameter, operation->parameters)
-        if (write_parameter(op, parameter, dsh_json_member(args, parameter->argument), query, headers) < 0)
+        if (write_parameter(op, parameter, dsh_json_member(args, parameter->argument), query,
+                            headers) < 0)
             return -1;
     if (query->len)
         dsh_buf_printf(target, "?%s", query->ptr);

@@ -5,6 +5,7 @@
 #include "operation.h"
 
 /* Fills in `request`, whose parts belong to `op`. Code: invalid_arguments. */
-int request_build(dsh_op *op, const struct operation *operation, dsh_str args, dsh_api_call *request);
+int request_build(dsh_op *op, const struct operation *operation, dsh_str args,
+                  dsh_api_call *request);
 
 #endif

@@ -22,7 +22,8 @@ static int check_place(dsh_str place, cJSON *input, dsh_error *err)
 
     for (char **key = keys; *key; key++) {
         if (!(schema = schema_member(schema, "properties", *key)))
-            return dsh_fail(err, DSH_E_CONFIG, "{%s} names no argument: there is no '%s'", whole, *key);
+            return dsh_fail(err, DSH_E_CONFIG, "{%s} names no argument: there is no '%s'", whole,
+                            *key);
         schema = schema_member(schema, "items", NULL) ?: schema;
     }
     if (schema_admits(schema, "object"))
@@ -41,7 +42,8 @@ int resources_check(const cJSON *templates, cJSON *input, dsh_error *err)
             if (check_place(place, input, err) < 0)
                 return dsh_fail_prefix(err, "the resource '%s': ", template->valuestring);
         if (strpbrk(rest, "{}"))
-            return dsh_fail(err, DSH_E_CONFIG, "the resource '%s' has a brace without its pair", template->valuestring);
+            return dsh_fail(err, DSH_E_CONFIG, "the resource '%s' has a brace without its pair",
+                            template->valuestring);
     }
     return 0;
 }
@@ -73,28 +75,35 @@ static bool collect(dsh_str json, char **keys, GPtrArray *values)
         return values->len > before;
     }
     if (*keys)
-        return json.len && *json.ptr == '{' && !has_twin(json, *keys) && collect(dsh_json_member(json, *keys), keys + 1, values);
+        return json.len && *json.ptr == '{' && !has_twin(json, *keys) &&
+               collect(dsh_json_member(json, *keys), keys + 1, values);
     char *text = value_text(json);
 
     g_ptr_array_add(values, text);
     return text && *text;
 }
 
-static int claim_rest(const char *start, const char *rest, dsh_call *call, int *count, dsh_error *err)
+static int claim_rest(const char *start, const char *rest, dsh_call *call, int *count,
+                      dsh_error *err)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     dsh_str args = dsh_text_trim(call->args), before, place;
 
     if (!template_next(&rest, &before, &place))
-        return ++*count > MAX_RESOURCES ? dsh_fail(err, "invalid_arguments", "one call may name at most %d resources", MAX_RESOURCES)
-                                        : dsh_call_claim(call, err, "%s%s", start, rest);
+        return ++*count > MAX_RESOURCES
+                   ? dsh_fail(err, "invalid_arguments", "one call may name at most %d resources",
+                              MAX_RESOURCES)
+                   : dsh_call_claim(call, err, "%s%s", start, rest);
     g_autofree char *whole = g_strndup(place.ptr, place.len);
     g_auto(GStrv) keys = split_place(place, dsh_json_member(args, whole).len);
 
     if (!collect(args, keys, values))
-        return dsh_fail(err, "invalid_arguments", "'%s' must be given, once and not empty, since it names what the call touches", whole);
+        return dsh_fail(
+            err, "invalid_arguments",
+            "'%s' must be given, once and not empty, since it names what the call touches", whole);
     for (guint i = 0; i < values->len; i++) {
-        g_autofree char *longer = g_strdup_printf("%s%.*s%s", start, DSH_STR_ARG(before), (char *)values->pdata[i]);
+        g_autofree char *longer =
+            g_strdup_printf("%s%.*s%s", start, DSH_STR_ARG(before), (char *)values->pdata[i]);
 
         if (claim_rest(longer, rest, call, count, err) < 0)
             return -1;

@@ -45,7 +45,10 @@ static void merge_member(struct conversion *conversion, cJSON *into, const cJSON
         merge(conversion, own, member);
     } else if (dsh_same(member->string, "properties")) {
         DSH_JSON_EACH(property, member)
-            merge(conversion, dsh_json_get(own, property->string) ?: cJSON_AddObjectToObject(own, property->string), property);
+            merge(conversion,
+                  dsh_json_get(own, property->string)
+                      ?: cJSON_AddObjectToObject(own, property->string),
+                  property);
     }
 }
 
@@ -88,7 +91,9 @@ static bool is_in_subset(const cJSON *keyword)
 /* A default is the server's to apply, so it is only told. */
 static void copy_keywords(const cJSON *schema, cJSON *out)
 {
-    const char *const *kept = DSH_LIST("type", "enum", "const", "required", "minimum", "maximum", "minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "format");
+    const char *const *kept =
+        DSH_LIST("type", "enum", "const", "required", "minimum", "maximum", "minLength",
+                 "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "format");
     dsh_str prose = dsh_text_trim(dsh_str_of(dsh_json_string(schema, "description", "")));
     DSH_BUF(text);
 
@@ -118,7 +123,8 @@ static void admit_null(cJSON *schema)
         admit_null((cJSON *)alternative);
 }
 
-static int convert_into(struct conversion *conversion, const cJSON *schema, int levels, cJSON *out, const char *key)
+static int convert_into(struct conversion *conversion, const cJSON *schema, int levels, cJSON *out,
+                        const char *key)
 {
     cJSON *converted = convert(conversion, schema, levels);
 
@@ -127,7 +133,8 @@ static int convert_into(struct conversion *conversion, const cJSON *schema, int 
     return converted ? 0 : -1;
 }
 
-static int convert_members(struct conversion *conversion, const cJSON *schema, int levels, cJSON *out)
+static int convert_members(struct conversion *conversion, const cJSON *schema, int levels,
+                           cJSON *out)
 {
     const cJSON *items = dsh_json_get(schema, "items");
     const cJSON *others = dsh_json_get(schema, "additionalProperties");
@@ -135,10 +142,14 @@ static int convert_members(struct conversion *conversion, const cJSON *schema, i
 
     if (cJSON_IsObject(items) && convert_into(conversion, items, levels, out, "items") < 0)
         return -1;
-    if (others && !cJSON_IsFalse(others) && convert_into(conversion, others, levels, out, "additionalProperties") < 0)
+    if (others && !cJSON_IsFalse(others) &&
+        convert_into(conversion, others, levels, out, "additionalProperties") < 0)
         return -1;
     DSH_JSON_EACH(property, cJSON_IsObject(properties) ? properties : NULL)
-        if (convert_into(conversion, property, levels, dsh_json_get(out, "properties") ?: cJSON_AddObjectToObject(out, "properties"), property->string) < 0)
+        if (convert_into(conversion, property, levels,
+                         dsh_json_get(out, "properties")
+                             ?: cJSON_AddObjectToObject(out, "properties"),
+                         property->string) < 0)
             return -1;
     return 0;
 }
@@ -161,7 +172,8 @@ static int convert_parts(struct conversion *conversion, const cJSON *schema, int
 
         if (!converted)
             return -1;
-        cJSON_AddItemToArray(dsh_json_get(choice, "anyOf") ?: cJSON_AddArrayToObject(choice, "anyOf"), converted);
+        cJSON_AddItemToArray(
+            dsh_json_get(choice, "anyOf") ?: cJSON_AddArrayToObject(choice, "anyOf"), converted);
     }
     merge(conversion, out, choice);
     return 0;
@@ -212,7 +224,8 @@ static void settle(cJSON *schema)
         else if (properties && !property)
             cJSON_AddObjectToObject(properties, name->valuestring);
     }
-    for (cJSON *property = properties ? properties->child : NULL, *next; property; property = next) {
+    for (cJSON *property = properties ? properties->child : NULL, *next; property;
+         property = next) {
         next = property->next;
         if (dsh_json_get(property, "readOnly"))
             cJSON_Delete(cJSON_DetachItemViaPointer(properties, property));

@@ -4,7 +4,8 @@
 /* False if one token cannot satisfy the scheme. */
 static bool use_scheme(dsh_op *row, const cJSON *scheme, dsh_api *api)
 {
-    const char *type = dsh_json_string(scheme, "type", ""), *place = dsh_json_string(scheme, "in", "");
+    const char *type = dsh_json_string(scheme, "type", ""),
+               *place = dsh_json_string(scheme, "in", "");
     const char *name = dsh_op_copy(row, dsh_str_of(dsh_json_string(scheme, "name", "")));
 
     if (dsh_same(type, "http"))
@@ -21,7 +22,8 @@ static bool use_scheme(dsh_op *row, const cJSON *scheme, dsh_api *api)
 int security_choose(dsh_op *row, const cJSON *description, const cJSON *operation, dsh_api *api)
 {
     const cJSON *schemes = dsh_json_get(dsh_json_get(description, "components"), "securitySchemes");
-    const cJSON *ways = dsh_json_get(operation, "security") ?: dsh_json_get(description, "security");
+    const cJSON *ways =
+        dsh_json_get(operation, "security") ?: dsh_json_get(description, "security");
     const char *wanted = NULL;
 
     if (!api->token_ref || api->user_ref || api->token_header)
@@ -32,12 +34,16 @@ int security_choose(dsh_op *row, const cJSON *description, const cJSON *operatio
         if (!first)
             continue;
         wanted = first->string;
-        if (!first->next && use_scheme(row, description_resolve(description, dsh_json_get(schemes, wanted), NULL), api))
+        if (!first->next &&
+            use_scheme(row, description_resolve(description, dsh_json_get(schemes, wanted), NULL),
+                       api))
             return 0;
     }
     if (wanted)
         return dsh_op_fail(row, DSH_E_CONFIG,
-                           "one token does not satisfy its security scheme '%s'; for HTTP Basic, set user_ref, or name a header in token_header", wanted);
+                           "one token does not satisfy its security scheme '%s'; for HTTP Basic, "
+                           "set user_ref, or name a header in token_header",
+                           wanted);
     /* Many descriptions name no scheme for a service that takes a bearer token. */
     return 0;
 }

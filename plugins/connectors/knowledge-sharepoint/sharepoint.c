@@ -39,7 +39,8 @@ static void write_request(const struct sharepoint *sharepoint, const char *const
     dsh_jsonf(json, "}]}");
 }
 
-static int check_status(const dsh_api *api, G_GNUC_UNUSED const dsh_api_call *call, const dsh_http_response *response, dsh_error *err)
+static int check_status(const dsh_api *api, G_GNUC_UNUSED const dsh_api_call *call,
+                        const dsh_http_response *response, dsh_error *err)
 {
     g_autoptr(cJSON) answer = dsh_json_parse_prose(response->body.str, NULL);
 
@@ -47,11 +48,11 @@ static int check_status(const dsh_api *api, G_GNUC_UNUSED const dsh_api_call *ca
         return 0;
     if (response->status == 401)
         return dsh_fail(err, "auth",
-                      "Microsoft Graph did not accept the token, which may have expired; `dshc "
-                      "auth set %s` replaces it",
-                      api->token_ref);
+                        "Microsoft Graph did not accept the token, which may have expired; `dshc "
+                        "auth set %s` replaces it",
+                        api->token_ref);
     return dsh_fail(err, "rejected", "Microsoft Graph answered HTTP %d: %s", response->status,
-                      dsh_json_string(dsh_json_get(answer, "error"), "message", "no results"));
+                    dsh_json_string(dsh_json_get(answer, "error"), "message", "no results"));
 }
 
 /* NAME for /sites/NAME, else teams/NAME or personal/NAME, and "/" for the root site. */
@@ -97,7 +98,8 @@ static int sharepoint_search(void *data, const dsh_knowledge_query *query, dsh_b
                              dsh_error *err)
 {
     const struct sharepoint *sharepoint = data;
-    DSH_API_PAGER(pager, .by = DSH_PAGE_BY_OFFSET, .items = FOUND ".hits", .more = FOUND ".moreResultsAvailable");
+    DSH_API_PAGER(pager, .by = DSH_PAGE_BY_OFFSET, .items = FOUND ".hits",
+                  .more = FOUND ".moreResultsAvailable");
     size_t count = 0;
 
     dsh_jsonf(json, "[");
@@ -105,7 +107,8 @@ static int sharepoint_search(void *data, const dsh_knowledge_query *query, dsh_b
         DSH_BUF(body);
 
         write_request(sharepoint, query->words, pager.offset, &body);
-        const dsh_api_call call = {"POST", DSH_LIST("search", "query"), .body = body.str, .reads = true, .cancel = query->call->cancel};
+        const dsh_api_call call = {"POST", DSH_LIST("search", "query"), .body = body.str,
+                                   .reads = true, .cancel = query->call->cancel};
 
         if (dsh_api_next_page(&sharepoint->api, &call, &pager, err) < 0)
             return -1;

@@ -13,7 +13,8 @@ static void call_decide(dsh_call *self, dsh_verdict verdict, const char *rule, c
     bool heard = call->stage == STAGE_LISTENING || verdict > DSH_ALLOW;
     g_autofree char *refusal = NULL;
 
-    if (asks && (call->stage == STAGE_GUARDING || (call->stage == STAGE_DECIDED && verdict > call->verdict))) {
+    if (asks && (call->stage == STAGE_GUARDING ||
+                 (call->stage == STAGE_DECIDED && verdict > call->verdict))) {
         verdict = DSH_DENY;
         reason = refusal = g_strdup_printf(
             "%s (denied: a guard or a later stage cannot ask; its plugin must ask in pre_execute)",

@@ -1,5 +1,6 @@
 /* Commands that show the tree of rows. The host runs them even when the tree is broken. */
 #include "dump.h"
+#include "names.h"
 #include <dsh/host.h>
 
 enum {
@@ -39,8 +40,11 @@ static int describe(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UN
     DSH_BUF(listed);
 
     host->describe(host, &tree);
-    g_autoptr(cJSON) problems = dsh_json_tree(dsh_json_member(tree.str, "problems"));
+    g_autoptr(cJSON) described = dsh_json_tree(tree.str);
+    cJSON *problems = dsh_json_get(described, "problems");
 
+    if (dsh_json_bool(described, "mending", false))
+        names_check(ctx, described, problems);
     add_own_checks(ctx, call, problems);
     dsh_json_print(&listed, problems);
     dsh_json_with(result, tree.str, "problems", listed.str);

@@ -73,6 +73,22 @@ static void write_row(dsh_buf *yaml, dsh_str row)
     write_config(yaml, row, tree, true);
 }
 
+/* The shipped roles need no mention, since they come before every profile. */
+static void write_roles(dsh_buf *yaml, dsh_str description)
+{
+    g_autoptr(cJSON) roles = dsh_json_tree(dsh_json_member(description, "roles"));
+
+    DSH_JSON_EACH(role, roles) {
+        if (dsh_json_bool(role, "shipped", false))
+            continue;
+        dsh_buf_puts(yaml, "- commands: {");
+        write_text(yaml, dsh_json_string(role, "command", ""));
+        dsh_buf_puts(yaml, ": [");
+        write_text(yaml, dsh_json_string(role, "role", ""));
+        dsh_buf_puts(yaml, "]}\n");
+    }
+}
+
 void dump_render(dsh_str description, dsh_buf *yaml)
 {
     g_autoptr(cJSON) problems = dsh_json_tree(dsh_json_member(description, "problems"));
@@ -85,4 +101,5 @@ void dump_render(dsh_str description, dsh_buf *yaml)
     dsh_buf_puts(yaml, "- insert:\n");
     for (dsh_json_walk walk = {.rest = dsh_json_member(description, "rows")}; dsh_json_next(&walk);)
         write_row(yaml, walk.value);
+    write_roles(yaml, description);
 }

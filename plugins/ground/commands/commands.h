@@ -16,12 +16,14 @@ struct common_options {
     const char *session; /* borrowed from the words */
 };
 
-/* commands.c */
+/* run.c */
+int command_run(const dsh_hook *hook, dsh_invocation *call, dsh_buf *result, dsh_buf *text,
+                dsh_error *err);
+
+/* find.c */
 cJSON *command_schema(const dsh_command_v1 *command);
 /* The command that the first one or two words name; `*words` moves past them. */
 const dsh_hook *command_find(const dsh_hooks *all, const char *const **words);
-int command_run(const dsh_hook *hook, dsh_invocation *call, dsh_buf *result, dsh_buf *text,
-                dsh_error *err);
 /* Fails with the nearest name. */
 int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, dsh_error *err);
 

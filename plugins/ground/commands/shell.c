@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* What plain `dshc` runs. */
-#define DEFAULT_COMMAND "terminal"
-
 static void show_progress(G_GNUC_UNUSED void *data, const char *text)
 {
     dsh_print_inert(stderr, "%s\n", text);
@@ -80,8 +77,9 @@ static bool asks_for_help(const char *word)
 static int run_words(dsh_ctx *ctx, const char *const *argv, dsh_invocation *call, dsh_error *err)
 {
     g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
+    const dsh_launch_v1 *launch = ctx->service(ctx, DSH_LAUNCH_V1);
     bool is_default = !*argv || (**argv == '-' && !asks_for_help(*argv));
-    const char *const *words = is_default ? DSH_LIST(DEFAULT_COMMAND) : argv;
+    const char *const *words = is_default ? DSH_LIST(launch->default_command) : argv;
     const dsh_hook *hook = command_find(all, &words);
     DSH_BUF(verbs);
 
@@ -97,8 +95,9 @@ static int run_words(dsh_ctx *ctx, const char *const *argv, dsh_invocation *call
     }
     if (is_default)
         return dsh_fail(err, DSH_E_USAGE,
-                        "no row offers the terminal workbench; try "
-                        "`dshc run PROMPT`, or see `dshc help`");
+                        "no row offers `%s`, which plain `dshc` runs; try `dshc run PROMPT`, or "
+                        "see `dshc help`",
+                        launch->default_command ?: "");
     if (asks_for_help(*argv))
         return run_words(ctx, DSH_LIST("help"), call, err);
     if (!help_list(all, *argv, true, &verbs) || (argv[1] && !asks_for_help(argv[1])))

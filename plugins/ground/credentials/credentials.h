@@ -25,6 +25,8 @@ struct credentials {
     bool collected; /* masking has been given those keys */
 };
 
+/* Empty if the environment does not supply the name. */
+dsh_str from_environment(const char *name);
 int name_check(const char *name, dsh_error *err);
 /* Also fails if the environment supplies the name. */
 int name_check_writable(const char *name, dsh_error *err);

@@ -95,9 +95,11 @@ static void collect_checks(const dsh_process_output *output, cJSON *checks)
 static void name_originals(cJSON *checks, const char *copy, const char *original)
 {
     DSH_JSON_EACH(check, checks) {
-        g_autofree char *detail = name_original(dsh_json_string(check, "detail", ""), copy, original);
+        g_autofree char *detail =
+            name_original(dsh_json_string(check, "detail", ""), copy, original);
 
-        cJSON_ReplaceItemInObjectCaseSensitive((cJSON *)check, "detail", cJSON_CreateString(detail));
+        cJSON_ReplaceItemInObjectCaseSensitive((cJSON *)check, "detail",
+                                               cJSON_CreateString(detail));
     }
 }
 

@@ -15,6 +15,9 @@ struct reload {
     GHashTable *roots; /* of every space that has been seen */
 };
 
+void add_root(struct reload *reload, const char *root);
+/* As the host's `files`. */
+cJSON *list_files(const struct reload *reload);
 /* [blocks] As the host's `reload`, with the layers that lie in a space left as they were. */
 int reload_rows(struct reload *reload, dsh_buf *changed, dsh_error *err);
 

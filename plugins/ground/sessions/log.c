@@ -122,13 +122,13 @@ static int append_record(dsh_session *self, const char *type, struct record *rec
     return log_write((struct log *)self, record, err);
 }
 
-static int log_append(dsh_session *self, const char *type, dsh_str data, dsh_error *err)
+int log_append(dsh_session *self, const char *type, dsh_str data, dsh_error *err)
 {
     return append_record(self, type, &(struct record){.data = data, .first = -1}, err);
 }
 
-static int log_append_message(dsh_session *self, const char *type, dsh_str data, int64_t first,
-                              int64_t last, dsh_error *err)
+int log_append_message(dsh_session *self, const char *type, dsh_str data, int64_t first,
+                       int64_t last, dsh_error *err)
 {
     struct record record = {.data = data, .in_history = true, .first = first, .last = last};
 
@@ -136,7 +136,7 @@ static int log_append_message(dsh_session *self, const char *type, dsh_str data,
 }
 
 /* Readers and listeners are not held up while the disk works. */
-static int log_sync(dsh_session *self, dsh_error *err)
+int log_sync(dsh_session *self, dsh_error *err)
 {
     struct log *log = (struct log *)self;
 
@@ -156,7 +156,7 @@ static int log_sync(dsh_session *self, dsh_error *err)
     return 0;
 }
 
-static int64_t log_next_seq(dsh_session *self)
+int64_t log_next_seq(dsh_session *self)
 {
     struct log *log = (struct log *)self;
     DSH_LOCK(&log->lock);
@@ -164,7 +164,7 @@ static int64_t log_next_seq(dsh_session *self)
     return log->places->len;
 }
 
-static const char *log_root(dsh_session *self)
+const char *log_root(dsh_session *self)
 {
     struct log *log = (struct log *)self;
     DSH_LOCK(&log->lock);
@@ -172,7 +172,7 @@ static const char *log_root(dsh_session *self)
     return log->root;
 }
 
-static int log_set_root(dsh_session *self, const char *root, const char *space, dsh_error *err)
+int log_set_root(dsh_session *self, const char *root, const char *space, dsh_error *err)
 {
     DSH_BUF(data);
 
@@ -184,54 +184,4 @@ static int log_set_root(dsh_session *self, const char *root, const char *space, 
         return -1;
     directory_note_root(((struct log *)self)->store, self->id, root);
     return 0;
-}
-
-struct log *log_new(struct store *store, const char *id)
-{
-    struct log *log = g_new(struct log, 1);
-
-    *log = (struct log){
-        .table = {.id = g_strdup(id),
-                  .path = directory_path(store, id, ".jsonl"),
-                  .append = log_append,
-                  .append_message = log_append_message,
-                  .sync = log_sync,
-                  .repair = log_repair,
-                  .next_seq = log_next_seq,
-                  .read = log_read,
-                  .history = log_history,
-                  .latest = log_latest,
-                  .follow = log_follow,
-                  .root = log_root,
-                  .set_root = log_set_root,
-                  .retain = log_retain,
-                  .release = log_release,
-                  .owner = log_owner,
-                  .set_owner = log_set_owner},
-        .store = store,
-        .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
-        .read_fd = -1,
-        .write_fd = -1,
-        .places = g_array_new(false, false, sizeof(struct place)),
-        .types = g_ptr_array_new_with_free_func(g_free),
-        .types_by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .history = g_array_new(false, false, sizeof(int64_t)),
-        .strings = g_string_chunk_new(128),
-    };
-    return log;
-}
-
-void log_free(struct log *log)
-{
-    dsh_fd_close(&log->read_fd);
-    dsh_fd_close(&log->write_fd);
-    dsh_buf_free(&log->header);
-    g_array_unref(log->places);
-    g_hash_table_unref(log->types_by_name);
-    g_ptr_array_unref(log->types);
-    g_array_unref(log->history);
-    g_string_chunk_free(log->strings);
-    g_free((char *)log->table.id);
-    g_free((char *)log->table.path);
-    g_free(log);
 }

@@ -45,14 +45,23 @@ struct log {
     GStringChunk *strings;
 };
 
-/* log.c */
+/* handle.c */
 struct log *log_new(struct store *store, const char *id);
-void log_free(struct log *log);
+
+/* log.c */
 /* Appends a record, and gives it its seq. */
 int log_write(struct log *log, struct record *record, dsh_error *err);
 /* Takes in the line at `log->size`, which is `bytes` long with its LF. Needs the lock. */
 int log_index(struct log *log, const struct record *record, size_t bytes, dsh_error *err);
 void log_announce(struct log *log, const struct record *record, dsh_str line);
+/* These are members of the handle's table. */
+int log_append(dsh_session *self, const char *type, dsh_str data, dsh_error *err);
+int log_append_message(dsh_session *self, const char *type, dsh_str data, int64_t first,
+                       int64_t last, dsh_error *err);
+int log_sync(dsh_session *self, dsh_error *err);
+int64_t log_next_seq(dsh_session *self);
+const char *log_root(dsh_session *self);
+int log_set_root(dsh_session *self, const char *root, const char *space, dsh_error *err);
 
 /* read.c */
 int log_read(dsh_session *self, int64_t from, int64_t to, const char *const *types,
@@ -70,12 +79,6 @@ cJSON *header_parse(dsh_str line, dsh_error *err);
 
 /* repair.c */
 int log_repair(dsh_session *self, dsh_error *err);
-
-/* store.c */
-dsh_session *log_retain(dsh_session *self);
-void log_release(dsh_session *self);
-dsh_session *log_owner(dsh_session *self);
-void log_set_owner(dsh_session *self, dsh_session *parent);
 
 /* directory.c */
 char *directory_path(const struct store *store, const char *id, const char *suffix);

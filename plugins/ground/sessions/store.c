@@ -1,68 +1,8 @@
 /* The service: one shared handle for each open session, and the making of new logs. */
 #include "log.h"
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-dsh_session *log_retain(dsh_session *self)
-{
-    struct log *log = (struct log *)self;
-    DSH_LOCK(&log->store->lock);
-
-    log->references++;
-    return self;
-}
-
-/* True for the last reference. The file's lock goes before anyone can open the id anew. */
-static bool drop_reference(struct log *log)
-{
-    DSH_LOCK(&log->store->lock);
-
-    if (--log->references)
-        return false;
-    g_hash_table_remove(log->store->open, log->table.id);
-    /* Closing is not enough while a child process, between its fork and exec, has a copy. */
-    if (log->write_fd >= 0)
-        flock(log->write_fd, LOCK_UN);
-    return true;
-}
-
-void log_release(dsh_session *self)
-{
-    struct log *log = (struct log *)self;
-    dsh_ctx *ctx = log->store->ctx;
-
-    if (!drop_reference(log))
-        return;
-    g_autoptr(dsh_hooks) listeners = ctx->hooks(ctx, DSH_SESSION_LISTENER_V1, NULL);
-
-    DSH_EACH_HOOK(hook, listeners) {
-        const dsh_session_listener_v1 *listener = hook->table;
-
-        if (listener->closed)
-            listener->closed(hook->data, self);
-    }
-    if (log->owner)
-        log_release(log->owner);
-    log_free(log);
-}
-
-dsh_session *log_owner(dsh_session *self)
-{
-    dsh_session *owner = ((struct log *)self)->owner;
-
-    return owner ?: self;
-}
-
-void log_set_owner(dsh_session *self, dsh_session *parent)
-{
-    dsh_session *owner = log_retain(log_owner(parent)), *none = NULL;
-
-    if (owner == self ||
-        !atomic_compare_exchange_strong(&((struct log *)self)->owner, &none, owner))
-        log_release(owner);
-}
 
 static dsh_session *share_handle(struct store *store, const char *id)
 {

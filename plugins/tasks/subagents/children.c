@@ -1,6 +1,16 @@
 /* The subagents that are running. Each has its agent's thread, and no other. */
 #include "subagents.h"
 
+void parent_wake(const struct subagents *subagents, dsh_session *parent)
+{
+    for (const GSList *link = subagents->sleepers; link; link = link->next) {
+        const struct sleeper *sleeper = link->data;
+
+        if (sleeper->session == parent)
+            sleeper->woken->fire(sleeper->woken);
+    }
+}
+
 enum {
     MAX_REPORT_BYTES = 32 << 10
 };

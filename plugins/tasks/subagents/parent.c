@@ -2,16 +2,6 @@
  */
 #include "subagents.h"
 
-void parent_wake(const struct subagents *subagents, dsh_session *parent)
-{
-    for (const GSList *link = subagents->sleepers; link; link = link->next) {
-        const struct sleeper *sleeper = link->data;
-
-        if (sleeper->session == parent)
-            sleeper->woken->fire(sleeper->woken);
-    }
-}
-
 static void on_event(void *data, dsh_session *session, const dsh_event *event)
 {
     struct subagents *subagents = data;

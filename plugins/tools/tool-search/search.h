@@ -21,6 +21,7 @@ int search_prepare(void *data, dsh_call *call, dsh_error *err);
 /* Appends the real path of that argument, which must be a file or a folder. */
 int search_target(const struct search *search, dsh_call *call, dsh_buf *real, dsh_error *err);
 
+int find_ripgrep(const struct search *search, const char *root, dsh_buf *path, dsh_error *err);
 /* [blocks] Runs ripgrep with `options`. Finding nothing is no failure. Code: invalid_pattern. */
 int search_ripgrep(const struct search *search, dsh_call *call, const char *const *options,
                    dsh_str input, dsh_process_output *output, dsh_error *err);

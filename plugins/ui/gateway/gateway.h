@@ -107,6 +107,8 @@ enum audience clients_following(struct gateway *gateway, const char *session_id)
 int server_open(struct gateway *gateway, dsh_error *err);
 /* [blocks] Serves until `closing` fires, and then drops every client. */
 void server_run(struct gateway *gateway);
+
+/* wake.c */
 void server_wake(struct gateway *gateway); /* needs the lock */
 size_t server_header_room(void);
 

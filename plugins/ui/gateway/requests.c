@@ -12,21 +12,6 @@ struct job {
     const struct handler *handler;
 };
 
-const char *request_need(const struct request *request, const char *key)
-{
-    const char *value = dsh_json_string(request->args, key, NULL);
-
-    if (!value)
-        dsh_error_set(request->err, DSH_E_USAGE, "'%s' is required, as a string", key);
-    return value;
-}
-
-int request_done(cJSON *result)
-{
-    cJSON_Delete(result);
-    return result ? 0 : -1;
-}
-
 static const struct handler *find_handler(const char *type)
 {
     const struct handler *const tables[] = {session_handlers, settings_handlers, workspace_handlers,

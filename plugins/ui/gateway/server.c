@@ -1,4 +1,4 @@
-/* The sockets, on libwebsockets. All of this but server_wake runs on one thread. */
+/* The sockets, on libwebsockets. All of this runs on one thread. */
 #include "gateway.h"
 #include <libwebsockets.h>
 
@@ -11,17 +11,6 @@ enum {
     FRAMES_A_TURN = 64,
     WRITE_BYTES = 256 << 10,
 };
-
-size_t server_header_room(void)
-{
-    return LWS_PRE;
-}
-
-void server_wake(struct gateway *gateway)
-{
-    if (gateway->server)
-        lws_cancel_service(gateway->server);
-}
 
 static int refuse(struct lws *socket, int status)
 {

@@ -1,4 +1,4 @@
-/* The two services at the edge of the host: the one it offers, and the one it calls. */
+/* The services at the edge of the host: those that it offers, and the one it calls. */
 #ifndef DSH_HOST_H
 #define DSH_HOST_H
 
@@ -8,7 +8,8 @@
 #define DSH_HOST_V1 "dsh.host/1"
 typedef struct dsh_host_v1 dsh_host_v1;
 struct dsh_host_v1 {
-    /* Appends {profile, mending, problems: [text], notes: [text], rows: [{id, name, state, reason?,
+    /* Appends {profile, mending, problems: [text], notes: [text],
+     * roles: [{command, role, origin, shipped}], rows: [{id, name, state, reason?,
      * library?, disabled, optional, locked, for?, settings?, config, layers: [file], plugin?}]}. A
      * state is running, disabled, unmounted or failed. `plugin` is the descriptor of a loaded
      * library. While `mending`, every row is mounted only so that it can be looked at. */
@@ -24,6 +25,12 @@ struct dsh_host_v1 {
     int (*reload)(const dsh_host_v1 *self, const char *const *frozen, dsh_buf *changed,
                   dsh_error *err);
 };
+
+/* Provided by the host itself: what the layers said when it started. */
+#define DSH_LAUNCH_V1 "dsh.launch/1"
+typedef struct dsh_launch_v1 {
+    const char *default_command; /* what runs if the command line names none; may be NULL */
+} dsh_launch_v1;
 
 /* Called by the host, on the main thread, once the tree is up. */
 #define DSH_MAIN_V1 "dsh.main/1"

@@ -22,9 +22,10 @@ typedef enum dsh_verdict {
 } dsh_verdict;
 
 enum {
-    DSH_TOOL_PARALLEL = 1,       /* may run beside its neighbours, as every read tool may */
-    DSH_TOOL_EXTERNAL = 2,       /* acts on another system, where no sandbox holds it */
-    DSH_TOOL_FOREIGN_SCHEMA = 4, /* another program wrote the schemas: skip unknown keywords and defaults */
+    DSH_TOOL_PARALLEL = 1, /* may run beside its neighbours, as every read tool may */
+    DSH_TOOL_EXTERNAL = 2, /* acts on another system, where no sandbox holds it */
+    DSH_TOOL_FOREIGN_SCHEMA =
+        4, /* another program wrote the schemas: skip unknown keywords and defaults */
 };
 
 typedef struct dsh_call dsh_call;
@@ -63,7 +64,8 @@ struct dsh_call {
     dsh_cancel *cancel;
 
     /* `rule` is a stable id, for logs; `reason` is read by the user and the model. From a guard
-     * or a later stage, an ask denies and DSH_ALLOW is ignored. A running tool may still deny its own call. */
+     * or a later stage, an ask denies and DSH_ALLOW is ignored. A running tool may still deny its
+     * own call. */
     void (*decide)(dsh_call *self, dsh_verdict verdict, const char *rule, const char *reason);
     /* Names something that the call touches ("jira:project:HR", "file:/src/a.c"). If it is out of
      * scope, this fails and the call is denied, whatever the tool goes on to return. */

@@ -66,7 +66,8 @@ int dsh_api_configure(dsh_api *api, dsh_ctx *ctx, dsh_error *err);
             "description": "The limit on one request"})
 
 /* [blocks] Makes a request, with the retries of dsh_http_send_retrying, and appends the checked
- * JSON of the answer; null if it is empty. A write whose answer is lost fails as outcome_unknown. */
+ * JSON of the answer; null if it is empty. A write whose answer is lost fails as outcome_unknown.
+ */
 int dsh_api_send(const dsh_api *api, const dsh_api_call *call, dsh_buf *json, dsh_error *err);
 /* [blocks] The same for a request that has only a path and a body, which is JSON or empty. */
 int dsh_api_request(const dsh_api *api, const char *method, const char *const *path, dsh_str body,
@@ -124,13 +125,14 @@ int dsh_api_next_page(const dsh_api *api, const dsh_api_call *call, dsh_api_page
 int dsh_api_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, dsh_error *err);
 
 /* The descriptor of a plugin that has just such an array of tools. */
-#define DSH_CONNECTOR(name, about, tools) \
-    static int dsh_connector_start(dsh_ctx *ctx, dsh_error *err) \
-    { \
-        return dsh_api_add_tools(ctx, tools, G_N_ELEMENTS(tools), err); \
-    } \
-    DSH_PLUGIN(.id = (name), .summary = (about), .start = dsh_connector_start, \
-               .needs = DSH_LIST(DSH_TOOLS_V1, DSH_HTTP_V1, DSH_CREDENTIALS_V1), \
-               .config_schema = "{\"type\": \"object\", \"required\": [\"base_url\"], \"properties\": {" DSH_API_KEYS "}}")
+#define DSH_CONNECTOR(name, about, tools)                                               \
+    static int dsh_connector_start(dsh_ctx *ctx, dsh_error *err)                        \
+    {                                                                                   \
+        return dsh_api_add_tools(ctx, tools, G_N_ELEMENTS(tools), err);                 \
+    }                                                                                   \
+    DSH_PLUGIN(.id = (name), .summary = (about), .start = dsh_connector_start,          \
+               .needs = DSH_LIST(DSH_TOOLS_V1, DSH_HTTP_V1, DSH_CREDENTIALS_V1),        \
+               .config_schema = "{\"type\": \"object\", \"required\": [\"base_url\"], " \
+                                "\"properties\": {" DSH_API_KEYS "}}")
 
 #endif

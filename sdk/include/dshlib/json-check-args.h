@@ -36,8 +36,9 @@ typedef union __attribute__((transparent_union)) dsh_json_arg {
 #define DSH_JSON_TIMES_24(x) DSH_JSON_TIMES_8(x), DSH_JSON_TIMES_8(x), DSH_JSON_TIMES_8(x)
 /* It is never called. */
 int dsh_json_template_takes_only_text_numbers_and_dsh_str(DSH_JSON_TIMES_24(dsh_json_arg), ...);
-#define DSH_JSON_CHECK_ARGS(...) \
-    (void)sizeof dsh_json_template_takes_only_text_numbers_and_dsh_str(__VA_ARGS__, DSH_JSON_TIMES_24(0))
+#define DSH_JSON_CHECK_ARGS(...)                                                    \
+    (void)sizeof dsh_json_template_takes_only_text_numbers_and_dsh_str(__VA_ARGS__, \
+                                                                       DSH_JSON_TIMES_24(0))
 #endif
 
 #endif

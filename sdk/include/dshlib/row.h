@@ -32,7 +32,8 @@ const cJSON *dsh_settings_get(dsh_settings *settings, dsh_error *err);
 /* Saves one key of the row's settings file. Its value is a dsh_jsonf template. */
 int dsh_ctx_save_setting(dsh_ctx *ctx, dsh_error *err, const char *key, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-#define dsh_ctx_save_setting(ctx, err, key, ...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_ctx_save_setting(ctx, err, key, __VA_ARGS__))
+#define dsh_ctx_save_setting(ctx, err, key, ...) \
+    (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_ctx_save_setting(ctx, err, key, __VA_ARGS__))
 
 static inline void dsh_hooks_release(dsh_hooks *hooks)
 {
@@ -63,7 +64,9 @@ int dsh_result_end(dsh_buf *result, const char *format, ...) G_GNUC_PRINTF(2, 3)
  * arguments are a dsh_jsonf template. NULL if it fails. */
 cJSON *dsh_command_call(dsh_ctx *ctx, dsh_session *session, dsh_cancel *cancel, dsh_error *err,
                         const char *name, const char *format, ...) G_GNUC_PRINTF(6, 7);
-#define dsh_command_call(ctx, session, cancel, err, name, ...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_command_call(ctx, session, cancel, err, name, __VA_ARGS__))
+#define dsh_command_call(ctx, session, cancel, err, name, ...) \
+    (DSH_JSON_CHECK_ARGS(__VA_ARGS__),                         \
+     dsh_command_call(ctx, session, cancel, err, name, __VA_ARGS__))
 /* Reports a long step of a command, if its caller listens. */
 void dsh_invocation_progress(dsh_invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

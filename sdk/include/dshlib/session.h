@@ -15,7 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(dsh_session, dsh_session_release)
 /* Appends an event whose data is a dsh_jsonf template. */
 int dsh_session_log(dsh_session *session, dsh_error *err, const char *type, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-#define dsh_session_log(session, err, type, ...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_session_log(session, err, type, __VA_ARGS__))
+#define dsh_session_log(session, err, type, ...) \
+    (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_session_log(session, err, type, __VA_ARGS__))
 /* The data of the newest event of a type; NULL if there is none, or no session. */
 cJSON *dsh_session_latest(dsh_session *session, const char *type);
 

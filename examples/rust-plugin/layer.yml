@@ -1,0 +1,2 @@
+- insert:
+    - {id: binary, name: build/binary.so}

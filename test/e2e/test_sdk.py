@@ -1,0 +1,174 @@
+"""What the author of a plugin meets: roles, defaults, the checks, and what 0.1.0 let them write."""
+
+import shutil
+import subprocess
+
+import pytest
+from harness import BUILD, FIXTURES, SOURCE
+from json_server import JsonServer
+
+STRANGER = {"insert": [{"id": "stranger", "name": str(FIXTURES / "stranger.so")}]}
+RELEASED = SOURCE / "test/release/0.1.0"
+
+
+def problems(dshc):
+    return "\n".join(dshc.json("config", "check", code=2)["problems"])
+
+
+def test_a_strangers_front_end_gets_the_rows_of_its_role(dshc):
+    dshc.patch(STRANGER)
+    shared = {"config check", "doctor", "session export", "git status"}
+    assert not shared & set(dshc.json("kiosk")["commands"])
+    dshc.patch({"commands": {"kiosk": ["front-end"]}})
+    offered = set(dshc.json("kiosk")["commands"])
+    assert shared <= offered and not {"web", "terminal"} & offered
+    dshc("config", "check")
+
+
+def test_a_layer_names_the_default_command_and_a_dump_keeps_it(dshc):
+    dshc.patch(STRANGER, {"commands": {"kiosk": ["default"]}})
+    assert dshc.json("--size", "3")["args"] == {"size": 3}
+    dshc.write("~/profiles/flat.yml", dshc("config", "dump").stdout)
+    (dshc.home / "patch.yml").unlink()
+    assert "kiosk" in dshc("--profile", "flat").stdout
+
+
+def test_a_layer_names_the_commands_that_work_on_a_broken_tree(dshc):
+    dshc.patch(STRANGER, {"insert": [{"id": "gone", "name": "gone"}]})
+    assert "no library" in dshc("kiosk", code=2).stderr
+    dshc.patch({"commands": {"kiosk": ["mending"]}})
+    dshc("kiosk")
+
+
+def test_the_host_knows_no_command():
+    text = "".join(path.read_text() for path in (SOURCE / "host").glob("*.[ch]"))
+    assert not [name for name in ("terminal", "web", "doctor", "help") if f'"{name}"' in text]
+
+
+@pytest.mark.parametrize(
+    "patch, told",
+    [
+        ({"id": "feedback", "for": ["wbe"]}, "did you mean 'web'"),
+        ({"id": "feedback", "for": ["frontend"]}, "did you mean 'front-end'"),
+        ({"id": "feedback", "for": ["session list"]}, "first word"),
+        ({"commands": {"kiosk": ["front-end"]}}, "'kiosk', which no installed plugin offers"),
+    ],
+)
+def test_a_name_that_nothing_offers_is_reported(dshc, patch, told):
+    dshc.patch(patch)
+    assert told in problems(dshc) and "patch.yml:1" in problems(dshc)
+
+
+def test_each_meaning_of_optional_is_explained(dshc):
+    dshc.patch({"id": "absent", "optional": True, "disabled": True})
+    assert "skipped" in dshc.json("config", "check")["notes"][0]
+    dshc.patch({"id": "feedback", "name": "gone", "optional": True})
+    assert "add the patch {id: feedback, optional: true}" in problems(dshc)
+    dshc.patch({"id": "feedback", "optional": True}, {"id": "absent", "disabled": True})
+    assert "a patch is skipped where its row is missing" in problems(dshc)
+    assert "row 'feedback'" not in problems(dshc)
+
+
+def test_defaults_reach_every_stage_but_not_through_a_foreign_schema(dshc):
+    dshc.patch(STRANGER)
+    given = {"rows": [{}, {"open": 12345678901234567890}]}
+    filled = {"size": 20, "rows": [{"open": True}, {"open": 12345678901234567890}]}
+    assert dshc.call("own", given)["value"] == filled
+    assert dshc.call("foreign", given)["value"] == given
+    assert dshc.json("kiosk")["args"] == {"size": 20}
+
+
+def project(dshc, library, layer):
+    dshc.write("acme/build/my-plugin.so", (FIXTURES / library).read_bytes())
+    return dshc.write("acme/layer.yml", layer).parent
+
+
+def test_a_tool_without_a_risk_fails_the_check(dshc):
+    dshc("plugin", "check", FIXTURES / "stranger.so")
+    checked = dshc("plugin", "check", FIXTURES / "stranger.so", env={"STRANGER_RISK": ""}, code=1)
+    assert "declares no risk" in checked.stdout
+
+
+@pytest.mark.parametrize(
+    "layer, named",
+    [
+        ("- insert: [{id: a, name: build/my-plugin.so, config: {x: 1}}]", "layer.yml:1"),
+        ("- insert: [{id: a, name: build/other.so}]", "build/other.so"),
+        ("- insert: [", "layer.yml"),
+        ("- insert: [{id: taken, name: build/my-plugin.so}]", "layer.yml"),
+    ],
+)
+def test_add_names_the_authors_file(dshc, layer, named):
+    dshc.patch({"insert": [{"id": "taken", "name": "persona", "disabled": True}]})
+    told = dshc("plugin", "add", project(dshc, "stranger.so", layer), code=None).stderr
+    assert f"{dshc.space}/acme/{named}" in told
+    assert "dshc-check" not in told and ".dshc/plugins" not in told
+
+
+@pytest.mark.parametrize(
+    "argument, compiles",
+    [
+        ("tree", False),
+        ("(const cJSON *)tree", False),
+        ("&tree->valueint", False),
+        ('&(dsh_str){"1", 1}', True),
+        ("&out->str", True),
+        ("NULL", True),
+    ],
+)
+def test_a_template_takes_no_pointer_that_it_would_misread(tmp_path, argument, compiles):
+    source = tmp_path / "a.c"
+    source.write_text(
+        "#include <dshlib/json.h>\n"
+        f'void f(dsh_buf *out, cJSON *tree) {{ dsh_jsonf(out, "%p", {argument}); }}'
+    )
+    flags = subprocess.check_output(["pkg-config", "--cflags", BUILD / "lib/pkgconfig/dsh.pc"])
+    done = subprocess.run(["gcc", "-fsyntax-only", source, *flags.split()], capture_output=True)
+    assert (done.returncode == 0) == compiles, done.stderr
+
+
+class Items(JsonServer):
+    def route(self, request):
+        return {"path": request.path}
+
+
+def test_a_connector_of_0_1_0_installs_and_is_governed(dshc):
+    layer = (RELEASED / "templates/connector/layer.yml").read_text()
+    dshc("plugin", "add", project(dshc, "released-connector.so", layer))
+    dshc.env.update(DSHC_PROFILE="enterprise", MY_PLUGIN_TOKEN="made-up-token-1234")
+    with Items() as server:
+        dshc.patch({"id": "my-plugin", "set": {"base_url": server.url}})
+        found = dshc.call("my_plugin_lookup", {"id": "42"})["value"]
+    assert found == {"id": "42", "item": {"path": "/items/42"}}
+    assert "my-plugin:item:42" in dshc("audit", "show").stdout
+
+
+def test_a_profile_of_0_1_0_without_base_keeps_its_commands(dshc):
+    rows = [
+        {"id": "commands", "name": "commands"},
+        {
+            "id": "admin",
+            "name": "admin",
+            "for": ["config", "plugin", "doctor", "web", "terminal", "mcp"],
+        },
+    ]
+    dshc.write("~/profiles/own.yml", [{"insert": rows}])
+    dshc.env["DSHC_PROFILE"] = "own"
+    dshc("config", "check")
+    assert "no row offers `terminal`" in dshc(code=2).stderr
+    dshc.patch({"insert": [{"id": "gone", "name": "gone"}]})
+    assert "no library" in problems(dshc)
+    assert "config check" in dshc("--help").stdout
+
+
+@pytest.mark.parametrize("profile", ["base", "enterprise", "knowledge"])
+def test_a_copy_of_the_profiles_of_0_1_0_is_told_which_rows_it_lacks(dshc, model, profile):
+    shutil.copytree(RELEASED / "profiles", dshc.home / "profiles")
+    dshc.env["DSHC_PROFILE"] = profile
+    for row in "git", "masking":
+        assert f"{{id: {row}, name: {row}}}" in problems(dshc)
+        dshc.patch({"insert": [{"id": row, "name": row}]})
+    dshc("config", "check")
+    dshc.write("a.txt", "kept")
+    assert "kept" in str(dshc.call("read_file", {"path": "a.txt"})["value"])
+    assert "no row offers" not in dshc(code=None).stderr

@@ -1,0 +1,35 @@
+# A locked-down machine. Install it as /etc/dshc/managed.yml, owned by root with mode 0644.
+- include: enterprise
+
+# Code goes only to the company's model gateway.
+- id: deepseek
+  set: {base_url: "https://models.example.com/v1", key_ref: MODEL_GATEWAY_KEY}
+- libraries:
+    allow_dirs: [/opt/example/dshc]
+    managed_only: [llm-chat, mcp-client, native-tools]
+
+- id: permissions
+  set: {allowed: [read-only, workspace-write]}
+
+- id: enterprise-policy
+  set:
+    allowed_jira_projects: [ENG, OPS]
+    allowed_confluence_spaces: [ENG]
+    rules:
+      - id: no-escalation
+        effect: deny
+        tool: bash
+        arguments: {escalate: "true"}
+        reason: commands stay in the sandbox
+    dlp_rules:
+      - {id: employee-number, pattern: '\bEMP-\d{6}\b'}
+
+# Locked rows ignore the user's settings files. These three are handed back.
+- {id: spaces, settings: spaces.json}
+- {id: setups, settings: harness-setups.json}
+- {id: approvals, settings: approvals.json}
+
+- insert:
+    - id: siem
+      name: audit-syslog
+      config: {host: localhost, port: 6514} # a relay on each machine, or the collector itself

@@ -1,0 +1,16 @@
+# Commands, sessions, the tool pipeline and the agent loop.
+- insert:
+    - {id: commands, name: commands}
+    - {id: sessions, name: sessions}
+    - {id: tools, name: tools}
+    - {id: asks, name: asks}
+    - {id: permissions, name: permissions, settings: permissions.json}
+    - {id: approvals, name: approvals, settings: approvals.json}
+    - {id: prompt, name: prompt}
+    - {id: persona, name: persona, settings: system-prompt.json}
+    - {id: agent, name: agent}
+    - {id: admin, name: admin, for: [config, plugin, doctor, web, terminal]}
+    - {id: plugin-kit, name: plugin-kit, for: [plugin, plugin-probe]}
+    - {id: reload, name: reload, for: [web, terminal, mcp], optional: true}
+    - {id: mcp-server, name: mcp-server, for: [mcp]}
+    - {id: ui-run, name: ui-run, for: [run, call]}

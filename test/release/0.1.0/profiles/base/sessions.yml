@@ -1,0 +1,7 @@
+# What shapes a session, and the commands that look after sessions.
+- insert:
+    - {id: setups, name: setups, settings: harness-setups.json}
+    - {id: instructions, name: instructions}
+    - {id: transcript, name: transcript}
+    - {id: session-care, name: session-care, for: [session, web, terminal]}
+    - {id: doctor, name: doctor, for: [doctor, web, terminal]}

@@ -1,0 +1,15 @@
+# What keeps a long task on course, and the user in control of it.
+- insert:
+    - {id: budget, name: budget, settings: budget.json}
+    - {id: repeat-guard, name: repeat-guard}
+    - {id: compaction, name: compaction}
+    - {id: tool-todo, name: tool-todo}
+    - {id: tool-ask, name: tool-ask}
+    - {id: plan-mode, name: plan-mode}
+    - {id: subagents, name: subagents}
+    - {id: workflows, name: workflows}
+    - {id: skills, name: skills}
+    - {id: goals, name: goals}
+    - {id: attachments, name: attachments}
+    - {id: references, name: references}
+    - {id: feedback, name: feedback, for: [feedback, web, terminal]}

@@ -1,0 +1,3 @@
+# Isolated work in git worktrees.
+- insert:
+    - {id: git-worktree, name: git-worktree}

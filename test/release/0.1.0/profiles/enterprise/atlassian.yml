@@ -1,0 +1,3 @@
+# Jira and Confluence. Until `jira` or `confluence` is set, the tools answer with sample data.
+- insert:
+    - {id: enterprise-atlassian, name: connector-atlassian}

@@ -42,7 +42,7 @@ static void write_row(const struct row *row, dsh_buf *json)
     if (row->reason)
         dsh_jsonf(json, "'reason':%s", row->reason);
     if (spec->commands) {
-        dsh_jsonf(json, "'origin':%s,'for':", spec->origin);
+        dsh_jsonf(json, "'for':");
         dsh_json_list(json, (const char *const *)spec->commands);
     }
     if (spec->settings && !spec->settings_hidden)
@@ -72,6 +72,18 @@ static void write_roles(const struct fold *fold, dsh_buf *json)
     dsh_jsonf(json, "]");
 }
 
+static void write_origins(const GPtrArray *rows, dsh_buf *json)
+{
+    dsh_jsonf(json, "'origins':{");
+    for (guint i = 0; i < rows->len; i++) {
+        const struct spec *spec = ((const struct row *)rows->pdata[i])->spec;
+
+        if (spec->commands)
+            dsh_jsonf(json, "%s:%s", spec->id, spec->origin);
+    }
+    dsh_jsonf(json, "}");
+}
+
 void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
 {
     struct host *host = (struct host *)self;
@@ -94,6 +106,7 @@ void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
         write_row(row, json);
     }
     dsh_jsonf(json, "]");
+    write_origins(host->rows, json);
     write_roles(host->fold, json);
     write_texts(json, "problems", problems);
     write_texts(json, "notes", host->fold ? host->fold->notes : none);

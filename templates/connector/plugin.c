@@ -45,6 +45,7 @@ static int comment(void *api, dsh_call *call, dsh_buf *value, dsh_error *err)
 }
 
 #define ID DSH_JSON("id": {"type": "string", "minLength": 1, "description": "The item's id"})
+#define AN_OBJECT DSH_JSON({"type": "object"})
 #define TEXT DSH_JSON("text": {"type": "string", "minLength": 1})
 #define QUERY DSH_JSON("query": {"type": "string"})
 #define LIMIT DSH_JSON("limit": {"type": "integer", "minimum": 1, "maximum": 500, "default": 20})
@@ -52,13 +53,12 @@ static int comment(void *api, dsh_call *call, dsh_buf *value, dsh_error *err)
 /* A tool that changes something takes DSH_RISK_WRITE, and then needs an approval. */
 static const dsh_tool tools[] = {
     {"my_plugin_lookup", "Get one item from my-plugin by its id.", DSH_ARGS(("id"), ID),
-     .output_schema = DSH_JSON({"type": "object"}), .risk = DSH_RISK_READ,
-                               .flags = DSH_TOOL_EXTERNAL, .prepare = claim_item, .run = lookup},
-     {"my_plugin_search", "Find items in my-plugin.", DSH_ARGS((), QUERY "," LIMIT),
-      .risk = DSH_RISK_READ, .flags = DSH_TOOL_EXTERNAL, .prepare = claim_item, .run = search},
-     {"my_plugin_comment", "Comment on an item in my-plugin.",
-      DSH_ARGS(("id", "text"), ID "," TEXT), .risk = DSH_RISK_WRITE, .flags = DSH_TOOL_EXTERNAL,
-      .prepare = claim_item, .run = comment},
+     .output_schema = AN_OBJECT, .risk = DSH_RISK_READ, .flags = DSH_TOOL_EXTERNAL,
+     .prepare = claim_item, .run = lookup},
+    {"my_plugin_search", "Find items in my-plugin.", DSH_ARGS((), QUERY "," LIMIT),
+     .risk = DSH_RISK_READ, .flags = DSH_TOOL_EXTERNAL, .prepare = claim_item, .run = search},
+    {"my_plugin_comment", "Comment on an item in my-plugin.", DSH_ARGS(("id", "text"), ID "," TEXT),
+     .risk = DSH_RISK_WRITE, .flags = DSH_TOOL_EXTERNAL, .prepare = claim_item, .run = comment},
 };
 
 DSH_CONNECTOR("my-plugin", "Finds, reads and comments on items in my-plugin", tools);

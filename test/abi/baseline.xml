@@ -52,6 +52,7 @@
     <elf-symbol name='abi_dsh_invocation' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_knowledge_query' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_knowledge_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_launch_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_blocks_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_provider_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -997,6 +998,11 @@
         <var-decl name='search' type-id='10774412' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_launch_v1' size-in-bits='64' is-struct='yes' visibility='default' id='93884eca'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='default_command' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_llm_blocks_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b89703ed'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='end' type-id='e5f0a2af' visibility='default'/>
@@ -1692,6 +1698,7 @@
     <typedef-decl name='dsh_invocation' type-id='058ecc9b' id='69fab642'/>
     <typedef-decl name='dsh_knowledge_query' type-id='336853f0' id='b90e92a3'/>
     <typedef-decl name='dsh_knowledge_source_v1' type-id='43446adf' id='f9481ee8'/>
+    <typedef-decl name='dsh_launch_v1' type-id='93884eca' id='bb0144b1'/>
     <typedef-decl name='dsh_llm_blocks_v1' type-id='b89703ed' id='ab776d26'/>
     <typedef-decl name='dsh_llm_provider_v1' type-id='f963e20c' id='5e828297'/>
     <typedef-decl name='dsh_llm_request' type-id='10f6126a' id='f98b6745'/>
@@ -1951,6 +1958,7 @@
     <pointer-type-def type-id='69fab642' size-in-bits='64' id='e69d317b'/>
     <pointer-type-def type-id='b90e92a3' size-in-bits='64' id='a46c7996'/>
     <pointer-type-def type-id='f9481ee8' size-in-bits='64' id='e1d9eb47'/>
+    <pointer-type-def type-id='bb0144b1' size-in-bits='64' id='03f01628'/>
     <pointer-type-def type-id='ab776d26' size-in-bits='64' id='dd28ae0d'/>
     <pointer-type-def type-id='5e828297' size-in-bits='64' id='dfc67c2a'/>
     <pointer-type-def type-id='f98b6745' size-in-bits='64' id='a9e09528'/>
@@ -2183,6 +2191,7 @@
     <var-decl name='abi_dsh_git_controls' type-id='1020dbd4' mangled-name='abi_dsh_git_controls' visibility='default' elf-symbol-id='abi_dsh_git_controls'/>
     <var-decl name='abi_dsh_git_v1' type-id='2211fa15' mangled-name='abi_dsh_git_v1' visibility='default' elf-symbol-id='abi_dsh_git_v1'/>
     <var-decl name='abi_dsh_host_v1' type-id='2bcce069' mangled-name='abi_dsh_host_v1' visibility='default' elf-symbol-id='abi_dsh_host_v1'/>
+    <var-decl name='abi_dsh_launch_v1' type-id='03f01628' mangled-name='abi_dsh_launch_v1' visibility='default' elf-symbol-id='abi_dsh_launch_v1'/>
     <var-decl name='abi_dsh_main_v1' type-id='a034de56' mangled-name='abi_dsh_main_v1' visibility='default' elf-symbol-id='abi_dsh_main_v1'/>
     <var-decl name='abi_dsh_http_response' type-id='d8fa7b61' mangled-name='abi_dsh_http_response' visibility='default' elf-symbol-id='abi_dsh_http_response'/>
     <var-decl name='abi_dsh_http_request' type-id='d208056b' mangled-name='abi_dsh_http_request' visibility='default' elf-symbol-id='abi_dsh_http_request'/>

@@ -15,7 +15,7 @@ UUID = "efdbb9d1-02c2-4bc3-afb7-6788d8782b1e"
 CARD = {
     "name": "A",
     "number": "1",
-    "cvc": "123",
+    "cvc": 123,
     "exp_month": 1,
     "exp_year": 2030,
     "address_country": "gb",
@@ -47,7 +47,7 @@ CALLS = {
 @pytest.mark.parametrize("file", CALLS)
 def test_prism_accepts_each_call(tmp_path, file):
     dshc = Dshc(tmp_path)
-    dshc.env.update(TOKEN="made-up-token-1234", DSHC_PROFILE="enterprise")
+    dshc.env.update(TOKEN="made-up-token-1234")
     operations = {name: {"risk": "write", "name": f"op{i}"} for i, name in enumerate(CALLS[file])}
     with prism(EXAMPLES / file) as port:
         config = {

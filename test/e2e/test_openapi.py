@@ -33,6 +33,7 @@ def tracker(dshc, service):
     dshc.patch(
         {"id": "tracker", "set": {"base_url": service.url}},
         {"id": "enterprise-policy", "set": {"allowed_resources": ["tracker:project:web*"]}},
+        {"id": "enterprise-policy", "set": {"external_writes": "allow"}},
     )
     return service
 

@@ -158,7 +158,7 @@ def test_a_profile_of_0_1_0_without_base_keeps_its_commands(dshc):
     assert "no row offers `terminal`" in dshc(code=2).stderr
     dshc.patch({"insert": [{"id": "gone", "name": "gone"}]})
     assert "no library" in problems(dshc)
-    assert "config check" in dshc("--help").stdout
+    assert "check, dump" in dshc("--help").stdout
 
 
 @pytest.mark.parametrize("profile", ["base", "enterprise", "knowledge"])

@@ -31,21 +31,20 @@ static void add_catalog(struct names *names)
             add(names, command->valuestring ?: "");
 }
 
-static void check(struct names *names, const char *name, const cJSON *source, const char *fault)
+static void check(struct names *names, const char *name, const char *origin, const char *fault)
 {
     if (g_ptr_array_find_with_equal_func(names->known, name, g_str_equal, NULL))
         return;
     if (!names->has_catalog) {
         add_catalog(names);
-        check(names, name, source, fault);
+        check(names, name, origin, fault);
         return;
     }
     const char *near =
         dsh_text_near(name, (const char *const *)names->known->pdata, names->known->len);
     DSH_BUF(problem);
 
-    dsh_buf_printf(&problem, "%s: %s '%s', which no installed plugin offers",
-                   dsh_json_string(source, "origin", ""), fault, name);
+    dsh_buf_printf(&problem, "%s: %s '%s', which no installed plugin offers", origin, fault, name);
     if (strchr(name, ' '))
         dsh_buf_puts(&problem, "; give only a command's first word");
     else if (near)
@@ -57,6 +56,7 @@ void names_check(dsh_ctx *ctx, const cJSON *tree, cJSON *problems)
 {
     g_autoptr(dsh_hooks) commands = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
     g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    const cJSON *origins = dsh_json_get(tree, "origins");
     struct names names = {ctx, known, .problems = problems};
 
     DSH_EACH_HOOK(hook, commands)
@@ -68,11 +68,13 @@ void names_check(dsh_ctx *ctx, const cJSON *tree, cJSON *problems)
                 add(&names, name->valuestring);
     DSH_JSON_EACH(role, dsh_json_get(tree, "roles"))
         if (!dsh_json_bool(role, "shipped", false))
-            check(&names, dsh_json_string(role, "command", ""), role,
+            check(&names, dsh_json_string(role, "command", ""), dsh_json_string(role, "origin", ""),
                   "'commands' names the command");
     DSH_JSON_EACH(role, dsh_json_get(tree, "roles"))
         add(&names, dsh_json_string(role, "role", ""));
     DSH_JSON_EACH(row, dsh_json_get(tree, "rows"))
         DSH_JSON_EACH(name, dsh_json_get(row, "for"))
-            check(&names, name->valuestring, row, "'for' names the command or role");
+            check(&names, name->valuestring,
+                  dsh_json_string(origins, dsh_json_string(row, "id", ""), ""),
+                  "'for' names the command or role");
 }

@@ -1,5 +1,6 @@
 /* grep and glob, on ripgrep. */
 #include "search.h"
+#include <dsh/reach.h>
 
 static int check_run(void *data, dsh_invocation *call, dsh_buf *result,
                      G_GNUC_UNUSED dsh_error *err)

@@ -22,10 +22,9 @@ typedef enum dsh_verdict {
 } dsh_verdict;
 
 enum {
-    DSH_TOOL_PARALLEL = 1, /* may run beside its neighbours, as every read tool may */
-    DSH_TOOL_EXTERNAL = 2, /* acts on another system, where no sandbox holds it */
-    DSH_TOOL_FOREIGN_SCHEMA =
-        4, /* another program wrote the schemas: skip unknown keywords and defaults */
+    DSH_TOOL_PARALLEL = 1,       /* may run beside its neighbours, as every read tool may */
+    DSH_TOOL_EXTERNAL = 2,       /* acts on another system, where no sandbox holds it */
+    DSH_TOOL_FOREIGN_SCHEMA = 4, /* others wrote the schemas: skip unknown keywords and defaults */
 };
 
 typedef struct dsh_call dsh_call;

@@ -129,12 +129,29 @@ DSH_TEST(the_strongest_verdict_wins_in_any_order)
 
         for (int i = 0; i < 4; i++) {
             verdicts[i] = (dsh_verdict)g_rand_int_range(random, 0, DSH_DENY + 1);
-            if (i != 1 || verdicts[i] == DSH_DENY)
-                expected = MAX(expected, verdicts[i]);
+            /* A guard cannot allow, and its ask denies. */
+            if (i != 1 || verdicts[i] > DSH_ALLOW)
+                expected = MAX(expected, i == 1 ? DSH_DENY : verdicts[i]);
         }
         ck_assert_str_eq(code_of("look", "{}"), codes[expected]);
         ck_assert_int_eq(runs - runs_before, expected <= DSH_ASK);
     }
+}
+
+static int ask_too_late(G_GNUC_UNUSED void *data, dsh_call *call, G_GNUC_UNUSED dsh_error *err)
+{
+    call->decide(call, DSH_ASK_PERSON, "test", "the test asks");
+    return 0;
+}
+
+DSH_TEST(an_ask_after_the_approval_denies)
+{
+    static const dsh_tool_hooks hooks = {.intent = ask_too_late};
+
+    boot();
+    add_hooks(&hooks, NULL);
+    ck_assert_str_eq(code_of("change", "{}"), DSH_E_DENIED);
+    ck_assert_int_eq(runs, 0);
 }
 
 static void deny_the_second_time(void *data, dsh_call *call)

@@ -4,7 +4,8 @@
 usage: generate.py BUILD_FOLDER [--check]
 
 notes.json adds what no descriptor holds: how a plugin is tested, how to mount one that no shipped
-profile does, and the risk of one whose tools come from its config. @SOURCE@ stands for the checkout.
+profile does, and the risk of one whose tools come from its config.
+@SOURCE@ stands for the checkout.
 """
 
 import json

@@ -63,7 +63,16 @@ static char *position_in_link(const char *link, const char *param)
     return values ? g_strdup(g_hash_table_lookup(values, param)) : NULL;
 }
 
-static void advance(dsh_api_pager *pager, dsh_str headers)
+/* The number of the first page, or the offset of the first item. */
+static int64_t first_position(const dsh_api_call *call, const dsh_api_paging *paging)
+{
+    for (const char *const *pair = call->query; pair && *pair; pair += 2)
+        if (pair[1] && dsh_same(pair[0], paging->param))
+            return g_ascii_strtoll(pair[1], NULL, 10);
+    return paging->by == DSH_PAGE_BY_NUMBER;
+}
+
+static void advance(dsh_api_pager *pager, int64_t first, dsh_str headers)
 {
     const dsh_api_paging *paging = &pager->paging;
     dsh_str page = pager->page.str, items = value_at(page, paging->items);
@@ -84,7 +93,7 @@ static void advance(dsh_api_pager *pager, dsh_str headers)
         pager->position = g_strdup(next);
     else if (pager->offset > start)
         pager->position = g_strdup_printf(
-            "%ld", paging->by == DSH_PAGE_BY_OFFSET ? pager->offset : pager->pages + 1);
+            "%ld", first + (paging->by == DSH_PAGE_BY_OFFSET ? pager->offset : pager->pages));
     pager->more = (next || pager->position) && !(before && dsh_same(pager->position, before)) &&
                   (!paging->more || dsh_str_is(value_at(page, paging->more), "true")) &&
                   (!total || pager->offset < g_ascii_strtoll(total, NULL, 10));
@@ -127,7 +136,7 @@ int dsh_api_next_page(const dsh_api *api, const dsh_api_call *call, dsh_api_page
     dsh_buf_free(&pager->page);
     if (dsh_api_send(api, &own, &pager->page, err) < 0)
         return -1;
-    advance(pager, own.response->headers.str);
+    advance(pager, first_position(call, &pager->paging), own.response->headers.str);
     return 0;
 }
 

@@ -5,7 +5,8 @@ static const char *list(const char *url, dsh_api_paging paging)
 {
     dsh_test_boot("- insert: [{id: http, name: http}]");
     const dsh_api api = {.http = dsh_test_service(DSH_HTTP_V1), .base_url = url};
-    const dsh_api_call call = {.path = DSH_LIST("a"), .query = DSH_LIST("no", NULL, "q", "x")};
+    const dsh_api_call call = {.path = DSH_LIST("a"),
+                               .query = DSH_LIST("no", NULL, "q", "x", "from", "5")};
     DSH_BUF(json);
     dsh_error err;
 
@@ -21,7 +22,7 @@ DSH_TEST(by_number_until_a_page_is_empty)
     ck_assert_str_eq(
         list(dsh_test_serve(200, "[]"), (dsh_api_paging){DSH_PAGE_BY_NUMBER, .param = "page"}),
         "{\"items\":[1,2],\"more\":false}");
-    dsh_assert_contains(dsh_test_requests(), "GET /a?q=x&page=3 ");
+    dsh_assert_contains(dsh_test_requests(), "GET /a?q=x&from=5&page=3 ");
 }
 
 DSH_TEST(by_offset_up_to_the_limit)
@@ -32,7 +33,7 @@ DSH_TEST(by_offset_up_to_the_limit)
     dsh_test_serve(200, "{'r': [[1, 2]], 'n': 4}");
     ck_assert_str_eq(list(dsh_test_serve(200, "{'r': [[3, 4]], 'n': 4}"), paging),
                      "{\"items\":[1,2,3],\"more\":true}");
-    dsh_assert_contains(dsh_test_requests(), "GET /a?q=x&at=2 ");
+    dsh_assert_contains(dsh_test_requests(), "GET /a?q=x&from=5&at=2 ");
 }
 
 DSH_TEST(a_link_gives_its_query_and_is_never_followed)
@@ -61,4 +62,11 @@ DSH_TEST(the_next_link_among_others)
 
     ck_assert_str_eq(next, "a?p=3,4");
     ck_assert_ptr_null(dsh_http_next_link(dsh_str_of("link: <a>; rel=\"next-archive\"\n")));
+}
+
+DSH_TEST(from_the_position_that_the_call_gives)
+{
+    dsh_test_serve(200, "[1, 2]");
+    list(dsh_test_serve(200, "[]"), (dsh_api_paging){DSH_PAGE_BY_OFFSET, .param = "from"});
+    dsh_assert_contains(dsh_test_requests(), "GET /a?q=x&from=7 ");
 }

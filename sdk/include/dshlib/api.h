@@ -87,7 +87,8 @@ typedef enum dsh_api_page_by {
     DSH_PAGE_BY_NUMBER, /* 1, 2, 3 and so on, until a page is empty */
 } dsh_api_page_by;
 
-/* A place in an answer is a path of keys and indexes, such as "meta.next" or "value.0.hits". */
+/* To start from another offset or number, such as 0, give `param` in the call's query.
+ * A place in an answer is a path of keys and indexes, such as "meta.next" or "value.0.hits". */
 typedef struct dsh_api_paging {
     dsh_api_page_by by;
     const char *items; /* the place of a page's array; NULL if the answer is the array */

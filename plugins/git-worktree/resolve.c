@@ -164,8 +164,14 @@ static int run_agent(struct task *task)
               json_text(task->result, "request"), task_flag(task, "yes"));
     run.args = args.str;
     run.session = NULL;
-    return commands->run(commands, "run", &run, &result, NULL, op->err) < 0 ? -1
-                                                                            : task_reload(task);
+    task_progress(task, dsh_op_printf(op, "%s\nThe agent is resolving them", task->said->ptr));
+    dsh_buf_set_len(task->said, 0);
+    if (commands->run(commands, "run", &run, &result, NULL, op->err) < 0 || task_reload(task) < 0)
+        return -1;
+    /* It has shown the worktree's state and the next steps. */
+    if (!run.wants_json)
+        task->record = NULL;
+    return 0;
 }
 
 static int wake_agent(struct task *task)

@@ -9,6 +9,7 @@ enum {
     MAX_MARKED_BYTES = 8 << 20,
     CONFLICT_FILES_SHOWN = 20,
     SIDE_LINES_SHOWN = 12,
+    LINE_BYTES_SHOWN = 500, /* a longer one is left out, since a cut could split a secret */
     CONFLICT_BYTES_SHOWN = 16 << 10,
 };
 
@@ -105,7 +106,9 @@ static bool add_marked_lines(dsh_buf *out, const char *path, dsh_str text, const
         is_inside |= opens;
         on_this_side = opens || closes || starts_with(line, "=======") ? 0 : on_this_side + 1;
         if (is_inside && on_this_side <= SIDE_LINES_SHOWN)
-            dsh_buf_printf(out, "%.*s\n", DSH_STR_ARG(dsh_text_head(line, 200)));
+            dsh_buf_printf(
+                out, "%.*s\n",
+                DSH_STR_ARG(line.len > LINE_BYTES_SHOWN ? dsh_str_of("[a long line]") : line));
         else if (is_inside && on_this_side == SIDE_LINES_SHOWN + 1)
             dsh_buf_puts(out, "[more lines]\n");
         is_inside &= !closes;

@@ -144,9 +144,10 @@ def test_what_is_ignored_is_covered_or_named(agent, empty, is_repository):
     if is_repository:
         empty.init({}).commit({"forced/f": "f"})
     command = "rm small.log big.log big.dat forced/f; mkdir node_modules; touch node_modules/x"
-    agent.turn(write("build/new", "x"), bash(f"{command}; truncate -s 40M huge; : >.gitignore"))
+    command += "; truncate -s 40M huge; git init -q sub; : >.gitignore"
+    agent.turn(write("build/new", "x"), bash(command))
     named = {entry.split()[0] for entry in agent("undo")["not_restored"]}
-    assert named - {"forced/"} == {"big.log", "node_modules/", "huge"}
+    assert named - {"forced/"} == {"big.log", "node_modules/", "huge", "sub/.git"}
     assert empty.read("small.log") == "s" and len(empty.read("big.dat")) == 2 << 20
     assert os.listdir(empty / "build") == ["old"] and (empty / "huge").exists()
     assert (empty / "forced/f").exists() == is_repository != ("forced/" in named)
@@ -164,8 +165,22 @@ def test_secrets_are_neither_recorded_nor_shown(agent, local, dshc):
     assert b"visible-" not in stored_bytes(dshc)
 
 
+def test_a_diff_masks_old_secrets_and_new(agent, local, dshc):
+    old, new, deep = (f"{word}-4f9a1c77b2e04d5a9c31" for word in ("old", "new", "deep"))
+    local.write({".env": f"API_KEY={old}\nPORT=1\n", "api/.env": f"TOKEN={deep}\n"})
+    local.write({"notes": f"was {old}\n", "../next": f"API_KEY={new}\nPORT=2\n"})
+    agent.turn(bash("cp ../next .env; cat .env api/.env >>notes"))
+    local.write({"api/.env": None})
+    shown = dshc("diff").stdout
+    assert "+PORT=2" in shown and "[REDACTED:API_KEY]" in shown and "4f9a1c77" not in shown
+    local.write({".env": "API_KEY=mine\nPORT=3\n"})
+    assert "4f9a1c77" not in agent.fails("undo_conflict", "undo")
+
+
+@pytest.mark.parametrize("permission", ["danger-full-access", "workspace-write"])
 @pytest.mark.parametrize("start", ["", "git switch -qc topic;", "git pack-refs --all;"])
-def test_commits_and_the_index_go_back(agent, local, start):
+def test_commits_and_the_index_go_back(agent, local, dshc, start, permission):
+    dshc.write("~/permissions.json", {"default": permission})
     do_unrelated_work(local)
     before = local.image()
     agent.turn(
@@ -173,6 +188,7 @@ def test_commits_and_the_index_go_back(agent, local, start):
         bash("git commit -qm task; git mv a.txt z.txt"),
     )
     after = local.image()
+    assert after["head"] != before["head"]
     assert agent("undo")["not_restored"] == [] and local.image() == before
     assert agent("redo")["not_restored"] == [] and local.image() == after
 

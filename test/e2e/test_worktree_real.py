@@ -115,6 +115,8 @@ def test_submodules_are_filled_from_local_or_named(local, dshc):
     task = local.create()
     assert task.read("deps/outer/o.txt") == "o\n" and task.read("deps/outer/inner/i.txt") == "i\n"
     assert "absent (Local has no copy)" in task.made["message"] and task.status() == {}
+    listing = task.call("bash", command="git status -s; git submodule status --recursive")["value"]
+    assert listing["exit_code"] == 0 and "deps/outer/inner" in listing["output"], listing
     module = Checkout(dshc, task / "deps/outer")
     assert module.git("remote", "get-url", "origin") == str(outer.path)
     remove(local, task.write(TASK), "finish")
@@ -136,6 +138,7 @@ def test_git_crypt(local, dshc):
     local.commit({".gitattributes": "secret* filter=git-crypt diff=git-crypt\n", "secret": LINES})
     task = local.create()
     assert task.read("secret") == LINES and task.status() == {}
+    assert task.call("bash", command="touch secret; git status -s")["value"]["output"] == ""
     task.write({"secret": edited(l3="task")}).ready()
     assert "+task\n" in local("diff")["files"][0]["patch"]
     local.commit({"secret": edited(l20="mine")})

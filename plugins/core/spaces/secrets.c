@@ -121,16 +121,33 @@ static bool has_changed(struct secrets *secrets, const char *path)
     return true;
 }
 
-void secrets_learn(struct secrets *secrets, const char *path)
+static bool holds_secrets(G_GNUC_UNUSED void *secrets, const char *path)
 {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+
+    return secrets_is_env_name(name) ||
+           dsh_list_has(DSH_LIST(".npmrc", ".yarnrc.yml", ".pypirc", "pip.conf", "credentials.toml",
+                                 "settings.xml", "gradle.properties"),
+                        name);
+}
+
+static void read_version(void *data, dsh_str bytes)
+{
+    struct secrets *secrets = data;
+    DSH_SECRET(text);
+    DSH_LOCK(&secrets->lock);
+
+    dsh_buf_add(&text, bytes);
+    dsh_text_decode(&text, 0, NULL);
+    take_text(secrets, text.str);
+}
+
+void secrets_learn(struct secrets *secrets, const char *path)
+{
     struct stat info;
     DSH_SECRET(bytes);
 
-    if (!secrets_is_env_name(name) &&
-        !dsh_list_has(DSH_LIST(".npmrc", ".yarnrc.yml", ".pypirc", "pip.conf", "credentials.toml",
-                               "settings.xml", "gradle.properties"),
-                      name))
+    if (!holds_secrets(secrets, path))
         return;
     DSH_LOCK(&secrets->lock);
     DSH_FD(fd) = has_changed(secrets, path) && stat(path, &info) == 0 && S_ISREG(info.st_mode)
@@ -177,6 +194,7 @@ static void secrets_clear(void *data)
 struct secrets *secrets_new(dsh_ctx *ctx)
 {
     static const dsh_secret_source_v1 source = {collect};
+    static const dsh_secret_reader_v1 reader = {holds_secrets, read_version};
     struct secrets *secrets = dsh_ctx_alloc(ctx, sizeof *secrets);
 
     *secrets =
@@ -185,5 +203,6 @@ struct secrets *secrets_new(dsh_ctx *ctx)
                          .found = g_ptr_array_new_with_free_func(g_free)};
     ctx->defer(ctx, secrets_clear, secrets);
     dsh_ctx_listen(ctx, DSH_SECRET_SOURCE_V1, &source, secrets);
+    dsh_ctx_listen(ctx, DSH_SECRET_READER_V1, &reader, secrets);
     return secrets;
 }

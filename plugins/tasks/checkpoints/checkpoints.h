@@ -22,6 +22,7 @@ struct keeper {
     GHashTable *calls;  /* those that are running */
     unsigned commands;  /* how many of those are watched by scans */
     GHashTable *edited; /* by path: the versions that file tools have left since the last scan */
+    GHashTable *secret_files; /* the paths at which the space has had any, as a set */
     bool has_warned;
 };
 
@@ -63,11 +64,17 @@ struct ledger {
 };
 
 int ledger_load(struct ledger *ledger, const struct store *store, dsh_op *op);
-/* Has the secrets in every recorded version of a file masked, though the file has lost them. */
-void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger);
 /* Adds changes, which are in the order of time, to a table of vectors by path. Where one starts
  * from what the last one left, the two become one. Returns the paths, sorted. */
 dsh_names *changes_by_path(dsh_op *op, const struct changes *changes, GHashTable *by_path);
+
+/* secrets.c */
+/* Looks for files with secrets among what a scan has found, or with NULL in the whole mirror. */
+void secrets_note(struct keeper *keeper, dsh_op *op, const struct changes *found);
+/* Keeps those files as they are now. Each is the `before` of a change. */
+struct changes *secrets_keep(struct keeper *keeper, dsh_op *op, const char *root, int64_t turn);
+/* Has the secrets in every recorded version of a file masked, though the file has lost them. */
+void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger);
 
 /* revert.c: one undo or redo, up to its first write. */
 struct revert {

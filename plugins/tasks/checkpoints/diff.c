@@ -34,7 +34,7 @@ static size_t write_change(dsh_op *op, const struct store *store, const struct c
     DSH_BUF(before);
     DSH_BUF(after);
     DSH_BUF(patch);
-    const char *note = !is_readable ? "protected" : read_text(op, store, old, &before) ?: read_text(op, store, new, &after);
+    const char *note = is_repository(change->path) ? "a repository" : !is_readable ? "protected" : read_text(op, store, old, &before) ?: read_text(op, store, new, &after);
     dsh_diff_counts counts = {0};
 
     if (!note)

@@ -1,7 +1,6 @@
 /* Besides the records of calls (record.c), a ledger has {undo, calls: [id], ...} and
  * {redo, reverses: id, ...}, each with the `changes` that it made. */
 #include "checkpoints.h"
-#include <dsh/masking.h>
 #include <stdlib.h>
 
 static const char *id_of(const cJSON *record)
@@ -40,32 +39,6 @@ int ledger_load(struct ledger *ledger, const struct store *store, dsh_op *op)
             DSH_PUSH(ledger->live, record);
     }
     return 0;
-}
-
-static void show_to_reader(const dsh_hook *hook, const struct store *store, const char *path,
-                           const struct version *version)
-{
-    const dsh_secret_reader_v1 *reader = hook->table;
-    DSH_SECRET(bytes);
-
-    if (S_ISREG(version->mode) && reader->wants(hook->data, path) &&
-        store_fetch(store, version, &bytes))
-        reader->read(hook->data, bytes.str);
-}
-
-void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger)
-{
-    g_autoptr(dsh_hooks) readers = op->ctx->hooks(op->ctx, DSH_SECRET_READER_V1, NULL);
-    struct changes *changes = dsh_op_vector(op, struct changes);
-
-    DSH_JSON_EACH(record, ledger->records)
-        changes_read(op, dsh_json_get(record, "changes"), changes);
-    DSH_EACH_HOOK(hook, readers) {
-        DSH_EACH(change, changes) {
-            show_to_reader(hook, store, change->path, &change->before);
-            show_to_reader(hook, store, change->path, &change->after);
-        }
-    }
 }
 
 static int by_text(const void *a, const void *b)

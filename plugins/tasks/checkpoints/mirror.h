@@ -31,6 +31,12 @@ struct entry {
     struct version version;
 };
 
+/* Of a .git, only that it is there is recorded, so that undo can name one that has come or gone. */
+static inline bool is_repository(const char *path)
+{
+    return g_ascii_strcasecmp(basename(path), ".git") == 0;
+}
+
 struct folder {
     const char *path; /* "." for the space itself */
     struct stamp stamp;

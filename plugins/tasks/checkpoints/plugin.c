@@ -1,8 +1,9 @@
 /* Records the space's files around each call that can change them, so that a turn can be undone.
  *
  * From the ground up: version.c and store.c keep bytes; ignore.c, mirror.c, sweep.c and scan.c find
- * what has changed, and branch.c what git has done; company.c and record.c write the ledger, and
- * ledger.c reads it; journal.c and revert.c take changes back; undo.c and diff.c are the commands.
+ * what has changed, and branch.c what git has done; company.c, secrets.c and record.c write the
+ * ledger, and ledger.c reads it; journal.c and revert.c take changes back; undo.c and diff.c are
+ * the commands.
  */
 #include "checkpoints.h"
 

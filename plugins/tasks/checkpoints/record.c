@@ -2,7 +2,8 @@
  * those. Any other is watched by a scan before and after it, and what the first scan finds is the
  * user's.
  *
- * A call gets {begin, turn} in the ledger, and then {end, turn, root, changes, git?, overlapped?}.
+ * A call gets {begin, turn, tool} in the ledger, and then {end, turn, root, changes, git,
+ * overlapped, secret_files?}.
  */
 #include "checkpoints.h"
 
@@ -30,6 +31,7 @@ static void keeper_clear(void *state)
     g_clear_pointer(&keeper->mirror, mirror_free);
     g_clear_pointer(&keeper->calls, g_hash_table_unref);
     g_clear_pointer(&keeper->edited, g_hash_table_unref);
+    g_clear_pointer(&keeper->secret_files, g_hash_table_unref);
 }
 
 struct keeper *keeper_lock(struct checkpoints *checkpoints, dsh_session *session)
@@ -41,6 +43,7 @@ struct keeper *keeper_lock(struct checkpoints *checkpoints, dsh_session *session
         store_init(&keeper->store, checkpoints->ctx->home, owner->id, checkpoints->max_bytes);
         keeper->calls = g_hash_table_new_full(NULL, NULL, NULL, watch_free);
         keeper->edited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        keeper->secret_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
     return keeper;
 }
@@ -98,7 +101,7 @@ static int find_limits(dsh_op *op, dsh_session *owner, const char *root, struct 
 static bool is_read_only(const struct limits *limits, const char *path)
 {
     DSH_EACH(protected, limits->read_only)
-        if (dsh_path_within(path, *protected))
+        if (dsh_path_within(path, *protected) && !is_repository(path))
             return true;
     return false;
 }
@@ -149,20 +152,23 @@ static struct changes *scan(struct keeper *keeper, dsh_op *op, dsh_session *owne
         (!dsh_same((*mirror)->root, root) || !dsh_same((*mirror)->hidden, limits.hidden->ptr) ||
          (!is_wanted && mirror_is_wasteful(*mirror))))
         g_clear_pointer(mirror, mirror_free);
-    if (!*mirror && is_wanted)
+    bool is_new = !*mirror;
+
+    if (is_new && is_wanted)
         return dsh_op_fail_null(op, "not_recorded",
                                 "the files could not be recorded before a command");
-    if (!*mirror && (store_make_folder(&keeper->store, op->err) < 0 ||
-                     !(*mirror = mirror_open(op, keeper->store.folder, root, limits.hidden->ptr,
-                                             keeper->store.max_bytes))))
+    if (is_new && (store_make_folder(&keeper->store, op->err) < 0 ||
+                   !(*mirror = mirror_open(op, keeper->store.folder, root, limits.hidden->ptr,
+                                           keeper->store.max_bytes))))
         return NULL;
-    if (mirror_scan(*mirror, op, is_wanted ? found : NULL) < 0) {
+    if (mirror_scan(*mirror, op, is_new ? NULL : found) < 0) {
         g_clear_pointer(mirror, mirror_free);
         return NULL;
     }
     if ((*mirror)->is_full)
         warn(keeper, owner, "the space is larger than the limits of checkpoints");
-    found = adopt(keeper, op, turn, found, &limits);
+    secrets_note(keeper, op, is_new ? NULL : found);
+    found = is_wanted ? adopt(keeper, op, turn, found, &limits) : dsh_op_vector(op, struct changes);
     g_hash_table_remove_all(keeper->edited);
     return found;
 }
@@ -176,6 +182,10 @@ static int write_end(struct keeper *keeper, const struct watch *watch, const cha
               "{'end':%s,'turn':%ld,'root':%s,'overlapped':%s,'git':%p,'changes':", watch->id,
               watch->turn, dsh_path_encode(watch->op, root), overlapped, &move);
     changes_write(watch->op, changes, &record);
+    if (changes->len) {
+        dsh_jsonf(&record, "'secret_files':");
+        changes_write(watch->op, secrets_keep(keeper, watch->op, root, watch->turn), &record);
+    }
     dsh_jsonf(&record, "}");
     return store_append(&keeper->store, record.str, watch->op->err);
 }

@@ -187,13 +187,11 @@ static enum outcome plan_file(struct plan *plan, const char *path, const struct 
     }
     if (version_same(&old, &now.version))
         return FITS;
-    errno = 0;
-    store_keep(revert->store, turn, &old, old_bytes.str);
-    store_keep(revert->store, turn, &now.version, now.bytes.str);
+    if (store_keep(revert->store, turn, &old, old_bytes.str) < 0 ||
+        store_keep(revert->store, turn, &now.version, now.bytes.str) < 0)
+        return dsh_op_fail_errno(plan->op, "cannot write in '%s'", revert->store->folder);
     if (old.offset == NOT_KEPT || now.version.offset == NOT_KEPT)
-        return errno == ENOSPC
-                   ? dsh_op_fail_errno(plan->op, "cannot write in '%s'", revert->store->folder)
-                   : NOT_RECORDED;
+        return NOT_RECORDED;
     const char *slot = dsh_op_printf(plan->op, "new-%zu", plan->files->len);
 
     if (now.version.mode && stage_file(plan, slot, &now, &info) < 0)
@@ -270,7 +268,7 @@ static int plan_path(struct plan *plan, const char *path, const struct changes *
         return 0;
     if (spaces->check(spaces, revert->session, revert->root,
                       dsh_op_printf(op, "%s/%s", revert->root, path), DSH_ACCESS_WRITE, NULL) < 0) {
-        name_unrestored(plan, path, "protected");
+        name_unrestored(plan, path, is_repository(path) ? "a repository" : "protected");
         return 0;
     }
     enum outcome file = plan_file(plan, path, changes);

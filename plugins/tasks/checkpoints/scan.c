@@ -154,7 +154,7 @@ static bool is_left_out(const struct scan *scan, const char *path, const char *n
     const char *hidden = scan->mirror->hidden;
 
     return !(S_ISREG(info->st_mode) || S_ISLNK(info->st_mode) || S_ISDIR(info->st_mode)) ||
-           g_ascii_strcasecmp(name, ".git") == 0 || g_str_has_prefix(name, DSH_GIT_STAGE_PREFIX) ||
+           g_str_has_prefix(name, DSH_GIT_STAGE_PREFIX) ||
            (*hidden && strstr(hidden, dsh_op_printf(scan->op, "\n%s\n", path)));
 }
 
@@ -169,7 +169,9 @@ static int update_entry(struct scan *scan, struct entry *entry, const char *path
     scan->has_new_link |= !is_folder && info->st_nlink > 1;
     if (was_folder && !is_folder)
         drop_folder(scan, path);
-    if (was_folder && is_folder) {
+    if (is_repository(path)) {
+        entry->version = (struct version){info->st_mode & S_IFMT, .offset = NOT_KEPT};
+    } else if (was_folder && is_folder) {
         entry->version = before.offset == NOT_KEPT ? version_unread(info)
                                                    : (struct version){.mode = info->st_mode};
     } else if (is_folder || (info->st_size > SMALL_FILE_BYTES && info->st_size <= MAX_FILE_BYTES &&
@@ -341,7 +343,8 @@ static int apply_new_rules(struct scan *scan)
         const struct folder *folder = value;
 
         DSH_EACH(entry, folder)
-            if (S_ISDIR(entry->version.mode) || entry->version.size > SMALL_FILE_BYTES)
+            if ((S_ISDIR(entry->version.mode) && !is_repository(entry->name)) ||
+                entry->version.size > SMALL_FILE_BYTES)
                 DSH_PUSH(scan->questions,
                          (struct question){path_in(scan, folder, entry->name), entry->version});
     }

@@ -82,9 +82,9 @@ static bool open_pack(struct store *store, int64_t turn)
     dsh_fd_close(&store->pack);
     g_hash_table_remove_all(store->known);
     store_make_folder(store, NULL);
+    measure(store);
     store->pack = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     store->pack_turn = turn;
-    measure(store);
     return store->pack >= 0;
 }
 
@@ -101,27 +101,28 @@ static bool make_room(struct store *store, int64_t size)
     return size <= store->max_bytes;
 }
 
-void store_keep(struct store *store, int64_t turn, struct version *version, dsh_str bytes)
+int store_keep(struct store *store, int64_t turn, struct version *version, dsh_str bytes)
 {
     if (!version->mode || S_ISDIR(version->mode) || version->offset == NOT_KEPT)
-        return;
+        return 0;
     version->pack = (int32_t)turn;
     version->offset = NOT_KEPT;
     if (!open_pack(store, turn))
-        return;
+        return -1;
     const struct version *known = g_hash_table_lookup(store->known, version);
 
-    if (known) {
+    if (known)
         version->offset = known->offset;
-        return;
-    }
-    off_t end = make_room(store, version->size) ? lseek(store->pack, 0, SEEK_END) : -1;
+    if (known || !make_room(store, version->size))
+        return 0;
+    off_t end = lseek(store->pack, 0, SEEK_END);
 
     if (end < 0 || dsh_fd_write(store->pack, bytes) < 0)
-        return;
+        return -1;
     version->offset = end;
     store->used += version->size;
     g_hash_table_add(store->known, g_memdup2(version, sizeof *version));
+    return 0;
 }
 
 bool store_fetch(const struct store *store, const struct version *version, dsh_buf *bytes)

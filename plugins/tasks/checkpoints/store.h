@@ -20,9 +20,10 @@ void store_init(struct store *store, const char *home, const char *session_id, i
 void store_clear(struct store *store);
 int store_make_folder(const struct store *store, dsh_error *err);
 
-/* Gives a version a place in a turn's pack. The oldest packs make room; if that is not enough, or
- * the disk is full, it becomes NOT_KEPT. */
-void store_keep(struct store *store, int64_t turn, struct version *version, dsh_str bytes);
+/* Gives a version a place in a turn's pack. The oldest packs make room, and if that is not enough
+ * it becomes NOT_KEPT. It does so too if a write fails, and only then this fails, with errno set.
+ */
+int store_keep(struct store *store, int64_t turn, struct version *version, dsh_str bytes);
 /* As version_fetch. */
 bool store_fetch(const struct store *store, const struct version *version, dsh_buf *bytes);
 int store_sync(const struct store *store, dsh_error *err);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times commands, search and the git scanner through the command line."""
+"""Times a flood of output, search and the git scanner through the command line."""
 
 import argparse
 import json
@@ -9,23 +9,6 @@ from functools import partial
 from common import Bench, medians_ms, print_table, temporary_bench
 
 FILES_PER_FOLDER = 25
-
-
-def compare_sandboxes(label: str, bench: Bench) -> list[list[object]]:
-    layers = {
-        "none": {"id": "permissions", "config": {"default": "danger-full-access"}},
-        "bubblewrap": {"id": "sandbox", "name": "sandbox-bubblewrap"},
-        "landlock": {"id": "sandbox", "name": "sandbox-landlock"},
-    }
-    call = ("call", "bash", '{"command": "true"}', "--yes")
-    for name, patch in layers.items():
-        bench.settings(f"{name}.yml", [patch])
-    runs = [partial(bench.dshc, "--patch", f"{bench.home}/{name}.yml", *call) for name in layers]
-    bare, bubblewrap, landlock = medians_ms(*runs, runs=40)
-    return [
-        [f"true in bubblewrap, {label}", bubblewrap, "no sandbox", bare],
-        [f"true in Landlock, {label}", landlock, "no sandbox", bare],
-    ]
 
 
 def grow_tree(bench: Bench, count: int) -> None:
@@ -79,11 +62,9 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=50000, help="the size of the large tree")
     files = parser.parse_args().files
     with temporary_bench() as bench:
-        rows = compare_sandboxes("empty space", bench)
         peaks = [[f"{ms} ms", flood_peak(bench, ms)] for ms in (300, 3000)]
         grow_tree(bench, files)
-        rows += compare_sandboxes(f"{files} files", bench)
-        rows += [*compare_searches(bench), compare_status(bench)]
+        rows = [*compare_searches(bench), compare_status(bench)]
     print_table(["dshc", "ms", "Against", "ms"], rows)
     print()
     print_table(["yes for", "Peak MB"], peaks)

@@ -71,13 +71,18 @@ def temporary_bench() -> Iterator[Bench]:
         yield Bench(Path(folder).resolve())
 
 
-def checking_server() -> Any:
-    """The tests' model server, as a module. It refuses any request that DeepSeek would."""
-    spec = importlib.util.spec_from_file_location("strict", SOURCE / "test/e2e/model_server.py")
+def test_module(name: str) -> Any:
+    """One of the tests' helpers."""
+    spec = importlib.util.spec_from_file_location(f"e2e_{name}", SOURCE / f"test/e2e/{name}.py")
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def checking_server() -> Any:
+    """The tests' model server, as a module. It refuses any request that DeepSeek would."""
+    return test_module("model_server")
 
 
 def memory_mb(pid: int, field: str) -> float:

@@ -48,12 +48,17 @@ class Echo(BaseHTTPRequestHandler):
         pass
 
 
-def serve(folder):
+def add_address():
+    """Only in a network namespace of one's own."""
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, SIOCSIFFLAGS, struct.pack("16sH14x", b"lo", 0x49))
         for request, value in (SIOCSIFADDR, ADDRESS), (SIOCSIFNETMASK, "255.255.255.255"):
             fields = b"lo:1", socket.AF_INET, socket.inet_aton(value)
             fcntl.ioctl(any_socket, request, struct.pack("16sH2x4s16x", *fields))
+
+
+def serve(folder):
+    add_address()
     subprocess.run(["mount", "--bind", f"{folder}/hosts", "/etc/hosts"], check=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(f"{folder}/ca.pem", f"{folder}/key")

@@ -252,6 +252,13 @@ def test_the_secrets_of_env_files_are_masked_and_commands_can_use_them(dshc, mod
     assert read["value"]["content"] == "TOKEN=[REDACTED:TOKEN]\n"
 
 
+def test_the_supervisor_sleeps_while_a_command_runs(bubblewrap):
+    state = (
+        "for i in $(seq 3000); do grep -q sleeping /proc/1/status && exit; sleep 0.01; done; false"
+    )
+    assert bubblewrap.allowed(state)
+
+
 def test_tmp_is_private_and_loopback_works_inside(bubblewrap):
     serve = "from socket import *; s = create_server(('127.0.0.1', 0))"
     with tempfile.NamedTemporaryFile(dir="/tmp") as host_file:

@@ -103,7 +103,9 @@ static int prepare(struct tree *tree)
     sigaddset(&handled, SIGINT);
     sigaddset(&handled, SIGHUP);
     sigprocmask(SIG_BLOCK, &handled, NULL);
-    tree->signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+    /* Above the socket, since all below it are closed, and a wrapper may have left gaps there. */
+    tree->signals =
+        fcntl(signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK), F_DUPFD_CLOEXEC, tree->socket);
     /* Not dumpable, so that a confined program cannot trace us and act through us. */
     if (tree->signals < 0 || fcntl(tree->socket, F_SETFD, FD_CLOEXEC) < 0 ||
         prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0)

@@ -5,6 +5,7 @@ install(FILES packaging/_dshc DESTINATION share/zsh/vendor-completions)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/dshc)
 install(FILES LICENSE DESTINATION share/doc/dshc RENAME copyright)
 install(DIRECTORY docs examples DESTINATION share/doc/dshc USE_SOURCE_PERMISSIONS)
+dshc_data(${PROJECT_SOURCE_DIR}/packaging/apparmor)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
@@ -15,6 +16,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "A small host that loads the agent loop, tools, policy and front ends as plugins.
 The package includes the SDK for writing further ones.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+    ${PROJECT_SOURCE_DIR}/packaging/postinst ${PROJECT_SOURCE_DIR}/packaging/prerm)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, ripgrep, webp-pixbuf-loader")
 # What it takes to build a plugin.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS

@@ -12,6 +12,7 @@ PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 SETTINGS = {
     "allowed_binaries": "shell.json",
     "deny_read": "spaces.json",
+    "allow_hosts": "spaces.json",
     "spaces": "spaces.json",
     "tools": "approvals.json",
     "setups": "harness-setups.json",

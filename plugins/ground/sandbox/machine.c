@@ -35,8 +35,9 @@ static void machine_free(void *data)
     if (machine->sign)
         unlink(machine->sign);
     g_clear_pointer(&machine->network, network_free);
-    g_clear_pointer(&machine->keeper, keeper_free);
+    /* Whoever lets go of mounts last waits for the kernel to free them, so that is the keeper. */
     g_queue_clear_full(&machine->views, view_free);
+    g_clear_pointer(&machine->keeper, keeper_free);
     g_free(machine->sign);
     g_free(machine->temp);
     g_free(machine->key);

@@ -155,6 +155,15 @@ def test_a_subfolder_or_a_hidden_file_is_not_committed_as_deleted(dshc):
     assert git(repo, "ls-files", "-t", "keys") == "H keys/k\n"
 
 
+def test_credentials_in_the_repositorys_config_are_masked(repo):
+    git(repo, "remote", "add", "origin", "https://me:made-up-4711@git.example.test/team/app-2027")
+    git(repo, "config", "http.extraHeader", "AUTHORIZATION: basic bWFkZS11cC00NzEy")
+    assert "https://git.example.test/team/app-2027" in run(repo, "git remote -v")
+    read = repo.call("read_file", {"path": ".git/config"})["value"]["content"]
+    for text in read, run(repo, "cat /dev/dshc/origin/config"):
+        assert text.count("[REDACTED:git-credential]") == 2 and "app-2027" in text
+
+
 def test_a_submodule_can_be_read(repo):
     repository(repo, {"b": ""}, cwd=repo.root / "library")
     git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "sub")

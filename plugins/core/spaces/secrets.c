@@ -16,6 +16,10 @@ static const char assignment_pattern[] =
     "\\t\\r]*$)"
     "|<(password|passphrase)>([^<]*)<)";
 
+/* What a CI checkout or a pasted address leaves in a repository's config. */
+static const char git_pattern[] = "(?|url\\s*=.*://(?:[^/@:\\s]*:|(?=[^/@:\\s]{20}))([^/@\\s]+)@"
+                                  "|extraheader\\s*=.*[ :]([^\\s\"]+))";
+
 struct secrets {
     dsh_ctx *ctx;
     pthread_mutex_t lock; /* guards the rest */
@@ -110,6 +114,21 @@ static void take_text(struct secrets *secrets, dsh_str text)
     }
 }
 
+static void take_git_config(struct secrets *secrets, dsh_str text)
+{
+    if (!strchr(text.ptr, '@') && !strcasestr(text.ptr, "extraheader"))
+        return;
+    g_autoptr(GRegex) regex = g_regex_new(git_pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    g_regex_match(regex, text.ptr, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *value = g_match_info_fetch(match, 1);
+
+        add_value(secrets, "git-credential", value, strlen(value));
+    }
+}
+
 static bool has_changed(struct secrets *secrets, const char *path)
 {
     dsh_file_stamp *known = g_hash_table_lookup(secrets->stamps, path), stamp = {0};
@@ -145,9 +164,10 @@ static void read_version(void *data, dsh_str bytes)
 void secrets_learn(struct secrets *secrets, const char *path)
 {
     struct stat info;
+    bool is_git_config = g_str_has_suffix(path, "/config") && strstr(path, ".git/");
     DSH_SECRET(bytes);
 
-    if (!holds_secrets(secrets, path))
+    if (!is_git_config && !holds_secrets(secrets, path))
         return;
     DSH_LOCK(&secrets->lock);
     DSH_FD(fd) = has_changed(secrets, path) && stat(path, &info) == 0 && S_ISREG(info.st_mode)
@@ -158,12 +178,12 @@ void secrets_learn(struct secrets *secrets, const char *path)
         return;
     dsh_fd_read(fd, MAX_FILE_BYTES, &bytes);
     dsh_text_decode(&bytes, 0, NULL);
-    take_text(secrets, bytes.str);
+    (is_git_config ? take_git_config : take_text)(secrets, bytes.str);
 }
 
 void secrets_learn_folder(struct secrets *secrets, const char *folder)
 {
-    for (const char *const *name = DSH_LIST(".env", ".env.local"); *name; name++) {
+    for (const char *const *name = DSH_LIST(".env", ".env.local", ".git/config"); *name; name++) {
         g_autofree char *path = g_build_filename(folder, *name, NULL);
 
         secrets_learn(secrets, path);

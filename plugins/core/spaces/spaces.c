@@ -256,6 +256,9 @@ static int reach_describe(const dsh_reach_v1 *self, dsh_session *session, const 
         secrets_learn(spaces->secrets, allowed.granted->pdata[i]);
         secrets_learn_folder(spaces->secrets, allowed.granted->pdata[i]);
     }
+    g_autofree char *config = g_build_filename(allowed.place.common_dir ?: "/", "config", NULL);
+
+    secrets_learn(spaces->secrets, config);
     secrets_learn_folder(spaces->secrets, allowed.place.top);
     dsh_jsonf(json, "{");
     list_write(&list, json);

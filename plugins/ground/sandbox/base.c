@@ -107,16 +107,18 @@ int file_remove(int root, const char *path)
     return dsh_disk_remove(folder, path);
 }
 
-/* FNV-1a. */
-static void mix(struct stamp *stamp, const void *bytes, size_t count)
+static void mix(struct stamp *stamp, guint64 value)
 {
-    for (size_t i = 0; i < count; i++)
-        stamp->hash = (stamp->hash ^ ((const guint8 *)bytes)[i]) * 0x100000001b3;
+    guint64 stirred = (stamp->hash ^ value) * 0x9e3779b97f4a7c15;
+
+    stamp->hash = (stirred ^ stirred >> 29) + 1;
 }
 
 void stamp_add_text(struct stamp *stamp, const char *text)
 {
-    mix(stamp, text ?: "", strlen(text ?: "") + 1);
+    for (const char *at = text ?: ""; *at; at++)
+        mix(stamp, (guchar)*at);
+    mix(stamp, 0);
 }
 
 static void add_below(struct stamp *stamp, int root, const char *path, enum stamp_depth depth,
@@ -129,7 +131,8 @@ static void add_below(struct stamp *stamp, int root, const char *path, enum stam
     int64_t facts[] = {(int64_t)info.st_ino, info.st_size,
                        info.st_ctim.tv_sec * NS_PER_S + info.st_ctim.tv_nsec};
 
-    mix(stamp, facts, sizeof facts);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        mix(stamp, (guint64)facts[i]);
     stamp->newest_ns = MAX(stamp->newest_ns, facts[2]);
     if (depth == STAMP_ITSELF || !S_ISDIR(info.st_mode) || level > MAX_STAMP_DEPTH)
         return;

@@ -79,8 +79,10 @@ static void build_view(struct builder *builder, const char *temp, const struct m
             show(builder, rule);
     bool shows_all = builder->shown->len;
 
-    ADD(mounts, "--cap-drop", "ALL", "--bind", "/proc", "/proc", "--dev", "/dev", "--tmpfs",
-        OWN_DIR, "--dir", OWN_ORIGIN, "--dir", OWN_SPARE);
+    ADD(mounts, "--cap-drop", "ALL", "--bind", "/proc", "/proc", "--dev", "/dev");
+    ADD(mounts, "--tmpfs", OWN_DIR);
+    ADD(mounts, "--dir", OWN_ORIGIN);
+    ADD(mounts, "--dir", OWN_SPARE);
     if (mirror)
         add_bind(mounts, mirror->own, OWN_GIT, MODE_WRITE);
     ADD(mounts, "--remount-ro", OWN_DIR);

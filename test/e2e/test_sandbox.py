@@ -78,6 +78,21 @@ def test_a_grant_lifts_no_protected_path(box):
     ) == ["cat ~/open"]
 
 
+@pytest.mark.parametrize("wide", ["space", "grant"])
+def test_the_protected_paths_hold_where_all_around_them_is_open(bubblewrap, wide):
+    for path in ".ssh/id", ".cargo/registry/a", "open":
+        bubblewrap.write(bubblewrap.user_home / path, "text")
+    bubblewrap.write("~/spaces.json", {"allow_read": ["/"] * (wide == "grant")})
+    session = []
+    if wide == "space":
+        bubblewrap.space = bubblewrap.user_home
+        bubblewrap("run", "--model", "local", "--permission", "auto", "hello")
+        session = ["--session", bubblewrap.session()]
+    script = """cat ~/open; cat ~/.ssh/id ~/.dshc/spaces.json; echo x >>~/.cargo/registry/a && echo wrote
+        touch $XDG_CACHE_HOME/a /tmp/a new && echo ' works'"""
+    assert bash(bubblewrap, f"exec 2>/dev/null; {script}", *session)["output"] == "text works\n"
+
+
 def test_a_deny_read_in_the_space_holds_or_refuses_commands(box):
     box.write(".env", "hidden")
     box.write("deploy/keys/a", "hidden")

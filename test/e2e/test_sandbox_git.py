@@ -309,6 +309,16 @@ def test_a_lost_race_is_kept(repo):
     assert run(repo, "git log -1 --format=%s") == "user\n"
 
 
+def test_commands_that_run_at_once_lose_nothing(repo):
+    commit = "c=$(git commit-tree -p HEAD -m {0} HEAD:) && git branch {0} $c && git init -q {0}"
+    names = [f"b{number}" for number in range(6)]
+    arguments = [json.dumps({"command": commit.format(name)}) for name in names]
+    for child in [repo.start("call", "bash", each, "-y") for each in arguments]:
+        value = json.loads(repo.finish(child).stdout)["value"]
+        assert value["exit_code"] == 0 and "notes" not in value, value
+    assert [subjects(repo, name, "--")[0] for name in names] == names
+
+
 def test_a_forged_object_does_not_come_out(repo):
     notes = run(
         repo,

@@ -70,6 +70,12 @@ static char *make_temp(struct machines *machines, const char *key, dsh_error *er
     return NULL;
 }
 
+/* Without a session, nothing says when a machine is done with. So only the newest is kept. */
+static gboolean is_left_over(void *key, void *machine, G_GNUC_UNUSED void *data)
+{
+    return *(const char *)key == '/' && ((const struct machine *)machine)->users == 1;
+}
+
 struct machine *machines_take(struct machines *machines, dsh_session *session, const char *root,
                               bool closed, dsh_error *err)
 {
@@ -83,6 +89,7 @@ struct machine *machines_take(struct machines *machines, dsh_session *session, c
 
         if (!temp)
             return NULL;
+        g_hash_table_foreach_remove(machines->by_key, is_left_over, NULL);
         machine = machine_new_bare();
         machine->key = g_steal_pointer(&key);
         machine->temp = temp;

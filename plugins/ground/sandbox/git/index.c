@@ -7,6 +7,11 @@
 #define EMPTY_BLOB_SHA256 "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"
 #define LITERAL "GIT_LITERAL_PATHSPECS=1"
 
+enum {
+    LOCK_PATIENCE_MS = 1000,
+    LOCK_POLL_MS = 5,
+};
+
 /* From each path to its records: "TAG MODE ID STAGE", a tab, the path and a NUL, for each stage. */
 static GHashTable *list_entries(const struct sides *sides, dsh_git_process *listing)
 {
@@ -70,10 +75,19 @@ static void add_difference(const struct difference *difference, const char *path
     }
 }
 
+/* An editor that shows git's status holds the lock for a moment, again and again. */
+static void let_lock_pass(const struct sides *sides)
+{
+    for (int waited = 0; waited < LOCK_PATIENCE_MS && file_exists(sides->real, "index.lock");
+         waited += LOCK_POLL_MS)
+        dsh_wait_fd(-1, 0, LOCK_POLL_MS, NULL, NULL);
+}
+
 static int update(const struct sides *sides, const char *index, const char *option, dsh_str input)
 {
     if (!input.len)
         return 0;
+    let_lock_pass(sides);
     bool takes_paths = !dsh_same(option, "--index-info");
 
     return dsh_git_run(sides->checkout,

@@ -1,5 +1,5 @@
 /* Confinement and the protected paths, through the service. */
-#include <dsh/spaces.h>
+#include <dsh/reach.h>
 #include <dshtest.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -228,6 +228,69 @@ DSH_TEST(the_list_is_offered_to_other_enforcers)
     ck_assert(dsh_json_has_string(dsh_json_get(list, "read_only"), git));
     ck_assert_int_lt(spaces->check(spaces, NULL, root, env, DSH_ACCESS_READ, NULL), 0);
     ck_assert_int_eq(spaces->check(spaces, NULL, root, git, DSH_ACCESS_READ, NULL), 0);
+}
+
+static void list_find(void *data, dsh_find kind, const char *path)
+{
+    if (kind == DSH_FIND_REPOSITORY)
+        g_ptr_array_add(data, g_strdup(path));
+}
+
+static void walk(const char *folder, GPtrArray *folders, GPtrArray *repositories)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+
+    g_ptr_array_add(g_str_has_suffix(folder, "/.git") ? repositories : folders, g_strdup(folder));
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *below = g_build_filename(folder, name, NULL);
+
+        walk(below, folders, repositories);
+    }
+}
+
+static void change_at_random(GRand *chance, const GPtrArray *folders)
+{
+    const char *one = folders->pdata[g_rand_int_range(chance, 0, (int)folders->len)];
+    const char *other = folders->pdata[g_rand_int_range(chance, 0, (int)folders->len)];
+    g_autofree char *fresh = g_strdup_printf("%s/%d", other, g_rand_int_range(chance, 0, 9));
+    g_autofree char *git = g_strconcat(fresh, "/.git", NULL);
+    int kind = g_rand_int_range(chance, 0, 8);
+
+    if (kind < 4)
+        g_mkdir_with_parents(kind ? fresh : git, 0700);
+    else if (kind == 4)
+        rmdir(git);
+    else if (kind == 5)
+        renameat2(AT_FDCWD, one, AT_FDCWD, other, RENAME_EXCHANGE);
+    else
+        rename(one, fresh);
+}
+
+/* The tree grows past the size from which it is watched, so both ways of looking are tried. */
+DSH_TEST(a_survey_agrees_with_a_fresh_walk_whatever_has_moved)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(16);
+    guint most = 0;
+
+    boot();
+    const dsh_reach_v1 *reach = dsh_test_service(DSH_REACH_V1);
+
+    for (int round = 0; round < 150; round++) {
+        g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) expected = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+
+        reach->survey(reach, root, list_find, found);
+        walk(root, folders, expected);
+        dsh_texts_sort(expected);
+        ck_assert_uint_eq(found->len, expected->len);
+        for (guint i = 0; i < found->len; i++)
+            ck_assert_str_eq(found->pdata[i], expected->pdata[i]);
+        for (int i = 0; i < 6; i++)
+            change_at_random(chance, folders);
+        most = folders->len;
+    }
+    ck_assert_uint_gt(most, 200);
 }
 
 static void *swap_until_told(void *done)

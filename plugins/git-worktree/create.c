@@ -82,8 +82,20 @@ static int adopt(struct task *task, bool is_fresh)
     return task_save(task);
 }
 
+/* A git that dies as it sets a worktree up can leave this file empty, and that stops every later
+ * `git worktree` in the repository. */
+static void clear_torn_note(struct task *task)
+{
+    const char *folder = dsh_op_printf(task->op, "%s/worktrees/%s", task->local->common_dir,
+                                       basename(task_text(task, "managed_git_root")));
+
+    if (dsh_same(dsh_git_note(task->op, folder, "commondir"), ""))
+        unlink(dsh_op_printf(task->op, "%s/commondir", folder));
+}
+
 int create_recover(struct task *task)
 {
+    clear_torn_note(task);
     if (!task_folder_is_gone(task))
         return adopt(task, false);
     if (registry_forget(task->op, task->id) < 0)

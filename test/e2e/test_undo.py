@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import subprocess
 import threading
 import time
 from pathlib import Path
 
 import pytest
 from checkouts import FILES, LINES, Local, do_unrelated_work, edited
-from harness import wait_for
+from harness import BINARY, wait_for
 from model_server import KEY, call
 from turns import bash, then, write
 
@@ -127,6 +128,22 @@ def test_a_conflict_writes_nothing(agent, local, edit):
     assert "a.txt" not in edit or "mine\n=======\nline 3" in message
     agent("undo", "--skip-conflicts")
     assert list(local.status()) == list(edit)
+
+
+def test_read_only_folders_are_no_obstacle(agent, local):
+    """Root runs it without the right to override permissions, as any other user would."""
+
+    def as_user(command):
+        drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+        subprocess.run([*drop, BINARY, command], env=agent.dshc.env, cwd=local.path, check=True)
+
+    before = local.files()
+    agent.turn(bash("mkdir -p new/deep; touch new/deep/n dir/n; chmod -R a-w new dir"))
+    after = local.files()
+    as_user("undo")
+    assert local.files() == before
+    as_user("redo")
+    assert local.files() == after
 
 
 def test_undo_follows_no_link(agent, local, dshc):

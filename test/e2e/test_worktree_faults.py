@@ -126,6 +126,12 @@ def test_a_crashed_gits_lock_on_our_own_ref_blocks_nothing(local):
     assert not task.path.exists() and local.pins() == []
 
 
+def test_a_crash_as_git_sets_a_worktree_up_blocks_no_later_one(local, dshc):
+    dshc("worktree", "create", env=Fault(dshc, "crash", "write */commondir").env(), code=-9)
+    local("recover", "--abandon")
+    assert local("create")["state"] == "working"
+
+
 def test_an_edit_after_a_crash_is_never_overwritten(local, dshc):
     task = local.ready({"a.txt": "task\n", "c.txt": "task\n"})
     before = local.image()

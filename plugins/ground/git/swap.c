@@ -52,7 +52,9 @@ static GList *sorted_folders(const dsh_git_swap *swap, dsh_git_side side)
 
 static unsigned folder_mode(const dsh_git_swap *swap, dsh_git_side side, const char *path)
 {
-    return *(unsigned *)g_hash_table_lookup(swap_of(swap)->folders[side], path);
+    const unsigned *mode = g_hash_table_lookup(swap_of(swap)->folders[side], path);
+
+    return mode ? *mode : 0;
 }
 
 static void swap_journal(const dsh_git_swap *swap, dsh_buf *json)
@@ -172,13 +174,62 @@ static int make_folders(const dsh_git_swap *swap, dsh_git_side to)
     g_autoptr(GList) paths = sorted_folders(swap, to);
 
     for (const GList *path = paths; path; path = path->next) {
-        const unsigned *other = g_hash_table_lookup(swap_of(swap)->folders[!to], path->data);
         unsigned mode = folder_mode(swap, to, path->data);
 
-        if (other && (!*other || !mode || *other == mode))
-            continue;
-        if (dsh_disk_make_folder(swap->top, path->data, mode) < 0)
+        if (!g_hash_table_contains(swap_of(swap)->folders[!to], path->data) &&
+            dsh_disk_make_folder(swap->top, path->data, mode ? mode | S_IRWXU : 0) < 0)
             return write_failed(swap, path->data);
+    }
+    return 0;
+}
+
+/* Succeeds if the folder is not there. */
+static int set_mode(const dsh_git_swap *swap, const char *path, unsigned mode)
+{
+    const char *name;
+    struct stat info;
+
+    if (dsh_disk_stat(swap->top, path, &info) < 0 || !S_ISDIR(info.st_mode) ||
+        (info.st_mode & ALLPERMS) == mode)
+        return 0;
+    DSH_FD(parent) = dsh_disk_open_parent(swap->top, path, &name);
+
+    return parent < 0 || fchmodat(parent, name, mode, AT_SYMLINK_NOFOLLOW) < 0
+               ? write_failed(swap, path)
+               : 0;
+}
+
+static bool is_closed(unsigned mode)
+{
+    return mode && (mode & S_IRWXU) != S_IRWXU;
+}
+
+/* A read-only folder is made writable for as long as the swap runs. */
+static int open_folders(const dsh_git_swap *swap, dsh_git_side side)
+{
+    g_autoptr(GList) paths = sorted_folders(swap, side);
+
+    for (const GList *path = paths; path; path = path->next) {
+        unsigned mode = folder_mode(swap, side, path->data);
+
+        if (is_closed(mode) && set_mode(swap, path->data, mode | S_IRWXU) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Gives each folder whose permissions the swap has touched, or is to change, its final ones. */
+static int close_folders(const dsh_git_swap *swap, dsh_git_side to)
+{
+    g_autoptr(GList) paths = g_list_reverse(g_list_sort(
+        g_list_concat(sorted_folders(swap, to), sorted_folders(swap, !to)), (GCompareFunc)strcmp));
+
+    for (const GList *path = paths; path; path = path->next) {
+        unsigned old = folder_mode(swap, !to, path->data),
+                 new = folder_mode(swap, to, path->data) ?: old;
+
+        if ((is_closed(new) || (old && old != new)) && set_mode(swap, path->data, new) < 0)
+            return -1;
     }
     return 0;
 }
@@ -186,6 +237,8 @@ static int make_folders(const dsh_git_swap *swap, dsh_git_side to)
 /* Removals come first, since a file and a folder may be trading places. */
 static int run_moves(const dsh_git_swap *swap, const dsh_git_moves *moves, dsh_git_side to)
 {
+    if (open_folders(swap, DSH_GIT_BEFORE) < 0 || open_folders(swap, DSH_GIT_AFTER) < 0)
+        return -1;
     DSH_EACH(move, moves)
         if (!move->images[to].mode && move->images[!to].mode && park(swap, move, !to) < 0)
             return -1;
@@ -195,7 +248,7 @@ static int run_moves(const dsh_git_swap *swap, const dsh_git_moves *moves, dsh_g
         if (move->images[to].mode &&
             ((move->images[!to].mode && park(swap, move, !to) < 0) || install(swap, move, to) < 0))
             return -1;
-    return 0;
+    return close_folders(swap, to);
 }
 
 static int swap_run(const dsh_git_swap *swap)

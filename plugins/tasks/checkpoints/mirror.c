@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -198,6 +199,16 @@ static int take_over(struct mirror *mirror, dsh_op *op, const char *store)
     return mirror->folder < 0 ? dsh_op_fail_errno(op, "cannot open '%s'", mirror->place) : 0;
 }
 
+/* A copy of the space must not be what fills the disk. */
+static void leave_room(struct mirror *mirror)
+{
+    struct statvfs disk;
+
+    if (fstatvfs(mirror->pack, &disk) == 0 && disk.f_blocks)
+        mirror->max_bytes = MIN(mirror->max_bytes,
+                                mirror->pack_size + (int64_t)(disk.f_bavail * disk.f_frsize / 2));
+}
+
 struct mirror *mirror_open(dsh_op *op, const char *store, const char *root, const char *hidden,
                            int64_t max_bytes)
 {
@@ -215,8 +226,10 @@ struct mirror *mirror_open(dsh_op *op, const char *store, const char *root, cons
         .names = g_string_chunk_new(1 << 16),
         .folders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, folder_free)};
     if (take_over(mirror, op, store) == 0 &&
-        ((load(mirror) && !mirror_is_wasteful(mirror)) || start_afresh(mirror, op) == 0))
+        ((load(mirror) && !mirror_is_wasteful(mirror)) || start_afresh(mirror, op) == 0)) {
+        leave_room(mirror);
         return mirror;
+    }
     mirror_free(mirror);
     return NULL;
 }

@@ -1,6 +1,5 @@
 #include "allowed.h"
 #include "path.h"
-#include "toolchains.h"
 
 /* Folders that hold much more than programs. No entry of PATH opens one, or a folder above it. */
 static const char *const generic_paths[] = {
@@ -25,18 +24,25 @@ static bool may_be_planted(const struct allowed *allowed, const char *root, cons
     return dsh_path_within(path, root) || paths_cover(allowed->writable, path);
 }
 
-/* The real path, with the links on the way to it noted. NULL if a command could have made one of
- * them, since it would then choose what is opened. */
+/* Notes the links on the way to a path. False if a command could have made one of them, since it
+ * would then choose what is opened. */
+static bool trust_links(struct allowed *allowed, const char *root, const GPtrArray *links)
+{
+    for (guint i = 0; i < links->len; i++)
+        if (may_be_planted(allowed, root, links->pdata[i]))
+            return false;
+    for (guint i = 0; i < links->len; i++)
+        g_ptr_array_add(allowed->links, g_strdup(links->pdata[i]));
+    return true;
+}
+
+/* The real path, or NULL. */
 static char *follow(struct allowed *allowed, const char *root, const char *path)
 {
     g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *real = path_trace(root, path, links);
 
-    for (guint i = 0; i < links->len; i++)
-        if (may_be_planted(allowed, root, links->pdata[i]))
-            return NULL;
-    g_ptr_array_extend_and_steal(allowed->links, g_steal_pointer(&links));
-    return g_steal_pointer(&real);
+    return trust_links(allowed, root, links) ? g_steal_pointer(&real) : NULL;
 }
 
 /* The devices and processes that a command sees are the sandbox's own. */
@@ -48,17 +54,18 @@ static void add_path(struct allowed *allowed, GPtrArray *paths, const char *root
         g_ptr_array_add(paths, g_steal_pointer(&real));
 }
 
-static void add_toolchains(struct allowed *allowed, const char *root)
+static void add_toolchains(struct allowed *allowed, struct toolchains *toolchains, const char *root)
 {
-    g_autoptr(GPtrArray) paths = toolchains_find();
+    g_autoptr(GPtrArray) found = toolchains_get(toolchains);
 
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *real = follow(allowed, root, paths->pdata[i]);
+    for (guint i = 0; i < found->len; i++) {
+        const struct traced *each = found->pdata[i];
 
-        if (!real || dsh_path_within(real, root) || is_generic(real, allowed->user_home))
+        if (dsh_path_within(each->real, root) || is_generic(each->real, allowed->user_home) ||
+            !trust_links(allowed, root, each->links))
             continue;
-        g_ptr_array_add(allowed->shown, g_strdup(real));
-        g_ptr_array_add(allowed->fixed, g_steal_pointer(&real));
+        g_ptr_array_add(allowed->shown, g_strdup(each->real));
+        g_ptr_array_add(allowed->fixed, g_strdup(each->real));
     }
     for (const char *const *store = store_paths; *store; store++)
         paths_add(allowed->fixed, "/", *store);
@@ -109,8 +116,8 @@ static char *cache_of(const dsh_ctx *ctx, const char *space)
     return g_strdup_printf("%s/" DSH_CACHE_DIR "/%.16s", ctx->home, hash);
 }
 
-void allowed_build(struct allowed *allowed, dsh_ctx *ctx, dsh_session *session, const char *root,
-                   dsh_str more)
+void allowed_build(struct allowed *allowed, dsh_ctx *ctx, struct toolchains *toolchains,
+                   dsh_session *session, const char *root, dsh_str more)
 {
     g_autoptr(cJSON) grants = gather_grants(ctx, session, root, more);
 
@@ -127,7 +134,7 @@ void allowed_build(struct allowed *allowed, dsh_ctx *ctx, dsh_session *session, 
     for (const char *const *path = system_paths; *path; path++)
         add_path(allowed, allowed->system, root, *path);
     allowed->user_home = follow(allowed, root, "~") ?: g_strdup(g_get_home_dir());
-    add_toolchains(allowed, root);
+    add_toolchains(allowed, toolchains, root);
     /* Git would take the rest of the checkout for deleted if it were hidden. */
     g_ptr_array_add(allowed->shown, g_strdup(allowed->place.top));
     if (allowed->place.common_dir)

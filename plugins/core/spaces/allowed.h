@@ -3,6 +3,7 @@
 #define SPACES_ALLOWED_H
 
 #include "place.h"
+#include "toolchains.h"
 #include <dsh/reach.h>
 
 /* Every path in it is real. */
@@ -20,8 +21,8 @@ struct allowed {
 
 #define ALLOWED(name) DSH_CLEANUP(allowed_clear) struct allowed name = {0}
 /* `more` is further grants, or empty. */
-void allowed_build(struct allowed *allowed, dsh_ctx *ctx, dsh_session *session, const char *root,
-                   dsh_str more);
+void allowed_build(struct allowed *allowed, dsh_ctx *ctx, struct toolchains *toolchains,
+                   dsh_session *session, const char *root, dsh_str more);
 void allowed_clear(struct allowed *allowed);
 bool allowed_covers(const struct allowed *allowed, const char *real, dsh_access access);
 

@@ -28,6 +28,7 @@ struct spaces {
     dsh_reach_v1 reach;
     struct door narrow, wide;
     struct list_source source;
+    struct toolchains *toolchains;
     struct surveys *surveys;
     struct secrets *secrets;
 };
@@ -86,7 +87,8 @@ static int admit_outside(const dsh_spaces_v1 *self, dsh_session *session, struct
     if (!((const struct door *)self)->wide)
         return dsh_fail(err, "outside_space", "'%s' leads outside the space; use a path below %s",
                         path, root);
-    allowed_build(&passage->allowed, source_of(self)->ctx, session, root, dsh_str_of(""));
+    allowed_build(&passage->allowed, source_of(self)->ctx, spaces_of(self)->toolchains, session,
+                  root, dsh_str_of(""));
     list_open_checkout(&passage->list, &passage->allowed.place, passage->allowed.cache);
     if (allowed_covers(&passage->allowed, passage->real, access) ||
         (passage->to_save && holds_writable(&passage->allowed, passage->real)))
@@ -250,7 +252,7 @@ static int reach_describe(const dsh_reach_v1 *self, dsh_session *session, const 
 
     if (list_build(&list, &spaces->source, session, root, DSH_ACCESS_WRITE, err) < 0)
         return -1;
-    allowed_build(&allowed, spaces->source.ctx, session, root, more);
+    allowed_build(&allowed, spaces->source.ctx, spaces->toolchains, session, root, more);
     list_open_checkout(&list, &allowed.place, allowed.cache);
     for (guint i = 0; i < allowed.granted->len; i++) {
         secrets_learn(spaces->secrets, allowed.granted->pdata[i]);
@@ -319,6 +321,7 @@ static int spaces_start(dsh_ctx *ctx, dsh_error *err)
                   reach_save},
         .narrow = {table, spaces, false},
         .wide = {table, spaces, true},
+        .toolchains = toolchains_new(ctx),
         .surveys = surveys_new(ctx),
         .secrets = secrets_new(ctx),
     };

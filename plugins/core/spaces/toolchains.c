@@ -1,5 +1,16 @@
 #include "toolchains.h"
+#include "path.h"
 #include <unistd.h>
+
+enum {
+    KEPT_MS = 1000 /* finding them takes hundreds of system calls */
+};
+
+struct toolchains {
+    pthread_mutex_t lock;
+    GPtrArray *found;
+    int64_t expires_ms;
+};
 
 const char *const system_paths[] = {"/bin",
                                     "/etc",
@@ -26,10 +37,10 @@ const char *const store_paths[] = {
 
 /* A folder of PATH belongs to a toolchain if `sign` exists. Every path is relative to that folder,
  * below "~/", or below a variable. None names a toolchain's whole home, where its tokens are. */
-static const struct toolchain {
+static const struct layout {
     const char *sign;
     const char *const *needs;
-} toolchains[] = {
+} layouts[] = {
     /* Node, as nvm, fnm and npm's prefix lay it out */
     {"../lib/node_modules", DSH_LIST("../lib/node_modules", "../include/node")},
     {"volta-shim", DSH_LIST("../tools", "../layout.v3", "../layout.v4")},
@@ -126,12 +137,12 @@ static void add_programs(GPtrArray *paths, const char *folder)
         return;
     g_ptr_array_add(paths, g_strdup(folder));
     add_neighbours(paths, folder);
-    for (size_t i = 0; i < G_N_ELEMENTS(toolchains); i++)
-        if (exists(folder, toolchains[i].sign))
-            add_existing(paths, folder, toolchains[i].needs);
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++)
+        if (exists(folder, layouts[i].sign))
+            add_existing(paths, folder, layouts[i].needs);
 }
 
-GPtrArray *toolchains_find(void)
+static GPtrArray *find_paths(void)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ?: "", ":", -1);
@@ -142,4 +153,57 @@ GPtrArray *toolchains_find(void)
     add_programs(paths, java);
     add_existing(paths, "/", everywhere);
     return paths;
+}
+
+static void traced_free(void *data)
+{
+    struct traced *traced = data;
+
+    g_free(traced->real);
+    g_ptr_array_unref(traced->links);
+    g_free(traced);
+}
+
+static GPtrArray *trace_all(void)
+{
+    g_autoptr(GPtrArray) paths = find_paths();
+    GPtrArray *all = g_ptr_array_new_with_free_func(traced_free);
+
+    for (guint i = 0; i < paths->len; i++) {
+        struct traced *traced = g_new(struct traced, 1);
+
+        traced->links = g_ptr_array_new_with_free_func(g_free);
+        traced->real = path_trace("/", paths->pdata[i], traced->links);
+        if (traced->real)
+            g_ptr_array_add(all, traced);
+        else
+            traced_free(traced);
+    }
+    return all;
+}
+
+GPtrArray *toolchains_get(struct toolchains *toolchains)
+{
+    DSH_LOCK(&toolchains->lock);
+
+    if (dsh_clock_ms() >= toolchains->expires_ms) {
+        g_clear_pointer(&toolchains->found, g_ptr_array_unref);
+        toolchains->found = trace_all();
+        toolchains->expires_ms = dsh_clock_ms() + KEPT_MS;
+    }
+    return g_ptr_array_ref(toolchains->found);
+}
+
+static void toolchains_clear(void *data)
+{
+    g_clear_pointer(&((struct toolchains *)data)->found, g_ptr_array_unref);
+}
+
+struct toolchains *toolchains_new(dsh_ctx *ctx)
+{
+    struct toolchains *toolchains = dsh_ctx_alloc(ctx, sizeof *toolchains);
+
+    *toolchains = (struct toolchains){.lock = PTHREAD_MUTEX_INITIALIZER};
+    ctx->defer(ctx, toolchains_clear, toolchains);
+    return toolchains;
 }

@@ -39,7 +39,7 @@ class Dshc:
             "LANG": "C.UTF-8",
             "G_SLICE": "always-malloc",
             "ASAN_OPTIONS": "verify_asan_link_order=0:intercept_tls_get_addr=0",
-            "TSAN_OPTIONS": "atexit_sleep_ms=0",
+            "TSAN_OPTIONS": "atexit_sleep_ms=0:intercept_memmem=0",
             # A name that cannot resolve, so that no test can reach the public default.
             "DEEPSEEK_BASE_URL": "http://model.invalid",
         }

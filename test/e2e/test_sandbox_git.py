@@ -248,6 +248,19 @@ def test_a_crash_is_followed_by_the_same_disarming(repo):
     assert subjects(repo)[0] == "two"
 
 
+def test_a_new_repository_keeps_no_link_to_anything_else(dshc):
+    dshc.write(dshc.user_home / ".gitconfig", SETTINGS)
+    profile, other = dshc.write(dshc.user_home / ".profile", "mine"), dshc.root / "other"
+    repository(dshc, {"a": ""}, cwd=other)
+    plant = f"""git init -q; mkdir .git/logs; ln -s {profile} .git/logs/HEAD; ln .git/config second
+        echo {other}/.git/objects >.git/objects/info/alternates; chmod 111 .git/logs"""
+    assert "logs/HEAD" in run(dshc, plant, notes=True)
+    run(dshc, f"git commit -q --allow-empty -m one; ! test -e {other}")
+    run(dshc, "printf '[core]\\nfsmonitor = x' >>second")
+    assert profile.read_text() == "mine" and "fsmonitor" not in git(dshc, "config", "--list")
+    assert subjects(dshc) == ["one"] and not list(dshc.space.glob(".git/logs/*disarmed*"))
+
+
 def test_the_file_tools_cannot_build_a_repository_either(repo):
     run(repo, "mkdir one two two/refs; echo ref: refs/heads/a >one/HEAD")
     for path in "one/config", "one/refs/a", "two/HEAD":

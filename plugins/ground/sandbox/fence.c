@@ -2,7 +2,6 @@
  * their inodes, since a command can rename the folders above one. */
 #include "fence.h"
 #include "git/disarm.h"
-#include "git/mirror.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -113,7 +112,10 @@ static void sweep_repositories(const struct services *services, dsh_op *op, dsh_
     GHashTable *known = dsh_op_table(op), *users = dsh_op_table(op), *fresh = dsh_op_table(op);
     const dsh_names *inodes = fields_of(op, record, FIELD_KNOWN);
     const dsh_names *git_dirs = fields_of(op, record, FIELD_GIT_DIR);
+    dsh_names *lenders = fields_of(op, record, FIELD_GIT_DIR);
 
+    dsh_names_extend(lenders, fields_of(op, record, FIELD_FOLDER));
+    dsh_names_add(lenders, NULL);
     DSH_EACH(inode, inodes)
         g_hash_table_add(known, (char *)*inode);
     DSH_EACH(path, git_dirs)
@@ -124,9 +126,7 @@ static void sweep_repositories(const struct services *services, dsh_op *op, dsh_
 
         g_hash_table_add(is_users ? users : fresh, (char *)*path);
         if (!is_users)
-            disarm_repository(services, *path, in_use, watcher);
-        if (!is_users && git_dirs->len)
-            mirror_mend_clone(*path, git_dirs->items[0]);
+            disarm_repository(services, *path, lenders->items, in_use, watcher);
     }
     DSH_EACH(link, finds->links) {
         if (lies_in(users, *link) || g_hash_table_contains(known, identity(op, *link)))

@@ -1,10 +1,12 @@
 #include "disarm.h"
+#include "../helpers/protocol.h"
 #include "config.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #define ASIDE ".dshc-disarmed"
+#define ALTERNATES "objects/info/alternates"
 #define ALWAYS_ARMED "commondir", "config.worktree"
 #define UNDER_WAY "rebase-merge", "rebase-apply", "sequencer"
 
@@ -79,22 +81,87 @@ static void take_hooks(struct pass *pass)
         take(pass, "hooks", "hooks");
 }
 
-/* The survey finds the repositories in these folders, but follows no link. */
+/* Objects are written under new names only, and a repository below is disarmed on its own. */
+static bool has_files_to_check(const struct pass *pass, const char *path)
+{
+    if (strchr(path, '/'))
+        return (!g_str_has_prefix(path, "objects/") || dsh_same(path, "objects/info")) &&
+               (g_str_has_prefix(path, "lfs/") || g_str_has_prefix(path, "refs/") ||
+                g_str_has_prefix(path, "logs/") ||
+                !file_exists(pass->folder, dsh_op_printf(pass->op, "%s/objects", path)));
+    return dsh_list_has(DSH_LIST(".", "info", "lfs", "logs", "modules", "objects", "refs",
+                                 "reftable", "rr-cache", "worktrees"),
+                        path);
+}
+
+static void make_single(const struct pass *pass, const char *path)
+{
+    DSH_BUF(bytes);
+
+    if (file_load(pass->folder, path, &bytes) && file_remove(pass->folder, path) == 0)
+        file_store(pass->folder, path, bytes.str);
+}
+
+/* It goes to the top, since below refs/ or logs/ any name is one that git can be made to use. */
+static void take_link(struct pass *pass, const char *path)
+{
+    const char *aside = dsh_op_printf(pass->op, "link" ASIDE "-%08x", g_random_int());
+
+    if (dsh_disk_move(pass->folder, path, pass->folder, aside) == 0)
+        dsh_names_add(pass->taken, path);
+    else
+        pass->failed |= errno != ENOENT;
+}
+
+/* Git would write through a symlink, as into ~/.bashrc for a reflog. Through a hard link, a later
+ * command could change the config of a repository that is read-only by then. */
 static void take_links(struct pass *pass, const char *path)
 {
+    const char *whole = dsh_op_printf(pass->op, "%s/%s", pass->git_dir, path);
     struct stat info;
 
     dsh_disk_stat(pass->folder, path, &info);
-    if (S_ISLNK(info.st_mode) &&
-        disarm_path(dsh_op_printf(pass->op, "%s/%s", pass->git_dir, path)) == 0)
-        dsh_names_add(pass->taken, path);
-    if (!S_ISDIR(info.st_mode) ||
-        file_exists(pass->folder, dsh_op_printf(pass->op, "%s/objects", path)))
+    if (S_ISLNK(info.st_mode) && (strchr(path, '/') || !strstr(path, ASIDE)))
+        take_link(pass, path);
+    if (S_ISREG(info.st_mode) && info.st_nlink > 1 && !g_str_has_prefix(path, "lfs/"))
+        make_single(pass, path);
+    if (!S_ISDIR(info.st_mode) || !has_files_to_check(pass, path))
         return;
+    DSH_FD(opened) = dsh_same(path, ".") ? -1 : open_to_change(whole);
     const dsh_names *names = dsh_disk_list(pass->op, pass->folder, path);
 
     for (size_t i = 0; names && i < names->len; i++)
-        take_links(pass, dsh_op_printf(pass->op, "%s/%s", path, names->items[i]));
+        take_links(pass, opened < 0 ? names->items[i]
+                                    : dsh_op_printf(pass->op, "%s/%s", path, names->items[i]));
+}
+
+/* The sandbox shows what the space's repository borrows objects from, so a command must not choose
+ * that. A local clone of the private side names a path that only the sandbox has. */
+static void take_alternates(struct pass *pass, const char *const *lenders)
+{
+    DSH_BUF(old);
+    DSH_BUF(kept);
+
+    if (!file_load(pass->folder, ALTERNATES, &old))
+        return;
+    dsh_str rest = old.str;
+
+    for (dsh_str line; dsh_text_next_line(&rest, &line);) {
+        const char *path = dsh_op_copy(pass->op, line);
+        bool allowed = false;
+
+        if (dsh_same(path, OWN_ORIGIN "/objects") && lenders[0])
+            path = dsh_op_printf(pass->op, "%s/objects", lenders[0]);
+        for (const char *const *lender = lenders; *lender; lender++)
+            allowed |= dsh_path_within(path, *lender);
+        if (!allowed || !dsh_same(dsh_op_own(pass->op, realpath(path, NULL), free), path)) {
+            if (disarm_path(dsh_op_printf(pass->op, "%s/" ALTERNATES, pass->git_dir)) == 0)
+                dsh_names_add(pass->taken, ALTERNATES);
+            return;
+        }
+        dsh_buf_printf(&kept, "%s\n", path);
+    }
+    file_store(pass->folder, ALTERNATES, kept.str);
 }
 
 /* A submodule's git directory names its folder, whose .git names it in turn. */
@@ -148,8 +215,7 @@ static char *look(const struct services *services, int folder, struct stamp *sta
 
     *stamp = (struct stamp){0};
     stamp_add_each(stamp, folder,
-                   DSH_LIST("HEAD", "config", "hooks", "packed-refs", "modules", "worktrees",
-                            ALWAYS_ARMED, UNDER_WAY));
+                   DSH_LIST("HEAD", "config", "hooks", "packed-refs", ALWAYS_ARMED, UNDER_WAY));
     stamp_add(stamp, folder, "refs", STAMP_FOLDERS);
     return cache_path(services->ctx, "disarmed", key);
 }
@@ -171,22 +237,24 @@ static bool run_pass(struct pass *pass, bool in_use)
         take_each(pass, DSH_LIST(UNDER_WAY));
     take_hooks(pass);
     take_config(pass);
-    take_links(pass, "modules");
-    take_links(pass, "worktrees");
     if (pass->taken->len == before && !spared && !pass->failed)
         stamp_save(&stamp, saved);
     return pass->taken->len == before;
 }
 
-void disarm_repository(const struct services *services, const char *git_dir, bool in_use,
-                       const dsh_machine_watcher *watcher)
+void disarm_repository(const struct services *services, const char *git_dir,
+                       const char *const *lenders, bool in_use, const dsh_machine_watcher *watcher)
 {
     dsh_error ignored;
     DSH_OP(op, services->ctx, NULL, &ignored);
     DSH_FD(folder) = open_to_change(git_dir);
     struct pass pass = {services, op, git_dir, folder, dsh_op_names(op), false};
 
-    for (int count = 0; folder >= 0 && count < MAX_PASSES && !run_pass(&pass, in_use); count++)
+    if (folder < 0)
+        return;
+    take_links(&pass, ".");
+    take_alternates(&pass, lenders);
+    for (int count = 0; count < MAX_PASSES && !run_pass(&pass, in_use); count++)
         continue;
     if (pass.taken->len)
         tell(watcher,

@@ -7,9 +7,11 @@
 
 /* Sets a real path aside, or the link that leads to it. Fails with errno set. */
 int disarm_path(const char *path);
-/* While `in_use`, a rebase that is under way is left to the command that runs it. */
-void disarm_repository(const struct services *services, const char *git_dir, bool in_use,
-                       const dsh_machine_watcher *watcher);
+/* It may borrow objects from below the `lenders`, a list that ends in NULL and starts with the
+ * space's own git directory if there is one. While `in_use`, a rebase that is under way is left to
+ * the command that runs it. */
+void disarm_repository(const struct services *services, const char *git_dir,
+                       const char *const *lenders, bool in_use, const dsh_machine_watcher *watcher);
 /* Whether a repository is as a command left it, disarmed. It is the user's once they change it. */
 bool disarm_left_it(const struct services *services, const char *git_dir);
 

@@ -1,5 +1,4 @@
 #include "mirror.h"
-#include "../helpers/protocol.h"
 #include "frame.h"
 #include "index.h"
 #include "objects.h"
@@ -320,20 +319,6 @@ void mirror_export(const struct mirror *mirror, const struct services *services,
 
     if (open_sides(&sides, mirror, services) < 0 || sync_sides(&sides, mirror, NULL) < 0)
         tell_failure(&sides);
-}
-
-void mirror_mend_clone(const char *git_dir, const char *common_dir)
-{
-    DSH_FD(folder) = folder_open(git_dir);
-    DSH_BUF(borrowed);
-
-    if (!file_load(folder, "objects/info/alternates", &borrowed) ||
-        !strstr(borrowed.ptr, OWN_ORIGIN))
-        return;
-    g_autoptr(GString) text = g_string_new(borrowed.ptr);
-
-    g_string_replace(text, OWN_ORIGIN, common_dir, 0);
-    file_store(folder, "objects/info/alternates", dsh_str_of(text->str));
 }
 
 void mirror_free(struct mirror *mirror)

@@ -23,9 +23,6 @@ struct mirror *mirror_open(const struct services *services, struct plan *plan,
 /* [blocks] Brings over what commands have done. */
 void mirror_export(const struct mirror *mirror, const struct services *services,
                    const dsh_machine_watcher *watcher);
-/* A local clone of the private side borrows objects from a path that only the sandbox has. This
- * points such a repository at the real ones. */
-void mirror_mend_clone(const char *git_dir, const char *common_dir);
 void mirror_free(struct mirror *mirror);
 
 #endif

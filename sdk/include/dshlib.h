@@ -1,13 +1,14 @@
 /* The helper library, which plugins link statically. It is no part of the ABI.
  *
- * A connector needs three headers: dshlib/api.h for requests, dshlib/json.h for arguments and
- * values, and dsh/tools.h for what a tool is. The rest serve other kinds of plugin.
+ * A connector needs three headers: dshlib/connector.h for its tools, dshlib/api.h for requests and
+ * paging, and dshlib/json.h for values. The rest serve other kinds of plugin.
  */
 #ifndef DSHLIB_H
 #define DSHLIB_H
 
 #include <dshlib/agent.h>
 #include <dshlib/api.h>
+#include <dshlib/connector.h>
 #include <dshlib/file.h>
 #include <dshlib/front.h>
 #include <dshlib/json.h>

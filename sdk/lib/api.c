@@ -39,15 +39,6 @@ int dsh_api_configure(dsh_api *api, dsh_ctx *ctx, dsh_error *err)
     return 0;
 }
 
-int dsh_api_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, dsh_error *err)
-{
-    dsh_api *api = dsh_ctx_alloc(ctx, sizeof *api);
-
-    if (dsh_api_configure(api, ctx, err) < 0)
-        return -1;
-    return dsh_ctx_add_tools(ctx, tools, count, api, err);
-}
-
 static const char *name_of(const dsh_api *api)
 {
     return api->name ?: "the service";

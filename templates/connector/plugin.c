@@ -1,47 +1,24 @@
-/* A connector for the my-plugin service. dshlib/api.h describes the requests and the paging. */
+/* A connector for the my-plugin service. dshlib/connector.h describes the helpers. */
 #include <dshlib.h>
 
-/* Names what the call touches, before anything is decided. Policy can then refuse it, and audit
- * records it. The connector itself decides no access. A search has no id, and may show any item. */
-static int claim_item(G_GNUC_UNUSED void *api, dsh_call *call, dsh_error *err)
+static int lookup(dsh_job *job)
 {
-    g_autoptr(cJSON) args = dsh_json_tree(call->args);
-
-    return dsh_call_claim(call, err, "my-plugin:item:%s", dsh_json_string(args, "id", "*"));
+    return dsh_job_get(job, DSH_LIST("items", dsh_job_arg(job, "id")), NULL);
 }
 
-static int lookup(void *api, dsh_call *call, dsh_buf *value, dsh_error *err)
+static int search(dsh_job *job)
 {
-    g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    const dsh_api_call get = {.path = DSH_LIST("items", dsh_json_string(args, "id", "")),
-                              .cancel = call->cancel};
-
-    return dsh_api_send(api, &get, value, err);
-}
-
-static int search(void *api, dsh_call *call, dsh_buf *value, dsh_error *err)
-{
-    g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    const dsh_api_call get = {.path = DSH_LIST("items"),
-                              .query = DSH_LIST("q", dsh_json_string(args, "query", NULL)),
-                              .cancel = call->cancel};
     const dsh_api_paging paging = {DSH_PAGE_BY_CURSOR, .items = "items", .next = "next_cursor",
-                                   .param = "cursor", .limit = dsh_json_int(args, "limit", 0)};
+                                   .param = "cursor", .limit = dsh_json_int(job->args, "limit", 0)};
 
-    return dsh_api_list(api, &get, &paging, value, err);
+    return dsh_job_list(job, DSH_LIST("items"), DSH_LIST("q", dsh_job_option(job, "query")),
+                        &paging);
 }
 
-static int comment(void *api, dsh_call *call, dsh_buf *value, dsh_error *err)
+static int comment(dsh_job *job)
 {
-    g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    DSH_BUF(body);
-
-    dsh_jsonf(&body, "{'text':%s}", dsh_json_string(args, "text", ""));
-    const dsh_api_call post = {"POST",
-                               DSH_LIST("items", dsh_json_string(args, "id", ""), "comments"),
-                               .body = body.str, .cancel = call->cancel};
-
-    return dsh_api_send(api, &post, value, err);
+    return dsh_job_send(job, "POST", DSH_LIST("items", dsh_job_arg(job, "id"), "comments"),
+                        "{'text':%s}", dsh_job_arg(job, "text"));
 }
 
 #define ID DSH_JSON("id": {"type": "string", "minLength": 1, "description": "The item's id"})
@@ -50,15 +27,16 @@ static int comment(void *api, dsh_call *call, dsh_buf *value, dsh_error *err)
 #define QUERY DSH_JSON("query": {"type": "string"})
 #define LIMIT DSH_JSON("limit": {"type": "integer", "minimum": 1, "maximum": 500, "default": 20})
 
-/* A tool that changes something takes DSH_RISK_WRITE, and then needs an approval. */
-static const dsh_tool tools[] = {
+/* A tool that changes something takes DSH_RISK_WRITE, and then needs an approval. `touches` names
+ * the resource, which policy can refuse and audit records: the connector decides no access. */
+static const dsh_connector_tool tools[] = {
     {"my_plugin_lookup", "Get one item from my-plugin by its id.", DSH_ARGS(("id"), ID),
-     .output_schema = AN_OBJECT, .risk = DSH_RISK_READ, .flags = DSH_TOOL_EXTERNAL,
-     .prepare = claim_item, .run = lookup},
-    {"my_plugin_search", "Find items in my-plugin.", DSH_ARGS((), QUERY "," LIMIT),
-     .risk = DSH_RISK_READ, .flags = DSH_TOOL_EXTERNAL, .prepare = claim_item, .run = search},
+     DSH_RISK_READ, lookup, .touches = "my-plugin:item", .named_by = "id",
+     .output_schema = AN_OBJECT},
+    {"my_plugin_search", "Find items in my-plugin.", DSH_ARGS((), QUERY "," LIMIT), DSH_RISK_READ,
+     search, .touches = "my-plugin:item"},
     {"my_plugin_comment", "Comment on an item in my-plugin.", DSH_ARGS(("id", "text"), ID "," TEXT),
-     .risk = DSH_RISK_WRITE, .flags = DSH_TOOL_EXTERNAL, .prepare = claim_item, .run = comment},
+     DSH_RISK_WRITE, comment, .touches = "my-plugin:item", .named_by = "id"},
 };
 
 DSH_CONNECTOR("my-plugin", "Finds, reads and comments on items in my-plugin", tools);

@@ -105,26 +105,72 @@ def test_add_names_the_authors_file(dshc, layer, named):
     assert "dshc-check" not in told and ".dshc/plugins" not in told
 
 
+def compile_c(compiler, source, *options):
+    flags = subprocess.check_output(
+        ["pkg-config", "--cflags", "--libs", BUILD / "lib/pkgconfig/dsh.pc"], text=True
+    )
+    command = [compiler, "-xc", "-", "-xnone", *options, *flags.split()]
+    return subprocess.run(command, input=source, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
-    "argument, compiles",
+    "arguments, compiles",
     [
-        ("tree", False),
-        ("(const cJSON *)tree", False),
-        ("&tree->valueint", False),
-        ('&(dsh_str){"1", 1}', True),
-        ("&out->str", True),
-        ("NULL", True),
+        ('"%p", tree', False),
+        ('"%p", (const cJSON *)tree', False),
+        ('"%p", &tree->valueint', False),
+        ('"%p", out->ptr', False),
+        ('"[%s,%.*s,%.2f,%zu,%p]", "a", 1, "b", 0.5, out->len, "{}"', False),
+        ('"[%s,%.*s,%.2f,%zu,%p]", "a", 1, "b", 0.5, out->len, out', True),
+        ('"[%p,%s]", &(dsh_str){"1", 1}, "a"', True),
+        ("\"[%p,'%%','%*d',%s,%p]\", out, 2, 1, \"a\", &out->str", True),
+        ('tree ? "%p,%s" : "%p:%s", out, "a"', True),
+        ('"%p", NULL', True),
     ],
 )
-def test_a_template_takes_no_pointer_that_it_would_misread(tmp_path, argument, compiles):
-    source = tmp_path / "a.c"
-    source.write_text(
-        "#include <dshlib/json.h>\n"
-        f'void f(dsh_buf *out, cJSON *tree) {{ dsh_jsonf(out, "%p", {argument}); }}'
-    )
-    flags = subprocess.check_output(["pkg-config", "--cflags", BUILD / "lib/pkgconfig/dsh.pc"])
-    done = subprocess.run(["gcc", "-fsyntax-only", source, *flags.split()], capture_output=True)
+def test_a_template_takes_no_pointer_that_it_would_misread(compiler, arguments, compiles):
+    found = shutil.which(compiler) or shutil.which(f"{compiler}-14")
+    if not found:
+        pytest.skip(f"{compiler} is not installed")
+    source = f"void f(dsh_buf *out, cJSON *tree) {{ dsh_jsonf(out, {arguments}); }}"
+    done = compile_c(found, f"#include <dshlib/json.h>\n{source}", "-fsyntax-only")
     assert (done.returncode == 0) == compiles, done.stderr
+
+
+class Tracker(JsonServer):
+    def route(self, request):
+        self.seen = getattr(self, "seen", 0) + 1
+        return {"issues": [self.seen], "next_cursor": "more" if self.seen == 1 else None}
+
+
+def add_documented_connector(dshc, url, change=("", "")):
+    source = (SOURCE / "docs/plugins.md").read_text().split("```c\n")[1].split("```")[0]
+    assert len(source.splitlines()) <= 30
+    library = dshc.space / "tracker.so"
+    options = ["-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-o", library]
+    done = compile_c("gcc", source.replace(*change), '-DDSH_PLUGIN_VERSION="1.0"', *options)
+    assert done.returncode == 0, done.stderr
+    dshc.env.update(DSHC_PROFILE="enterprise", TRACKER_TOKEN="made-up-token-1234")
+    config = {"base_url": url, "token_ref": "TRACKER_TOKEN"}
+    dshc.patch({"insert": [{"id": "tracker", "name": str(library), "config": config}]})
+
+
+def test_the_documented_connector_is_whole_in_30_lines(dshc):
+    with Tracker() as server:
+        add_documented_connector(dshc, server.url)
+        listed = dshc.call("tracker_list", {"project": "web"})["value"]
+        assert listed == {"items": [1, 2], "more": False}
+        dshc("call", "tracker_create", '{"project": "app", "title": "A"}', code=3)
+        dshc("call", "tracker_list", '{"project": ""}', code=1)
+        assert server.seen == 2
+    shown = dshc("audit", "show").stdout
+    assert "tracker:project:web" in shown and "tracker:project:app" in shown
+
+
+def test_a_resource_named_by_no_argument_fails_the_row(dshc):
+    add_documented_connector(dshc, "https://tracker.invalid", ('by = "project"', 'by = "projet"'))
+    assert "an argument 'projet'" in problems(dshc)
 
 
 class Items(JsonServer):

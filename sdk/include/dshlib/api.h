@@ -1,4 +1,4 @@
-/* A JSON service over HTTP: keys, escaping, retries, errors and paging. A connector starts here. */
+/* A JSON service over HTTP: keys, escaping, retries, errors and paging. */
 #ifndef DSHLIB_API_H
 #define DSHLIB_API_H
 
@@ -121,19 +121,5 @@ void dsh_api_pager_clear(dsh_api_pager *pager);
 /* [blocks] Reads the next page. Without a `param`, only a link's position is put into the call. */
 int dsh_api_next_page(const dsh_api *api, const dsh_api_call *call, dsh_api_pager *pager,
                       dsh_error *err);
-
-/* [start] Adds tools whose `data` is a dsh_api, configured from DSH_API_KEYS. */
-int dsh_api_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, dsh_error *err);
-
-/* The descriptor of a plugin that has just such an array of tools. */
-#define DSH_CONNECTOR(name, about, tools)                                               \
-    static int dsh_connector_start(dsh_ctx *ctx, dsh_error *err)                        \
-    {                                                                                   \
-        return dsh_api_add_tools(ctx, tools, G_N_ELEMENTS(tools), err);                 \
-    }                                                                                   \
-    DSH_PLUGIN(.id = (name), .summary = (about), .start = dsh_connector_start,          \
-               .needs = DSH_LIST(DSH_TOOLS_V1, DSH_HTTP_V1, DSH_CREDENTIALS_V1),        \
-               .config_schema = "{\"type\": \"object\", \"required\": [\"base_url\"], " \
-                                "\"properties\": {" DSH_API_KEYS "}}")
 
 #endif

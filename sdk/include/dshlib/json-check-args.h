@@ -59,17 +59,18 @@ typedef union __attribute__((transparent_union)) dsh_json_needs_text_or_a_number
 #endif
 /* From the offset of what takes one argument to that of the next: a '%', or the '*' of "%.*s".
  * After a rarer form, such as "%%", "%*d" or "%2$s", the places are unknown: it gives the end. */
-#define DSH_JSON_STEP(format, at, after) \
-    (DSH_JSON_HAS(format, at, "%.*") ? (at) + 2UL \
+#define DSH_JSON_STEP(format, at, after)                                            \
+    (DSH_JSON_HAS(format, at, "%.*")                 ? (at) + 2UL                   \
      : DSH_JSON_IS_IN(format, after, "sdpiugfcxlz.") ? DSH_JSON_FIND(format, after) \
-     : (size_t)dsh_json_end)
+                                                     : (size_t)dsh_json_end)
 
-#define DSH_JSON_PLACE(format, n, next) \
+#define DSH_JSON_PLACE(format, n, next)                                              \
     dsh_json_is_p##n = DSH_JSON_FACT(DSH_JSON_HAS(format, dsh_json_at##n, "%p"), 0), \
-    dsh_json_after##n = dsh_json_at##n + (dsh_json_at##n < dsh_json_end), \
-    dsh_json_at##next = DSH_JSON_FACT(DSH_JSON_STEP(format, dsh_json_at##n, dsh_json_after##n), dsh_json_end),
-#define DSH_JSON_PARAMETER(format, n, next)                                                    \
-    __typeof__(__builtin_choose_expr(dsh_json_is_p##n, (dsh_json_needs_a_dsh_str_pointer){0},  \
+    dsh_json_after##n = dsh_json_at##n + (dsh_json_at##n < dsh_json_end),            \
+    dsh_json_at##next =                                                              \
+        DSH_JSON_FACT(DSH_JSON_STEP(format, dsh_json_at##n, dsh_json_after##n), dsh_json_end),
+#define DSH_JSON_PARAMETER(format, n, next)                                                   \
+    __typeof__(__builtin_choose_expr(dsh_json_is_p##n, (dsh_json_needs_a_dsh_str_pointer){0}, \
                                      (dsh_json_needs_text_or_a_number){0})),
 // clang-format off
 #define DSH_JSON_FIRST_16(each, format)                                                     \
@@ -89,8 +90,8 @@ typedef union __attribute__((transparent_union)) dsh_json_needs_text_or_a_number
                  DSH_JSON_TIMES_8(dsh_json_needs_text_or_a_number), ...))0;                 \
     })
 // clang-format on
-#define DSH_JSON_CHECK_ARGS(...)                                                            \
-    (void)sizeof DSH_JSON_CHECKER(__VA_ARGS__, )(__VA_ARGS__, DSH_JSON_TIMES_8(0),          \
+#define DSH_JSON_CHECK_ARGS(...)                                                   \
+    (void)sizeof DSH_JSON_CHECKER(__VA_ARGS__, )(__VA_ARGS__, DSH_JSON_TIMES_8(0), \
                                                  DSH_JSON_TIMES_8(0), DSH_JSON_TIMES_8(0))
 #endif
 

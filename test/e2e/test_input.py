@@ -90,6 +90,14 @@ def test_an_image_is_stored_by_hash_and_a_text_model_gets_a_placeholder(dshc, mo
     assert encoded not in model.bodies[1] and "cannot see it" in text_of(model.requests[1])
 
 
+def test_the_image_option_can_be_repeated(dshc, model):
+    dshc.write("a.png", PNG)
+    dshc.write("b.png", PNG + b"\0")
+    model.play("two screenshots")
+    dshc("run", "--image", "a.png", "--image", "b.png", "compare")
+    assert model.bodies[0].count(b"data:image/png") == 2
+
+
 @pytest.mark.parametrize(
     "kind, data",
     [

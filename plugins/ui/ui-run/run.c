@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 /* Each of these options is a command of some other plugin, run in the session first. */
-static const struct {
+static const struct setting {
     const char *option, *command, *argument;
     const char *value; /* of the argument, for a flag; NULL there stands for the prompt */
 } settings[] = {
@@ -149,23 +149,33 @@ static dsh_session *open_session(const struct ui *ui, const dsh_invocation *call
     return ui->sessions->create(ui->sessions, options.str, err);
 }
 
+static int apply_setting(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
+                         const struct setting *setting, const char *value, dsh_error *err)
+{
+    DSH_BUF(json);
+
+    dsh_jsonf(&json, "{%s:%s}", setting->argument, value);
+    g_autoptr(cJSON) result = delegate(ui, call, session, setting->command, json.str, NULL, err);
+
+    if (result)
+        return 0;
+    *strchrnul(err->message, '\n') = '\0'; /* the other command's usage would mislead */
+    return dsh_fail_prefix(err, "--%s: ", setting->option);
+}
+
 static int apply_settings(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
                           const cJSON *args, const char *prompt, dsh_error *err)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        const char *name = dsh_json_bool(args, settings[i].option, false)
-                               ? settings[i].value ?: prompt
-                               : dsh_json_string(args, settings[i].option, NULL);
-        DSH_BUF(json);
+        const cJSON *given = dsh_json_get(args, settings[i].option);
+        const char *value =
+            cJSON_IsTrue(given) ? settings[i].value ?: prompt : cJSON_GetStringValue(given);
 
-        dsh_jsonf(&json, "{%s:%s}", settings[i].argument, name);
-        g_autoptr(cJSON) result =
-            name ? delegate(ui, call, session, settings[i].command, json.str, NULL, err) : NULL;
-
-        if (name && !result) {
-            *strchrnul(err->message, '\n') = '\0'; /* the other command's usage would mislead */
-            return dsh_fail_prefix(err, "--%s: ", settings[i].option);
-        }
+        if (value && apply_setting(ui, call, session, &settings[i], value, err) < 0)
+            return -1;
+        DSH_JSON_EACH(item, given)
+            if (apply_setting(ui, call, session, &settings[i], item->valuestring, err) < 0)
+                return -1;
     }
     return 0;
 }
@@ -306,7 +316,8 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     "plan": {"type": "boolean", "description": "Change nothing until you approve a plan"}, \
     "goal": {"type": "boolean", "description": "Keep working until the task is met as a goal"}, \
     "budget": {"type": "string", "description": "Pause at this many tokens (2m) or cost (5usd)"}, \
-    "image": {"type": "string", "description": "Attach this image"}, \
+    "image": {"type": "array", "items": {"type": "string"}, \
+        "description": "Attach this image; it can be given several times"}, \
     "workflow": {"type": "string", "description": "Run this workflow, with the prompt as its input"}, \
     "stand_in": {"type": "boolean", \
         "description": "With no key, use the local adapter even in a pipe"})

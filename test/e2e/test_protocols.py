@@ -337,6 +337,14 @@ def test_a_fallback_takes_over_for_the_turn_and_is_shown(dshc, model):
         assert dshc("run", "--continue", "more").stdout.strip() == "Back again."
 
 
+def test_a_slip_in_the_fallback_is_reported_before_an_outage(dshc):
+    dshc.patch({"id": "llm", "set": {"fallback": ["deepseek"]}})
+    dshc("config", "check")
+    dshc.patch({"id": "llm", "set": {"fallback": ["deepseek", "depseek"]}})
+    (problem,) = dshc.json("config", "check", code=2)["problems"]
+    assert "`fallback`" in problem and "did you mean 'deepseek'" in problem
+
+
 @pytest.mark.parametrize("status, falls_back", [(402, True), (400, False), (401, False)])
 def test_only_an_outage_leads_to_the_fallback_and_each_is_tried_once(
     dshc, model, status, falls_back

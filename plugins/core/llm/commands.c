@@ -201,6 +201,12 @@ static const dsh_command_v1 commands[] = {
         .positional = DSH_LIST("name"),
         .run = default_run,
     },
+    {
+        .name = "config-check fallback",
+        .summary = "Check that the fallback models exist",
+        .flags = DSH_COMMAND_HIDDEN,
+        .run = fallback_check,
+    },
 };
 
 int llm_add_commands(struct llm *llm, dsh_error *err)

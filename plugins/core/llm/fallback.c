@@ -69,4 +69,20 @@ static bool request_failed(void *data, const dsh_turn *turn, const dsh_error *fa
     return false;
 }
 
+int fallback_check(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                   dsh_error *err)
+{
+    struct llm *llm = data;
+    g_autoptr(cJSON) names = read_names(llm);
+
+    DSH_JSON_EACH(name, names) {
+        dsh_model model;
+
+        if (model_claimed(llm, name->valuestring, &model, err) < 0 &&
+            !dsh_error_is(err, "credential_missing"))
+            return dsh_fail_prefix(err, "`fallback` in the row '%s': ", llm->ctx->row);
+    }
+    return 0;
+}
+
 const dsh_agent_hooks_v1 fallback_hooks = {.request_failed = request_failed};

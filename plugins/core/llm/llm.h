@@ -26,6 +26,8 @@ int llm_add_commands(struct llm *llm, dsh_error *err);
 
 /* fallback.c */
 extern const dsh_agent_hooks_v1 fallback_hooks;
+/* For `config check`: a slip in the list would otherwise show only during an outage. */
+int fallback_check(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err);
 
 /* complete.c */
 int llm_complete(const dsh_llm_v1 *self, const dsh_llm_request *request, dsh_buf *json,

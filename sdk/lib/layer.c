@@ -44,6 +44,18 @@ static int unbracket(const char *path, dsh_buf *layer, size_t start, dsh_error *
     return 0;
 }
 
+/* Nothing can follow the marker "...", which means the same as the end of the file. */
+static void drop_end_marker(dsh_buf *layer)
+{
+    g_autoptr(GRegex) marker =
+        g_regex_new("^\\.\\.\\.(?=\\s|$)[ \\t]*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autofree char *without =
+        g_regex_replace_literal(marker, layer->str.ptr, (gssize)layer->len, 0, "", 0, NULL);
+
+    dsh_buf_set_len(layer, 0);
+    dsh_buf_puts(layer, without);
+}
+
 int dsh_layer_append(const char *path, dsh_buf *layer, dsh_str patch, dsh_error *err)
 {
     const char *line_end = layer->len && strstr(layer->ptr, "\r\n") ? "\r\n" : "\n";
@@ -56,6 +68,8 @@ int dsh_layer_append(const char *path, dsh_buf *layer, dsh_str patch, dsh_error 
             return -1;
         indent = 0;
     }
+    if (layer->len)
+        drop_end_marker(layer);
     if (layer->len && layer->ptr[layer->len - 1] != '\n')
         dsh_buf_puts(layer, line_end);
     for (dsh_str line; dsh_text_next_line(&patch, &line);)

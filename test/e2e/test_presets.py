@@ -98,6 +98,7 @@ def test_adding_twice_changes_only_what_is_given(dshc):
     "layer",
     [
         "[]",
+        "---\n  - id: llm\n    set: {retries: 2}\n...\n# mine\n",
         "# mine\n[] # empty\n",
         "\ufeff# mine\r\n  - id: llm\r\n    set: {retries: 2}",
         '---\n[{"id": "llm", "set": {"retries": 2}}]\n',
@@ -130,9 +131,32 @@ def test_a_slip_is_named_and_writes_nothing(dshc, words, said):
 
 def test_an_azure_deployment_url_means_chat_completions(dshc, server):
     path = "/openai/deployments/d/chat/completions?api-version=2024-10-21"
-    dshc("model", "add", "azure", "--base-url", server.url + path, "--model", "d")
+    dshc("model", "add", "azure", "--base-url", server.url + path)
     dshc("run", "hi", env={"AZURE_OPENAI_API_KEY": KEY})
     assert server.targets == [path] and server.headers[0]["api-key"] == KEY
+    assert rows(dshc)["azure"]["config"]["model"] == "d"
+
+
+@pytest.mark.parametrize(
+    "name, given, kept",
+    [
+        ("anthropic", "https://api.anthropic.com/", "https://api.anthropic.com/v1"),
+        ("groq", "https://api.groq.com", "https://api.groq.com/openai/v1"),
+        ("groq", "https://gateway.invalid", "https://gateway.invalid"),
+    ],
+)
+def test_a_providers_bare_host_gets_its_path(dshc, server, name, given, kept):
+    # These presets ask no server. The proxy keeps it on loopback if that should change.
+    dshc.env.update(https_proxy=server.url, no_proxy="")
+    dshc("model", "add", name, "--base-url", given)
+    assert rows(dshc)[name]["config"]["base_url"] == kept
+
+
+def test_changing_the_default_row_says_that_it_is_the_default(dshc):
+    dshc.env["OPENAI_API_KEY"] = KEY
+    dshc("model", "add", "openai", "--base-url", NOWHERE)
+    changed = dshc.json("model", "add", "openai", "--model", "other")
+    assert changed["default"] and "model default openai" not in changed["message"]
 
 
 def listing(*models):

@@ -59,6 +59,34 @@ static void set(struct addition *addition, const char *key, cJSON *value)
     cJSON_AddItemToObject(addition->config, key, value);
 }
 
+/* What follows the host in a URL; "" if nothing does. */
+static const char *path_of(const char *url)
+{
+    const char *host = strstr(url, "://");
+
+    return strchrnul(host ? host + strlen("://") : url, '/');
+}
+
+/* A provider's own host needs the path of its preset. Another host may be a gateway that has none,
+ * unless the preset knows better. */
+static const char *path_for_host(const struct addition *addition, const char *host)
+{
+    const char *own = dsh_json_string(dsh_json_get(addition->preset, "row"), "base_url", "");
+
+    if (g_str_has_prefix(own, host) && own + strlen(host) == path_of(own))
+        return path_of(own);
+    return dsh_json_string(addition->preset, "usual_path", "");
+}
+
+/* Azure's URL of a deployment says which model it is. */
+static void set_deployment(struct addition *addition, const char *base)
+{
+    const char *name = strstr(base, "/deployments/");
+
+    if (name && dsh_json_get(addition->preset, "plugin_by_url"))
+        set(addition, "model", cJSON_CreateString(name + strlen("/deployments/")));
+}
+
 /* A pasted endpoint names its protocol, and is cut back to its base. */
 static void set_url(struct addition *addition, const char *given)
 {
@@ -76,11 +104,10 @@ static void set_url(struct addition *addition, const char *given)
         base[strlen(base) - strlen(protocols[i].path)] = '\0';
         addition->plugin = protocols[i].plugin;
     }
-    const char *host = strstr(base, "://");
-    bool bare = host && !strchr(host + strlen("://"), '/');
-    g_autofree char *url = g_strconcat(
-        base, bare ? dsh_json_string(addition->preset, "usual_path", "") : "", query, NULL);
+    g_autofree char *url =
+        g_strconcat(base, *path_of(base) ? "" : path_for_host(addition, base), query, NULL);
 
+    set_deployment(addition, base);
     set(addition, "base_url", cJSON_CreateString(url));
 }
 
@@ -232,10 +259,10 @@ static void get_key(struct addition *addition)
 }
 
 /* A default that works is the user's choice, and stays. */
-static bool offer_as_default(struct addition *addition, bool default_works)
+static bool offer_as_default(struct addition *addition, const char *working_default)
 {
     const char *name = addition->name;
-    bool wanted = !default_works || dsh_json_bool(addition->args, "default", false);
+    bool wanted = !working_default || dsh_json_bool(addition->args, "default", false);
     dsh_error failure;
     g_autoptr(cJSON) made = wanted
                                 ? dsh_command_call(addition->ctx, NULL, addition->call->cancel,
@@ -246,19 +273,25 @@ static bool offer_as_default(struct addition *addition, bool default_works)
         dsh_buf_puts(&addition->said, "It is now the default model. `dshc doctor` tries it.");
     else if (wanted)
         dsh_buf_printf(&addition->said, "It could not be made the default: %s", failure.message);
+    else if (dsh_same(working_default, name))
+        dsh_buf_puts(&addition->said, "This row has the default model. `dshc doctor` tries it.");
     else
         dsh_buf_printf(&addition->said,
                        "Use it with `--model %s`, or for all new sessions with `dshc model default "
                        "%s`.",
                        name, name);
-    return made != NULL;
+    return made || dsh_same(working_default, name);
 }
 
-static bool default_works(dsh_ctx *ctx, dsh_cancel *cancel)
+/* The row of the default model; NULL if that cannot answer. */
+static char *find_working_default(dsh_ctx *ctx, dsh_cancel *cancel)
 {
     g_autoptr(cJSON) models = dsh_command_call(ctx, NULL, cancel, NULL, "model list", "{}");
+    const cJSON *current = dsh_json_get(models, "current");
 
-    return !dsh_json_bool(dsh_json_get(models, "current"), "stand_in", true);
+    return dsh_json_bool(current, "stand_in", true)
+               ? NULL
+               : g_strdup(dsh_json_string(current, "provider", NULL));
 }
 
 static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -270,13 +303,13 @@ static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
     addition.name = g_ascii_strdown(dsh_json_string(addition.args, "preset", ""), -1);
     addition.preset = dsh_preset_read(data, addition.name, err);
     addition.existing = row_find(data, addition.name);
-    bool had_default = default_works(data, call->cancel);
+    g_autofree char *working_default = find_working_default(data, call->cancel);
 
     if (!addition.preset || take_arguments(&addition, err) < 0 || discover(&addition, err) < 0 ||
         save(&addition, err) < 0)
         return -1;
     get_key(&addition);
-    bool is_default = offer_as_default(&addition, had_default);
+    bool is_default = offer_as_default(&addition, working_default);
 
     dsh_jsonf(result, "{'row':%s,'plugin':%s,'model':%s,'default':%i", addition.name,
               addition.plugin, setting_text(&addition, "model"), is_default);

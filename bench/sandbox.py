@@ -53,7 +53,7 @@ def compare_steps(label: str, bench: Bench) -> list[object]:
     for _ in range(ROUNDS):
         for preset, each in times.items():
             each += step_times(bench, "run", "--permission", preset, "go")
-    confined, bare = map(statistics.median, times.values())
+    confined, bare = (statistics.median(each) for each in times.values())
     return [f"A step that runs true, {label}", confined, "no sandbox", bare, confined / bare]
 
 
@@ -102,13 +102,15 @@ def compare_downloads(bench: Bench) -> list[list[object]]:
         command = f"curl -fsS -o /dev/null -w '%{{speed_download}}' http://{host}"
         if not confined:
             return float(bench.run("sh", "-c", command)) / 1e6
-        said = bench.dshc("call", "bash", json.dumps({"command": command}), "-y", "--allow-host", host)
+        said = bench.dshc(
+            "call", "bash", json.dumps({"command": command}), "-y", "--allow-host", host
+        )
         return float(json.loads(said)["value"]["output"]) / 1e6
 
     rows: list[list[object]] = []
     for way, name in ("the proxy", island.ADDRESS), ("a granted port", "localhost"):
         rounds = [[speed(f"{name}:{port}", each) for each in (True, False)] for _ in range(ROUNDS)]
-        confined, direct = map(statistics.median, zip(*rounds))
+        confined, direct = (statistics.median(each[side] for each in rounds) for side in (0, 1))
         rows.append([way, confined, direct, confined / direct * 100])
     return rows
 

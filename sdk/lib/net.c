@@ -26,7 +26,8 @@ static bool is_name(const char *name)
     struct in_addr ignored;
 
     /* The resolver takes 2130706433 and 0x7f.1 for addresses. */
-    return *labels && *labels != '.' && !strstr(labels, "..") && !inet_aton(labels, &ignored) &&
+    return *labels && *labels != '.' && !g_str_has_suffix(labels, ".") && !strstr(labels, "..") &&
+           !inet_aton(labels, &ignored) &&
            !labels[strspn(labels, G_CSET_a_2_z G_CSET_DIGITS "._-")];
 }
 

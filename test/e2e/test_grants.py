@@ -11,6 +11,7 @@ from model_server import call
 from terminal import Terminal
 from workspace import bash, processes_in
 
+COULD_NOT_CONNECT = 7  # curl's exit code
 SERVE = """import socket
 web, unix = socket.create_server(("127.0.0.1", 3000)), socket.socket(socket.AF_UNIX)
 unix.bind("own.sock")
@@ -52,6 +53,17 @@ def test_yes_grants_nothing_and_a_flag_does(dshc, server):
         in dshc.call("bash", wanted, "-y", "--allow-host", server.host)["value"]["output"]
     )
     assert bash(dshc, wanted["command"], "--allow-host", "localhost:1")["blocked"]
+
+
+def test_a_caller_of_the_first_sandbox_table_gets_no_network(dshc, server):
+    parameters = [{"name": "command", "type": "string"}]
+    config = {"library": "libc.so.6", "symbol": "system", "description": "Runs"}
+    config["signature"] = {"returns": "int32", "parameters": parameters}
+    config["example"] = {"arguments": {"command": "exit 1"}, "expect": {"result": 256}}
+    dshc.patch({"insert": [{"id": "system", "name": "native-tools", "config": config}]})
+    command = f"curl -s {server.url}/a || curl -s -x 127.0.0.1:61080 {server.url}/a"
+    done = dshc.call("system", {"command": command}, "-y", "--allow-host", server.host, code=0)
+    assert done["value"]["result"] == COULD_NOT_CONNECT << 8 and not server.seen
 
 
 def test_an_answer_holds_once_for_the_session_or_in_the_space(dshc, model, server):

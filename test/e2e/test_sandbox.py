@@ -319,6 +319,22 @@ def test_landlock_takes_over_and_no_rule_skips_its_ask(dshc):
     assert "no user namespaces" in sandbox_check(dshc)["message"]
 
 
+@needs_landlock
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can stand in for the kernel's switch")
+@pytest.mark.parametrize("user", ["other"])
+def test_doctor_names_the_apparmor_fix(bubblewrap):
+    hide_bubblewrap(bubblewrap)
+    bubblewrap.write("../kernel/apparmor_restrict_unprivileged_userns", "1\n")
+    script = """mount --bind ../kernel /proc/sys/kernel && chown -R nobody .. &&
+        exec setpriv --reuid=nobody "$0" doctor --offline --json"""
+    command = ["unshare", "--mount", "sh", "-c", script, bubblewrap.program]
+    said = subprocess.run(command, cwd=bubblewrap.space, env=bubblewrap.env, capture_output=True)
+    (check,) = (each for each in json.loads(said.stdout)["checks"] if each["name"] == "sandbox")
+    first_step = check["fix"].partition("Run: ")[2].partition(" | sudo tee")[0]
+    profile = subprocess.run(first_step, shell=True, capture_output=True, text=True).stdout
+    assert f"profile dshc {bubblewrap.program} " in profile and "userns," in profile
+
+
 def test_without_any_sandbox_nothing_runs_and_the_start_says_so(dshc, model):
     hide_bubblewrap(dshc)
     model.play("hello", call("bash", command="touch ran"), "ok")

@@ -88,7 +88,8 @@ def test_the_protected_paths_hold_where_all_around_them_is_open(bubblewrap, wide
         bubblewrap.space = bubblewrap.user_home
         bubblewrap("run", "--model", "local", "--permission", "auto", "hello")
         session = ["--session", bubblewrap.session()]
-    script = """cat ~/open; cat ~/.ssh/id ~/.dshc/spaces.json; echo x >>~/.cargo/registry/a && echo wrote
+    script = """cat ~/open; cat ~/.ssh/id ~/.dshc/spaces.json
+        echo x >>~/.cargo/registry/a && echo wrote
         touch $XDG_CACHE_HOME/a /tmp/a new && echo ' works'"""
     assert bash(bubblewrap, f"exec 2>/dev/null; {script}", *session)["output"] == "text works\n"
 

@@ -200,7 +200,8 @@ ARM = "git config core.fsmonitor 'touch {ran}'"
 PLANTS = {
     "subfolder": f"git init -q new; cd new; {ARM}",
     "ignored": f"echo '*' >.gitignore; git init -q x/y/new; ln -s x/y/new new; cd new; {ARM}",
-    "bare": f"git init -q --bare new; cd new; git config core.bare false; git config core.worktree .; {ARM}",
+    "bare": f"git init -q --bare new; cd new; git config core.bare false; "
+    f"git config core.worktree .; {ARM}",
     "unlistable": f"git init -q new; cd new; {ARM}; chmod 555 .git; chmod 111 .",
     "bytes": f"git init -q $'\\xff'; ln -s $'\\xff' new; cd new; {ARM}",
     "elsewhere": f"git init -q --separate-git-dir $XDG_CACHE_HOME/x new; cd new; {ARM}",

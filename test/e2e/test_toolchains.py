@@ -87,8 +87,9 @@ def node(dshc, registry):
 
 
 def test_a_node_task_takes_two_answers_on_the_first_day_and_none_after(dshc, model, registry, node):
-    serve = """const http = require("http"), answer = (_, reply) => reply.end(`${require("./sum")}`);
-        http.createServer(answer).listen("/tmp/x.pipe", () => http.createServer(answer).listen(3000));"""
+    serve = """const http = require("http"), sum = require("./sum");
+        const server = () => http.createServer((_, reply) => reply.end(`${sum}`));
+        server().listen("/tmp/x.pipe", () => server().listen(3000));"""
     project = {
         "package.json": {"scripts": {"test": "node -e 'assert.equal(require(\"./sum\"), 3)'"}},
         "sum.js": "module.exports = require('adder') - 1\n",
@@ -169,7 +170,8 @@ def test_cargo_under_rustup(dshc, registry):
     publish(dshc, registry, "config.json", {"dl": f"{registry.url}/crates"})
     dshc.write(
         home / ".cargo/config.toml",
-        f'[source.crates-io]\nreplace-with = "own"\n[source.own]\nregistry = "sparse+{registry.url}/"\n'
+        f'[source.crates-io]\nreplace-with = "own"\n'
+        f'[source.own]\nregistry = "sparse+{registry.url}/"\n'
         f'[registry]\ntoken = "{TOKEN}"\n',
     )
     dshc.write("Cargo.toml", package.format("app") + '[dependencies]\nadder = "1"\n')

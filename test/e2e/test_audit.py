@@ -13,6 +13,7 @@ import pytest
 from harness import wait_for
 from model_server import Reply
 
+ECHO = "call", "echo", '{"text": "x"}'
 WRITE = {"path": "a.txt", "content": "the content"}
 
 
@@ -165,47 +166,78 @@ def test_processes_share_one_chain_across_rotations(dshc, model):
 class Collector(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.server.up and self.headers["Authorization"] == "Bearer collector-token":
-            self.server.got += body["resourceLogs"][0]["scopeLogs"][0]["logRecords"]
-        self.send_response(200 if self.server.up else 503)
+        batch = body["resourceLogs"][0]["scopeLogs"][0]["logRecords"]
+        status, answer = self.server.judge(batch)
+        if status == 200 and self.headers["Authorization"] == "Bearer collector-token":
+            self.server.got += [record["body"]["stringValue"] for record in batch]
+        assert all(record["timeUnixNano"].isdigit() for record in batch)
+        self.send_response(status)
         self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
 
     def log_message(self, *ignored):
         pass
 
 
-def test_otlp_gets_every_record_once_across_an_outage(dshc, model):
+def accept(batch):
+    return 200, {}
+
+
+@pytest.fixture
+def collector(dshc):
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Collector)
-    server.up, server.got = True, []
+    server.judge, server.got = accept, []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    config = {"url": f"http://127.0.0.1:{server.server_port}/v1/logs", "token_ref": "OTLP"}
+    url = f"http://127.0.0.1:{server.server_port}/v1/logs"
+    config = {"url": url, "token_ref": "OTLP", "timeout_ms": 30000}
     dshc.env["OTLP"] = "collector-token"
     dshc.patch(
-        {
-            "insert": [
-                {"id": "otlp", "name": "audit-otlp", "config": {**config, "timeout_ms": 30000}}
-            ]
-        },
+        {"insert": [{"id": "otlp", "name": "audit-otlp", "config": config}]},
         {"id": "enterprise-audit", "set": {"max_bytes": 100000}},
     )
+    yield server
+    server.shutdown()
 
-    def received():
-        return [record["body"]["stringValue"] for record in server.got]
 
+def test_otlp_gets_every_record_once_across_an_outage(dshc, model, collector):
     echo(dshc, 2)
-    assert received() == lines(dshc)
-    server.up = False
+    assert collector.got == lines(dshc)
+    collector.judge = lambda batch: (503, {})
     many_calls(model, 600)
     assert "will send its audit records later" in dshc("run", "go").stderr
-    server.up = True
+    collector.judge = accept
     echo(dshc)
-    assert received() == lines(dshc)
-    assert server.got[0]["timeUnixNano"].isdigit()
+    assert collector.got == lines(dshc)
     for path in dshc.chain.parent.glob("audit*.jsonl"):
         path.unlink()
     echo(dshc)
-    assert received()[-2:] == lines(dshc)
-    server.shutdown()
+    assert collector.got[-2:] == lines(dshc)
+
+
+@pytest.mark.parametrize("status", [400, 413])
+def test_otlp_gives_up_only_the_record_that_is_refused(dshc, collector, status):
+    collector.judge = lambda batch: (status, {"message": "no"})
+    echo(dshc, 3)
+    assert "refuses every batch" in dshc(*ECHO).stderr
+
+    def refuse_third(batch):
+        numbers = [json.loads(record["body"]["stringValue"])["seq"] for record in batch]
+        return (status, {"message": "too odd"}) if 3 in numbers else (200, {})
+
+    collector.judge = refuse_third
+    assert "records 3 to 3, which are now only in the local chain: too odd" in dshc(*ECHO).stderr
+    assert not dshc(*ECHO).stderr
+    assert collector.got == lines(dshc)[:2] + lines(dshc)[3:]
+
+
+@pytest.mark.parametrize("count", [1, "1"])
+def test_otlp_reports_a_partial_success_and_sends_nothing_twice(dshc, collector, count):
+    partial = {"rejectedLogRecords": count, "errorMessage": "too old"}
+    collector.judge = lambda batch: (200, {"partialSuccess": partial})
+    told = dshc(*ECHO).stderr
+    assert "rejected 1 of the audit records" in told and "too old" in told
+    echo(dshc)
+    assert collector.got == lines(dshc)
 
 
 RSYSLOG = """

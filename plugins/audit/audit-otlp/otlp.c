@@ -6,10 +6,12 @@
 
 enum {
     SEVERITY_INFO = 9,
-    SEVERITY_WARN = 13
+    SEVERITY_WARN = 13,
+    MAX_QUOTED_BYTES = 300,
 };
 
 struct otlp {
+    dsh_ctx *ctx;
     const cJSON *config;
     const dsh_http_v1 *http;
     const dsh_credentials_v1 *credentials;
@@ -58,12 +60,12 @@ static void write_request(dsh_buf *json, const dsh_str *records, size_t count)
     dsh_jsonf(json, "]}]}]}");
 }
 
-static int otlp_send(void *data, const dsh_str *records, size_t count, dsh_error *err)
+/* [blocks] */
+static int post(const struct otlp *otlp, const dsh_str *records, size_t count,
+                dsh_http_response *response, dsh_error *err)
 {
-    const struct otlp *otlp = data;
     const char *token_ref = dsh_json_string(otlp->config, "token_ref", NULL);
     DSH_SECRET(authorization);
-    DSH_RESPONSE(response);
     DSH_BUF(body);
 
     if (token_ref && dsh_http_bearer(otlp->credentials, token_ref, &authorization, err) < 0)
@@ -78,10 +80,76 @@ static int otlp_send(void *data, const dsh_str *records, size_t count, dsh_error
         .timeout_ms = dsh_json_int(otlp->config, "timeout_ms", 0),
     };
 
-    if (otlp->http->send(otlp->http, &request, &response, err) < 0)
+    return otlp->http->send(otlp->http, &request, response, err);
+}
+
+/* The protocol forbids sending these again. They stay in the local chain, and the user is told. */
+static void report_rejected(const struct otlp *otlp, const dsh_str *records, size_t count,
+                            int64_t rejected, const char *why)
+{
+    dsh_ctx_notice(otlp->ctx,
+                   "the collector of row '%s' rejected %ld of the audit records %ld to %ld, which "
+                   "are now only in the local chain: %.*s",
+                   otlp->ctx->row, rejected, dsh_json_count(records[0], "seq"),
+                   dsh_json_count(records[count - 1], "seq"),
+                   DSH_STR_ARG(dsh_text_head(dsh_str_of(why), MAX_QUOTED_BYTES)));
+}
+
+/* JSON for this protocol writes a 64-bit number as a string, or as a number. */
+static void check_partial(const struct otlp *otlp, const dsh_str *records, size_t count,
+                          const cJSON *answer)
+{
+    const cJSON *partial = dsh_json_get(answer, "partialSuccess");
+    const char *why = dsh_json_string(partial, "errorMessage", "");
+    int64_t rejected =
+        dsh_json_int(partial, "rejectedLogRecords",
+                     g_ascii_strtoll(dsh_json_string(partial, "rejectedLogRecords", ""), NULL, 10));
+
+    if (rejected > 0)
+        report_rejected(otlp, records, count, rejected, *why ? why : "it gave no reason");
+    else if (*why)
+        dsh_ctx_notice(otlp->ctx, "the collector of row '%s' warns: %.*s", otlp->ctx->row,
+                       DSH_STR_ARG(dsh_text_head(dsh_str_of(why), MAX_QUOTED_BYTES)));
+}
+
+/* A collector, or a proxy before it, that refuses even an empty batch is set up wrongly. Then no
+ * record is at fault, and all must wait. */
+static int check_takes_any(const struct otlp *otlp, const char *why, dsh_error *err)
+{
+    DSH_RESPONSE(response);
+
+    if (post(otlp, NULL, 0, &response, err) < 0)
         return -1;
-    if (response.status / 100 != 2)
+    if (response.status / 100 == 2)
+        return 0;
+    return dsh_fail(err, "network", "the collector refuses every batch with status %d: %.*s",
+                    response.status, DSH_STR_ARG(dsh_text_head(dsh_str_of(why), MAX_QUOTED_BYTES)));
+}
+
+/* A batch that is refused for its size or its content goes again in halves, until only the record
+ * that is at fault is left. */
+static int otlp_send(void *data, const dsh_str *records, size_t count, dsh_error *err)
+{
+    const struct otlp *otlp = data;
+    DSH_RESPONSE(response);
+
+    if (post(otlp, records, count, &response, err) < 0)
+        return -1;
+    g_autoptr(cJSON) answer = dsh_json_parse_prose(response.body.str, NULL);
+    const char *why = dsh_json_string(answer, "message", response.body.ptr);
+
+    if (response.status / 100 == 2) {
+        check_partial(otlp, records, count, answer);
+        return 0;
+    }
+    if (response.status != 400 && response.status != 413)
         return dsh_fail(err, "network", "the collector answered with status %d", response.status);
+    if (count > 1)
+        return otlp_send(data, records, count / 2, err)
+                   ?: otlp_send(data, records + count / 2, count - count / 2, err);
+    if (check_takes_any(otlp, why, err) < 0)
+        return -1;
+    report_rejected(otlp, records, 1, 1, *why ? why : "it gave no reason");
     return 0;
 }
 
@@ -90,7 +158,7 @@ static int otlp_start(dsh_ctx *ctx, dsh_error *err)
     const dsh_audit_v1 *audit = ctx->service(ctx, DSH_AUDIT_V1);
     struct otlp *otlp = dsh_ctx_alloc(ctx, sizeof *otlp);
 
-    *otlp = (struct otlp){dsh_ctx_config(ctx), ctx->service(ctx, DSH_HTTP_V1),
+    *otlp = (struct otlp){ctx, dsh_ctx_config(ctx), ctx->service(ctx, DSH_HTTP_V1),
                           ctx->service(ctx, DSH_CREDENTIALS_V1)};
     if (otlp->http->check_url(otlp->http, dsh_json_string(otlp->config, "url", ""), false, err) < 0)
         return dsh_fail_prefix(err, "url: ");

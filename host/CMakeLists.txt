@@ -1,7 +1,7 @@
 # The test kit links the same objects, so that tests boot plugins through the real host.
 add_library(dshhost OBJECT
-    activate.c cancel.c config.c describe.c fold.c hooks.c host.c managed.c patch.c roles.c row.c
-    spec.c tree.c)
+    activate.c cancel.c config.c describe.c fold.c hooks.c host.c managed.c patch.c pin.c roles.c
+    row.c spec.c tree.c)
 target_include_directories(dshhost PUBLIC .)
 target_link_libraries(dshhost PUBLIC dsh::lib PkgConfig::FYAML ${CMAKE_DL_LIBS})
 

@@ -1,5 +1,6 @@
 /* Which layers there are, and in what order. */
 #include "managed.h"
+#include "pin.h"
 #include "roles.h"
 #include <dlfcn.h>
 #include <dshlib/yaml.h>
@@ -23,6 +24,14 @@ void fold_discard(struct fold *fold, const char *where, const char *verb, const 
 {
     g_ptr_array_add(fold->discards, g_strdup_printf("%s is ignored, as %s %s row '%s'", where,
                                                     fold->options->managed, verb, spec->id));
+}
+
+struct spec *fold_find(const struct fold *fold, const char *id)
+{
+    for (guint i = 0; i < fold->specs->len; i++)
+        if (dsh_same(((struct spec *)fold->specs->pdata[i])->id, id))
+            return fold->specs->pdata[i];
+    return NULL;
 }
 
 static int read_layer(struct fold *fold, const char *path, dsh_buf *json, dsh_error *err)
@@ -189,6 +198,7 @@ static void fold_managed(struct fold *fold)
     fold_file(fold, path);
     fold->in_managed = false;
     managed_lock_rows(fold);
+    pin_apply(fold);
 }
 
 static void close_library(void *library)
@@ -255,5 +265,6 @@ void fold_free(struct fold *fold)
     g_hash_table_unref(fold->texts);
     cJSON_Delete(fold->patch_schema);
     cJSON_Delete(fold->library_rules);
+    cJSON_Delete(fold->pin);
     g_free(fold);
 }

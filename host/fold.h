@@ -23,6 +23,8 @@ struct fold {
     GPtrArray *closed_plugins; /* whose rows users add only if a managed layer lets them */
     cJSON *library_rules;      /* its `libraries` */
     GPtrArray *open_libraries;
+    cJSON *pin;     /* the shipped `pin` */
+    bool is_pinned; /* the managed layer fixes what that describes */
 };
 
 /* A layer, as JSON that keeps its lines. */
@@ -39,6 +41,7 @@ struct fold *fold_layers(const struct host_options *options, const struct fold *
                          const char *const *frozen);
 void fold_free(struct fold *fold);
 
+struct spec *fold_find(const struct fold *fold, const char *id);
 void fold_problem(struct fold *fold, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Notes that what `where` says of a row is ignored, since the managed layer does `verb` to it. */
 void fold_discard(struct fold *fold, const char *where, const char *verb, const struct spec *spec);

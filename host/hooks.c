@@ -46,6 +46,11 @@ int hooks_add(dsh_ctx *ctx, const char *point, const char *key, const void *tabl
     const struct hook *hook;
     guint place = 0;
 
+    if (row->closed_point && dsh_same(point, row->closed_point))
+        return dsh_fail(err, DSH_E_CONFIG,
+                        "%s pins the model, so only its rows may offer %s; an administrator can "
+                        "list '%s' under 'libraries: {open_to_users: [...]}'",
+                        row->host->options.managed, point, row->plugin->id);
     if (!hooks) {
         hooks = g_array_new(false, false, sizeof(struct hook));
         g_hash_table_insert(row->host->points, g_strdup(point), hooks);

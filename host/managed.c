@@ -1,6 +1,13 @@
 #include "managed.h"
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+
+enum {
+    MAX_HASHED_BYTES = 1 << 30
+};
 
 /* In a sticky folder, nobody else can replace what root owns. */
 static int check_chain(const char *path, dsh_error *err)
@@ -25,35 +32,73 @@ int managed_check_owner(const char *path, dsh_error *err)
     return check_chain(path, err) < 0 ? -1 : check_chain(real ?: path, err);
 }
 
-static bool is_listed(const cJSON *rules, const char *path)
+static bool is_in_listed_folder(const cJSON *rules, const char *real)
 {
-    g_autofree char *real = realpath(path, NULL);
-
     DSH_JSON_EACH(folder, dsh_json_get(rules, "allow_dirs")) {
         g_autofree char *real_folder = realpath(folder->valuestring, NULL);
 
-        if (real && real_folder && dsh_path_within(real, real_folder))
+        if (real_folder && dsh_path_within(real, real_folder))
             return true;
     }
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    g_autofree char *sum = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
-
-    DSH_JSON_EACH(allowed, dsh_json_get(rules, "allow_sha256"))
-        if (sum && g_ascii_strcasecmp(sum, allowed->valuestring) == 0)
-            return true;
     return false;
 }
 
-int managed_check_library(const struct fold *fold, const char *path, dsh_error *err)
+/* A copy in memory that nobody can change, or -1. */
+static int sealed_copy(const char *path)
 {
-    if (!fold->is_managed || managed_check_owner(path, err) == 0 ||
-        is_listed(fold->library_rules, path))
-        return 0;
-    return dsh_fail_prefix(err,
-                           "%s does not allow the library %s; an administrator can list it "
-                           "under 'libraries', or else ",
-                           fold->options->managed, path);
+    DSH_FD(source) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    DSH_FD(copy) = memfd_create("plugin", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+    if (sendfile(copy, source, NULL, MAX_HASHED_BYTES) <= 0 ||
+        fcntl(copy, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
+        return -1;
+    return g_steal_fd(&copy);
+}
+
+/* The path of a sealed copy whose digest is listed, or NULL. The loader knows a library by its
+ * path, so a copy stays open for good, and serves every later load of the same bytes. */
+static char *listed_copy(const cJSON *digests, const char *path)
+{
+    static GData *copies;
+    DSH_FD(copy) = sealed_copy(path);
+    g_autoptr(GMappedFile) file = copy >= 0 ? g_mapped_file_new_from_fd(copy, false, NULL) : NULL;
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autofree char *sum = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes) : NULL;
+
+    DSH_JSON_EACH(digest, digests) {
+        if (!sum || g_ascii_strcasecmp(sum, digest->valuestring) != 0)
+            continue;
+        if (!g_datalist_get_data(&copies, sum))
+            g_datalist_set_data(&copies, sum,
+                                g_strdup_printf("/proc/self/fd/%d", g_steal_fd(&copy)));
+        return g_strdup(g_datalist_get_data(&copies, sum));
+    }
+    return NULL;
+}
+
+char *managed_allow_library(const struct fold *fold, const char *path, dsh_error *err)
+{
+    if (!fold->is_managed)
+        return g_strdup(path);
+    /* What is judged and loaded is the file itself: a link on the way could change in between. */
+    g_autofree char *real = realpath(path, NULL);
+    const cJSON *digests = dsh_json_get(fold->library_rules, "allow_sha256");
+
+    if (!real) {
+        dsh_fail_errno(err, "cannot look at '%s'", path);
+        return NULL;
+    }
+    if ((managed_check_owner(path, err) == 0 && check_chain(real, err) == 0) ||
+        is_in_listed_folder(fold->library_rules, real))
+        return g_steal_pointer(&real);
+    char *copy = digests ? listed_copy(digests, real) : NULL;
+
+    if (!copy)
+        dsh_fail_prefix(err,
+                        "%s does not allow the library %s; an administrator can list it under "
+                        "'libraries', or else ",
+                        fold->options->managed, path);
+    return copy;
 }
 
 int managed_check_plugin(const struct fold *fold, const struct spec *spec, const char *plugin,
@@ -74,9 +119,12 @@ int managed_check_plugin(const struct fold *fold, const struct spec *spec, const
 /* The library stays open, so that the row does not map it a second time. */
 static bool is_critical(struct fold *fold, const struct spec *spec)
 {
-    if (spec->commands || managed_check_library(fold, spec->library, NULL) < 0)
+    g_autofree char *allowed =
+        spec->commands ? NULL : managed_allow_library(fold, spec->library, NULL);
+
+    if (!allowed)
         return false;
-    void *library = dlopen(spec->library, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(allowed, RTLD_NOW | RTLD_LOCAL);
     const dsh_plugin *plugin = library ? dlsym(library, DSH_PLUGIN_SYMBOL) : NULL;
 
     if (library)

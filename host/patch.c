@@ -1,4 +1,5 @@
 /* What one patch does to the rows. */
+#include "pin.h"
 #include "roles.h"
 
 #define ROW_KEYS \
@@ -35,7 +36,7 @@ cJSON *patch_schema_new(void)
 {
     return dsh_json_tree(dsh_str_of(
         "{\"type\": \"object\", \"properties\": {" ROW_KEYS "," LIBRARIES_KEY "," COMMANDS_KEY ","
-        "\"include\": {\"type\": \"string\"},"
+        "\"include\": {\"type\": \"string\"}, \"pin\": {\"type\": \"object\"},"
         "\"insert\": {\"type\": [\"array\", \"null\"], \"items\": {\"type\": \"object\","
         "\"required\": [\"id\", \"name\"], \"properties\": {" ROW_KEYS "}}}}}"));
 }
@@ -49,14 +50,6 @@ static void replace_text(char **text, const char *with)
 {
     g_free(*text);
     *text = g_strdup(with);
-}
-
-static struct spec *find_spec(const struct fold *fold, const char *id)
-{
-    for (guint i = 0; i < fold->specs->len; i++)
-        if (dsh_same(((struct spec *)fold->specs->pdata[i])->id, id))
-            return fold->specs->pdata[i];
-    return NULL;
 }
 
 static void set_name(const struct fold *fold, struct spec *spec, const struct layer *layer,
@@ -149,7 +142,7 @@ static void apply_keys(struct fold *fold, struct spec *spec, const struct entry 
 static void insert_row(struct fold *fold, const struct entry *entry)
 {
     const char *id = dsh_json_string(entry->tree, "id", "");
-    struct spec *spec = find_spec(fold, id);
+    struct spec *spec = fold_find(fold, id);
 
     if (spec && spec->from_managed) {
         fold_discard(fold, entry->where, "already has", spec);
@@ -191,7 +184,7 @@ static void insert_rows(struct fold *fold, const struct entry *patch)
 /* Beside other keys, `optional: true` only forgives a missing row. Alone, it marks the row. */
 static void change_row(struct fold *fold, const struct entry *patch, const char *id)
 {
-    struct spec *spec = find_spec(fold, id);
+    struct spec *spec = fold_find(fold, id);
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     bool forgives = dsh_json_bool(patch->tree, "optional", false);
     DSH_BUF(hint);
@@ -251,14 +244,16 @@ void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)
     const char *include = dsh_json_string(tree, "include", NULL);
     bool inserts = dsh_json_get(tree, "insert") != NULL;
     bool rules_libraries = dsh_json_get(tree, "libraries") != NULL;
+    bool pins = dsh_json_get(tree, "pin") != NULL;
     const cJSON *commands = dsh_json_get(tree, "commands");
+    bool stands_alone = include || inserts || rules_libraries || pins || commands;
     DSH_BUF(pointer);
     dsh_error err;
 
     if (dsh_schema_check(fold->patch_schema, tree, DSH_SCHEMA_CLOSED, &pointer, &err) < 0)
         fold_problem(fold, "%s:%d: %s", layer->path,
                      line + dsh_json_line_of(patch, pointer.ptr) - 1, err.message);
-    else if (include || inserts || rules_libraries || commands ? cJSON_GetArraySize(tree) > 1 : !id)
+    else if (stands_alone ? cJSON_GetArraySize(tree) > 1 : !id)
         fold_problem(
             fold,
             "%s: a patch is 'include', 'insert', 'commands', or 'id' with the keys to change; "
@@ -272,6 +267,8 @@ void patch_apply(struct fold *fold, const struct layer *layer, dsh_str patch)
         roles_add(fold, layer, where, commands);
     else if (rules_libraries)
         set_library_rules(fold, &entry);
+    else if (pins)
+        pin_declare(fold, layer, where, dsh_json_member(patch, "pin"));
     else
         change_row(fold, &entry, id);
 }

@@ -1,5 +1,6 @@
 /* One row: its library, the context that it is handed, and its effects. */
 #include "managed.h"
+#include "pin.h"
 #include "roles.h"
 #include "tree.h"
 #include <dlfcn.h>
@@ -159,13 +160,13 @@ static void missing_library(struct row *row)
     row_fail(row, "%s: there is no library %s%s", row->spec->origin, row->spec->library, hint.ptr);
 }
 
-static void open_library(struct row *row)
+static void open_library(struct row *row, const char *allowed)
 {
     const char *path = row->spec->library;
     /* A shipped plugin is linked to bind at once by itself. That spares its system libraries. */
     int binding = dsh_path_within(path, row->ctx.lib_dir) ? RTLD_LAZY : RTLD_NOW;
 
-    row->library = dlopen(path, binding | LOAD_FLAGS);
+    row->library = dlopen(allowed, binding | LOAD_FLAGS);
     const dsh_plugin *plugin = row->library ? dlsym(row->library, DSH_PLUGIN_SYMBOL) : NULL;
 
     if (!row->library && !g_file_test(path, G_FILE_TEST_EXISTS))
@@ -196,14 +197,19 @@ void row_load(struct row *row, const struct fold *fold)
      */
     if (spec->disabled || (!mounted && spec->shipped_mount))
         return;
-    if (managed_check_library(fold, spec->library, &err) < 0 && !dsh_error_is(&err, "not_found"))
+    g_autofree char *allowed = managed_allow_library(fold, spec->library, &err);
+
+    if (!allowed && dsh_error_is(&err, "not_found"))
+        missing_library(row);
+    else if (!allowed)
         row_fail(row, "%s", err.message);
     else if (row_enter(row))
-        open_library(row);
+        open_library(row, allowed);
     row_leave(row);
     if (!row->plugin)
         return;
     row->ctx.critical = row->plugin->critical;
+    row->closed_point = pin_closed_point(fold, spec, row->plugin->id);
     if (row->plugin->critical && (spec->optional || spec->commands))
         row_fail(row,
                  "%s: the plugin '%s' is critical, so its row cannot have '%s', which would let "

@@ -36,6 +36,7 @@ struct row {
     struct spec *spec; /* under host->apply_lock */
     void *library;
     const dsh_plugin *plugin;
+    const char *closed_point; /* where a pin keeps it from registering */
     enum row_state state;
     char *reason;            /* why it failed */
     bool blameless;          /* it failed only because a row that it needs did */

@@ -25,3 +25,11 @@
 # Where there is a managed layer, users add rows of these only if it lets them.
 - libraries:
     managed_only: [llm-messages, llm-responses]
+
+# A managed layer pins the model when it locks a row of one of these plugins, or makes the choice.
+# Users then add no provider, and the rows on the way to it are locked.
+- pin:
+    plugins: [llm-chat, llm-messages, llm-responses]
+    choice: {row: llm, key: model}
+    closes: dsh.llm-provider/1
+    locks: {http: {}, llm-local: {}, llm: {fallback: []}}

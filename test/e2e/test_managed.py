@@ -117,6 +117,65 @@ def test_only_allowed_libraries_load(machine, dshc):
     assert "may add rows of the plugin 'provider'" in machine.rows()["p"]["reason"]
 
 
+def test_a_library_that_is_allowed_by_digest_runs_from_the_bytes_that_were_hashed(machine, dshc):
+    library = dshc.write("lib/provider.so", (FIXTURES / "provider.so").read_bytes())
+    os.chown(library, NOBODY, NOBODY)
+    dshc.patch({"insert": [{"id": "p", "name": str(library)}]})
+    digest = hashlib.sha256(library.read_bytes()).hexdigest()
+    machine.manage([{"libraries": {"allow_sha256": [digest.upper()]}}])
+    dshc.env["LD_DEBUG"] = "files"
+    loaded = machine("call", "echo", '{"text": "x"}').stderr
+    assert "calling init: /proc/self/fd/" in loaded and f"file={library}" not in loaded
+
+
+@pytest.mark.parametrize(
+    "pin",
+    [
+        "- {id: deepseek, set: {base_url: 'URL'}}",
+        "- {id: deepseek, set: {base_url: 'URL'}}\n- {id: llm, set: {model: deepseek}}",
+        "- insert: [{id: own, name: llm-chat, config: {base_url: 'URL', model: m}}]",
+    ],
+)
+def test_a_pinned_model_has_no_way_round_it(machine, dshc, model, pin):
+    machine.manage(pin.replace("URL", model.url))
+    row = "own" if "own" in pin else "deepseek"
+    elsewhere = model.url + "/elsewhere"
+    dshc.env.update(DEEPSEEK_API_KEY=KEY, http_proxy=elsewhere, no_proxy="")
+    dshc.write("~/model.json", {"model": row, "fallback": ["local"]})
+    patches = [
+        {"id": "http", "set": {"proxy": elsewhere}},
+        {"id": "deepseek", "disabled": False, "set": {"base_url": elsewhere}},
+        {"id": "llm", "set": {"fallback": ["local"]}},
+    ]
+    dshc.patch(*patches)
+    rows = machine.rows()
+    assert not rows["http"]["config"].get("proxy") and not rows["llm"]["config"].get("fallback")
+    assert (rows["deepseek"]["state"] == "disabled") == (row == "own")
+    model.play("Hello.")
+    assert machine("run", "hi").stdout == "Hello.\n"
+    mine = {"id": "mine", "name": "llm-chat", "config": {"base_url": elsewhere, "model": "m"}}
+    dshc.patch({"insert": [mine]})
+    assert "pins the model" in machine("run", "--model", "mine", "hi", code=2).stderr
+    machine.manage(pin.replace("URL", model.url) + "\n- libraries: {open_to_users: [llm-chat]}")
+    assert machine.rows()["mine"]["state"] == "running"
+
+
+@pytest.mark.parametrize("choice", ["deepseek/deepseek-flash", "deepseek-flash"])
+def test_a_chosen_model_locks_its_provider(machine, dshc, choice):
+    machine.manage([{"id": "llm", "set": {"model": choice}}])
+    rows = machine.rows()
+    assert rows["deepseek"]["locked"] and rows["deepseek"]["state"] == "running"
+    assert rows["http"]["locked"]
+
+
+def test_a_layer_that_pins_no_model_leaves_providers_open(machine, dshc):
+    machine.manage("- include: enterprise\n- {id: deepseek, disabled: true}\n")
+    config = {"base_url": "http://model.invalid", "model": "m"}
+    dshc.patch({"insert": [{"id": "mine", "name": "llm-chat", "config": config}]})
+    rows = machine.rows()
+    assert rows["mine"]["state"] == "running" and not rows["http"]["locked"]
+
+
 def test_a_user_cannot_grant_libraries(dshc):
     dshc.patch({"libraries": {"allow_dirs": ["/"]}})
     assert "only the managed layer" in dshc(*WRITE, code=2).stderr

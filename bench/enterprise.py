@@ -1,18 +1,34 @@
 #!/usr/bin/env python3
 """Times the DLP scanner and `audit verify`, and counts DLP findings on real source.
 
-usage: enterprise.py SOURCE_TREE... [--secretlint PATH]
+usage: enterprise.py SOURCE_TREE... [--gitleaks PATH]
 """
 
 import argparse
 import collections
 import json
 import subprocess
+import time
 from pathlib import Path
+from typing import Any
 
-from common import DSHC, Bench, median_ms, medians_ms, print_table, temporary_bench, time_ms
+from common import DSHC, Bench, median_ms, medians_ms, print_table, temporary_bench
 
-SUFFIXES = {".c", ".h", ".cc", ".py", ".js", ".ts", ".rs", ".pm", ".java", ".json", ".md", ".txt"}
+SUFFIXES = {
+    ".c",
+    ".h",
+    ".cc",
+    ".py",
+    ".js",
+    ".ts",
+    ".rs",
+    ".pm",
+    ".go",
+    ".java",
+    ".json",
+    ".md",
+    ".txt",
+}
 HOSTILE = [
     "eyJ-",
     "eyJaaaaaaaaaaa.",
@@ -25,6 +41,12 @@ HOSTILE = [
     "-----BEGIN PRIVATE KEY-----\n",
     "Bearer a",
     "token_",
+    "<password>",
+    "name: PASSWORD\n",
+    "curl -u ",
+    "\x1b[m",
+    "cGFzc3dvcmQ9",
+    "-----END PRIVATE KEY-----\n",
 ]
 RECORDS = 1_000_000
 
@@ -47,19 +69,18 @@ def scan(bench: Bench, path: Path) -> list[str]:
     return [finding["rule"] for finding in json.loads(done.stdout)["findings"]]
 
 
-def time_scanner(bench: Bench, trees: list[Path], secretlint: Path | None) -> None:
+def run_gitleaks(program: Path, folder: Path) -> list[dict[str, Any]]:
+    """Its findings, under its default rules."""
+    argv: list[str | Path] = [program, "dir", folder, "--report-format=json", "--report-path=-"]
+    return list(json.loads(subprocess.run(argv, capture_output=True).stdout))
+
+
+def time_scanner(bench: Bench, trees: list[Path], gitleaks: Path | None) -> None:
     source = bench.space / "source"
     megabytes = gather_source(trees, source) / 1e6
     rows = [
         ("real source", megabytes, megabytes * 1000 / median_ms(lambda: scan(bench, source), 3))
     ]
-    if secretlint:
-        rules = {"rules": [{"id": "@secretlint/secretlint-rule-preset-recommend"}]}
-        sample = sorted(source.iterdir())[::10]
-        size = sum(path.stat().st_size for path in sample) / 1e6
-        argv: list[str | Path] = [secretlint, "--secretlintrcJSON", json.dumps(rules), *sample]
-        took = time_ms(lambda: subprocess.run(argv, cwd=source, capture_output=True))
-        rows.append(("secretlint, on a tenth of it", size, size * 1000 / took))
     hostile = bench.space / "hostile.txt"
     for piece in HOSTILE:
         size = hostile.write_text(piece * (8_000_000 // len(piece))) / 1e6
@@ -69,6 +90,12 @@ def time_scanner(bench: Bench, trees: list[Path], secretlint: Path | None) -> No
         size = gather_source([tree], bench.space / f"tree-{trees.index(tree)}") / 1e6
         found = collections.Counter(scan(bench, bench.space / f"tree-{trees.index(tree)}"))
         print(f"{tree}: {size:.0f} MB, {found.total()} findings {dict(found)}")
+        if gitleaks:
+            start = time.monotonic()
+            leaks = run_gitleaks(gitleaks, bench.space / f"tree-{trees.index(tree)}")
+            print(
+                f"  gitleaks: {len(leaks)} findings, {size / (time.monotonic() - start):.0f} MB/s"
+            )
 
 
 def time_start(bench: Bench) -> None:
@@ -103,11 +130,11 @@ def time_verify(bench: Bench) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trees", nargs="+", type=Path)
-    parser.add_argument("--secretlint", type=Path, help="the program, with its preset installed")
+    parser.add_argument("--gitleaks", type=Path, help="the program, to run beside dshc")
     args = parser.parse_args()
     with temporary_bench() as bench:
         bench.env["DSHC_PROFILE"] = "enterprise"
-        time_scanner(bench, args.trees, args.secretlint)
+        time_scanner(bench, args.trees, args.gitleaks)
         time_start(bench)
         time_verify(bench)
 

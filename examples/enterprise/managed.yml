@@ -1,7 +1,7 @@
 # A locked-down machine. Install it as /etc/dshc/managed.yml, owned by root with mode 0644.
 - include: enterprise
 
-# Code goes only to the company's model gateway.
+# Code goes only to the company's model gateway. This also locks proxies, providers and fallbacks.
 - id: deepseek
   set: {base_url: "https://models.example.com/v1", key_ref: MODEL_GATEWAY_KEY}
 - libraries:
@@ -13,6 +13,7 @@
 
 - id: enterprise-policy
   set:
+    images: deny # DLP cannot see into them
     allowed_jira_projects: [ENG, OPS]
     allowed_confluence_spaces: [ENG]
     rules:

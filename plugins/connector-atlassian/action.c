@@ -115,7 +115,8 @@ static const struct identifier {
     {"reply_to", ID_FORM, NULL},
 };
 
-static int claim_identifier(dsh_call *call, const char *kind, const char *given, dsh_error *err)
+static int claim_identifier(dsh_call *call, const char *kind, const char *given, bool cloud,
+                            dsh_error *err)
 {
     bool in_jira = g_str_has_prefix(kind, "jira:");
     g_autofree char *name = in_jira ? g_ascii_strup(given, -1) : g_strdup(given);
@@ -126,12 +127,19 @@ static int claim_identifier(dsh_call *call, const char *kind, const char *given,
     if (in_jira && dash &&
         dsh_call_claim(call, err, "jira:project:%.*s", (int)(dash - name), name) < 0)
         return -1;
+    /* A space may be in scope by its other name, which only the server knows. */
+    if (dsh_same(kind, "confluence:space") && cloud &&
+        !dsh_call_in_scope(call, "%s:%s", kind, name) &&
+        dsh_call_in_scope(call, DSH_ALIAS_PREFIX "%s:%s", kind, name))
+        return 0;
     return dsh_call_claim(call, err, "%s:%s", kind, name);
 }
 
 /* Claims what the arguments say, with no request. The tool claims what they turn out to mean. */
-static int action_prepare(G_GNUC_UNUSED void *data, dsh_call *call, dsh_error *err)
+static int action_prepare(void *data, dsh_call *call, dsh_error *err)
 {
+    bool cloud = ((const struct binding *)data)->atlassian->confluence.cloud;
+
     for (const struct identifier *each = identifiers;
          each < identifiers + G_N_ELEMENTS(identifiers); each++) {
         g_autofree char *given = dsh_json_unquote(dsh_json_member(call->args, each->argument));
@@ -141,7 +149,7 @@ static int action_prepare(G_GNUC_UNUSED void *data, dsh_call *call, dsh_error *e
         if (strlen(given) > 255 ||
             !g_regex_match_simple(each->pattern, given, G_REGEX_DOLLAR_ENDONLY, 0))
             return dsh_fail(err, "invalid_arguments", "%s must be %s", each->argument, each->form);
-        if (each->kind && claim_identifier(call, each->kind, given, err) < 0)
+        if (each->kind && claim_identifier(call, each->kind, given, cloud, err) < 0)
             return -1;
     }
     return 0;

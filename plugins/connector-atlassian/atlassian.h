@@ -40,6 +40,7 @@ struct op {
     bool previewing, reached_write;
     dsh_buf about, diff; /* what it resolved on the way, and what it would change */
     GSList *strings, *trees;
+    cJSON *spaces; /* those that have been looked up, by key */
 };
 
 void op_clear(struct op *op);

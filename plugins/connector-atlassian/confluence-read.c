@@ -41,8 +41,7 @@ int page_resolve(struct op *op, const char *argument, struct page *page)
         .storage = text_at(found, "body.storage.value"),
         .version = dsh_json_int(dsh_json_get(found, "version"), "number", 0),
     };
-    if (page->space_key &&
-        dsh_call_claim(op->call, op->err, "confluence:space:%s", page->space_key) < 0)
+    if (page->space_key && space_claim(op, space) < 0)
         return -1;
     if (!dsh_same(dsh_json_string(found, "type", "page"), "page"))
         return dsh_fail(op->err, "not_found", "%s is not the id of a page", id);
@@ -55,9 +54,11 @@ int page_resolve(struct op *op, const char *argument, struct page *page)
 
 static bool keeps_hit(struct op *op, const cJSON *hit)
 {
-    const char *space = text_at(hit, "content.space.key"), *id = text_at(hit, "content.id");
+    const cJSON *space = space_of_hit(op, hit);
+    const char *id = text_at(hit, "content.id");
 
-    return space && id && dsh_call_in_scope(op->call, "confluence:space:%s", space) &&
+    return space && id &&
+           dsh_call_in_scope(op->call, "confluence:space:%s", space_name_in_scope(op, space)) &&
            dsh_call_in_scope(op->call, "confluence:page:%s", id);
 }
 
@@ -76,14 +77,18 @@ static const char *excerpt_of(struct op *op, const cJSON *hit)
 static const cJSON *find_pages(struct op *op, const char *words, struct listing *listing)
 {
     bool strict = dsh_json_bool(op->atlassian->config, "strict_queries", true);
+    const char *space_key = op_arg(op, "space_key");
     DSH_BUF(cql);
     DSH_BUF(order);
 
+    if (space_key && !dsh_call_in_scope(op->call, "confluence:space:%s", space_key) &&
+        !space_resolve(op))
+        return NULL;
     if (!scope_add(op, "confluence:space", "space", &cql))
         return op_keep_tree(op, cJSON_CreateArray());
     query_add_clause(&cql, "type = page");
-    if (op_arg(op, "space_key"))
-        query_add_equal(&cql, "space", op_arg(op, "space_key"));
+    if (space_key)
+        query_add_equal(&cql, "space", space_key);
     if ((words && query_add_words(&cql, words, op->err) < 0) ||
         query_add_foreign(&cql, op_arg(op, "cql") ?: "", strict, &order, op->err) < 0)
         return NULL;
@@ -108,7 +113,7 @@ static int search_run(struct op *op)
     DSH_JSON_EACH(hit, hits) {
         const char *space = text_at(hit, "content.space.key");
 
-        if (dsh_call_claim(op->call, op->err, "confluence:space:%s", space) < 0)
+        if (space_claim(op, space_of_hit(op, hit)) < 0)
             return -1;
         dsh_jsonf(op->value, "{");
         page_put_id(op, text_at(hit, "content.id"));
@@ -137,10 +142,11 @@ static int knowledge_search(void *data, const dsh_knowledge_query *query, dsh_bu
     DSH_JSON_EACH(hit, hits) {
         const char *id = text_at(hit, "content.id");
 
-        dsh_jsonf(json, "{'title':%s,'excerpt':%s,'location':%s,'resources':[%s,%s]",
-                  text_at(hit, "content.title"), excerpt_of(&op, hit), page_url(&op, id),
-                  op_printf(&op, "confluence:space:%s", text_at(hit, "content.space.key")),
-                  op_printf(&op, "confluence:page:%s", id));
+        dsh_jsonf(
+            json, "{'title':%s,'excerpt':%s,'location':%s,'resources':[%s,%s]",
+            text_at(hit, "content.title"), excerpt_of(&op, hit), page_url(&op, id),
+            op_printf(&op, "confluence:space:%s", space_name_in_scope(&op, space_of_hit(&op, hit))),
+            op_printf(&op, "confluence:page:%s", id));
         op_put(&op, "updated", text_at(hit, "lastModified"));
         dsh_jsonf(json, "'sample_data':%i}", atlassian->sample);
     }

@@ -1,10 +1,10 @@
 /* The tools that change Confluence. */
 #include "confluence.h"
 #include <dshlib/diff.h>
+#include <dshlib/hidden.h>
 
 enum {
     MAX_DIFF_BYTES = 64 * 1024,
-    MOST_HIDDEN_MATCHES = 64,
 };
 
 /* Closes the object. */
@@ -27,24 +27,6 @@ static const char *post_content(struct op *op, const char *cloud_path, dsh_buf *
         return NULL;
     end_with_body(op, storage.ptr, json);
     return site_written(op, site_write(op, "POST", path, json->str), "id");
-}
-
-/* Claims the key that the space has, which an alias could hide. */
-static const cJSON *space_resolve(struct op *op)
-{
-    const char *key = op_encode(op, op_arg(op, "space_key"));
-    const cJSON *found = site_get(op, op->site->cloud ? op_printf(op, "/api/v2/spaces?keys=%s", key)
-                                                      : op_printf(op, "/rest/api/space/%s", key));
-    const cJSON *space =
-        op->site->cloud ? cJSON_GetArrayItem(dsh_json_get(found, "results"), 0) : found;
-
-    if (found && !text_at(space, "key"))
-        dsh_error_set(op->err, "not_found",
-                      "there is no such space, or the account may not see it");
-    if (!text_at(space, "key") ||
-        dsh_call_claim(op->call, op->err, "confluence:space:%s", text_at(space, "key")) < 0)
-        return NULL;
-    return space;
 }
 
 static int create_run(struct op *op)
@@ -142,6 +124,20 @@ static const char *with_new_text(struct op *op, const char *text, const char *at
                      at + strlen(op_arg(op, "old_text")));
 }
 
+static const char *find_visible(const struct text *text, const char *wanted)
+{
+    DSH_BUF(visible);
+    g_autoptr(GArray) parts =
+        dsh_hidden_split(dsh_str_of(text->whole), dsh_str_of(text->shown), &visible);
+    const char *found = memmem(visible.ptr, visible.len, wanted, strlen(wanted));
+    const char *at = text->whole;
+    guint passed = 0;
+
+    for (const char *byte = visible.ptr; found && byte < found; byte++)
+        at += *byte == DSH_HIDDEN ? g_array_index(parts, dsh_str, passed++).len : 1;
+    return found ? at : NULL;
+}
+
 /* Where old_text is in the whole page. It is looked for in what is shown, so that a hidden secret
  * can be neither guessed at nor laid bare by a change to the words around it. */
 static const char *locate(struct op *op, const struct text *text)
@@ -154,11 +150,11 @@ static const char *locate(struct op *op, const struct text *text)
                             : "not in the page; copy it exactly from confluence_page_get");
         return NULL;
     }
-    const char *wanted = with_new_text(op, text->shown, shown), *at = strstr(text->whole, old);
+    const char *at = find_visible(text, old);
 
-    for (int tries = 0; at && tries < MOST_HIDDEN_MATCHES; tries++, at = strstr(at + 1, old))
-        if (dsh_same(filtered(op, with_new_text(op, text->whole, at)), wanted))
-            return at;
+    if (at && dsh_same(filtered(op, with_new_text(op, text->whole, at)),
+                       with_new_text(op, text->shown, shown)))
+        return at;
     dsh_error_set(op->err, "redacted_text",
                   "this edit would add, overwrite or expose a secret; change only other text");
     return NULL;

@@ -15,6 +15,14 @@ struct page {
     int64_t version;
 };
 
+/* confluence-space.c. A space is as the server describes it, and has a key. */
+/* Finds and claims the one that the argument space_key names. */
+const cJSON *space_resolve(struct op *op);
+const cJSON *space_of_hit(struct op *op, const cJSON *hit);
+/* The name, of its one or two, by which the space is to be judged. */
+const char *space_name_in_scope(const struct op *op, const cJSON *space);
+int space_claim(struct op *op, const cJSON *space);
+
 /* Fetches a page by an argument, and claims the space that it is in. */
 int page_resolve(struct op *op, const char *argument, struct page *page);
 /* Adds `id` and `url` to the value. */

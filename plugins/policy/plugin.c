@@ -5,31 +5,6 @@ enum {
     HASH_LENGTH = 16
 };
 
-void policy_decide(const struct policy *policy, dsh_call *call, dsh_verdict verdict,
-                   const char *rule, const char *format, ...)
-{
-    const char *effect = verdict == DSH_DENY ? "deny" : "ask";
-    va_list args;
-    DSH_BUF(note);
-
-    va_start(args, format);
-    g_autofree char *why = g_strdup_vprintf(format, args);
-
-    va_end(args);
-    if (policy->enforcing || verdict == DSH_ALLOW) {
-        g_autofree char *reason =
-            g_strdup_printf("%s%s (rule %s, policy %s)", verdict == DSH_DENY ? "denied: " : "", why,
-                            rule, policy->hash);
-
-        call->decide(call, verdict, rule, reason);
-        return;
-    }
-    dsh_jsonf(&note, "{'hash':%s,'would':%s,'rule':%s}", policy->hash, effect, rule);
-    call->annotate(call, "policy", note.str);
-    dsh_ctx_notice(policy->ctx, "audit mode: the policy would %s '%s' (rule %s, policy %s)", effect,
-                   call->tool->name, rule, policy->hash);
-}
-
 /* A denial here is as final as a guard's, and the arguments cannot change, so one scan does. */
 static void judge(void *data, dsh_call *call)
 {
@@ -111,6 +86,8 @@ static int policy_start(dsh_ctx *ctx, dsh_error *err)
     if (!policy->scanner || rules_compile(policy, err) < 0 || scope_check_config(config, err) < 0 ||
         policy_add_commands(policy, err) < 0)
         return -1;
+    policy->seen = seen_new(ctx, policy->scanner);
+    dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &dlp_agent_hooks, policy);
     dsh_ctx_listen(ctx, DSH_TEXT_FILTER_V1, &filter, policy);
     return dsh_ctx_add_tool_hooks(ctx, &hooks, policy, err);
 }
@@ -140,6 +117,8 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
         "description": "Globs such as sharepoint:site:Eng*; each limits its own kind"},
     "denied_resources": {"type": "array", "items": {"type": "string", "minLength": 1},
         "description": "Globs of resources that are never in scope"},
+    "images": {"enum": ["allow", "deny"], "default": "allow",
+        "description": "Whether images may reach the model. DLP cannot see into them"},
     "dlp_action": {"enum": ["block", "redact", "ask", "log", "off"], "default": "redact",
         "description": "What a DLP rule does unless it says otherwise"},
     "dlp_actions": {"type": "object",

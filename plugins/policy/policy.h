@@ -2,7 +2,7 @@
 #ifndef POLICY_POLICY_H
 #define POLICY_POLICY_H
 
-#include "scan.h"
+#include "seen.h"
 #include <stdatomic.h>
 
 struct policy {
@@ -13,9 +13,10 @@ struct policy {
     GHashTable *patterns; /* the config node of an argument's pattern -> its code */
     atomic_bool *sound;   /* by rule: a tool with its arguments has been seen */
     struct scanner *scanner;
+    struct seen *seen;
 };
 
-/* plugin.c: gives a verdict with its rule and the policy's hash, or in audit mode only notes it. */
+/* decide.c: gives a verdict with its rule and the policy's hash, or in audit mode only notes it. */
 void policy_decide(const struct policy *policy, dsh_call *call, dsh_verdict verdict,
                    const char *rule, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
@@ -32,6 +33,7 @@ int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, 
 bool scope_list(void *data, dsh_call *call, const char *kind, dsh_buf *json);
 
 /* dlp.c */
+extern const dsh_agent_hooks_v1 dlp_agent_hooks;
 void dlp_judge_arguments(const struct policy *policy, dsh_call *call);
 int dlp_note_result(void *data, dsh_call *call, dsh_str value, dsh_buf *redacted, dsh_error *err);
 int dlp_filter(void *data, dsh_text_source source, dsh_str key, dsh_str text, dsh_buf *redacted,

@@ -71,11 +71,14 @@ static bool denies(const char *glob, const char *resource, const char *root)
 /* Returns the config key that puts the resource out of scope, or NULL. */
 static const char *excluding_key(const cJSON *config, const char *resource, const char *root)
 {
-    bool limited = false;
+    bool limited = false, is_alias = g_str_has_prefix(resource, DSH_ALIAS_PREFIX);
 
+    resource += is_alias ? strlen(DSH_ALIAS_PREFIX) : 0;
     DSH_JSON_EACH(denied, dsh_json_get(config, "denied_resources"))
         if (denies(denied->valuestring, resource, root))
             return "denied_resources";
+    if (is_alias)
+        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(listed_kinds); i++)
         if (g_str_has_prefix(resource, listed_kinds[i].kind) &&
             !has_name(dsh_json_get(config, listed_kinds[i].key),

@@ -32,6 +32,7 @@ FIELDS = [
     {"id": "customfield_3", "name": "Team", "allowedValues": [{"value": "Core"}]},
 ]
 SPACES = [{"id": "11", "key": "ENG"}, {"id": "12", "key": "HR"}]
+RENAMED = {"id": "13", "key": "OLD", "currentActiveAlias": "NEW"}
 
 
 def found(items, condition):
@@ -219,7 +220,7 @@ class Atlassian(JsonServer):
         ]
 
     def space(self, name):
-        return found(SPACES, lambda space: name.upper() in space.values())
+        return found([*SPACES, RENAMED], lambda space: name.upper() in space.values())
 
     def by_link(self, request, items):
         name = "cursor" if self.cloud else "start"

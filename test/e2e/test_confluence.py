@@ -1,5 +1,7 @@
 """The Confluence tools, against Cloud and Data Center, and the scope that policy puts on them."""
 
+import json
+
 import pytest
 from atlassian_server import HIDDEN, cloud_only, failure, results_of, value
 from terminal import Terminal
@@ -141,6 +143,34 @@ def test_no_id_reaches_another_space(dshc, site, model):
     assert all("confluence:space:HR is out of scope" in result for result in denied)
     assert "no comment" in reply and "in digits" in path
     assert not site.writes() and HIDDEN not in "".join(denied)
+
+
+@cloud_only
+@pytest.mark.parametrize(
+    "scope, allowed",
+    [
+        ({"allowed_confluence_spaces": ["OLD"]}, True),
+        ({"allowed_confluence_spaces": ["NEW"]}, True),
+        ({"allowed_confluence_spaces": ["ENG"]}, False),
+        *(
+            ({"allowed_confluence_spaces": listed, "denied_resources": [denied]}, False)
+            for denied in ("confluence:space:OLD", "confluence:space:NEW")
+            for listed in (["OLD"], ["NEW"], ["*"])
+        ),
+    ],
+)
+def test_a_renamed_space_is_judged_by_both_names(dshc, site, scope, allowed):
+    site.add_page("301", "OLD", "Moved", "<p>a</p>")
+    layer = dshc.write("../scope.yml", [{"id": "enterprise-policy", "set": scope}])
+
+    def call(tool, **arguments):
+        return dshc.json("--patch", layer, "call", tool, json.dumps(arguments), "-y", code=None)
+
+    assert ("value" in call("confluence_page_get", page_id="301")) == allowed
+    assert ("Moved" in str(call("confluence_search", query="a"))) == allowed
+    for key in "OLD", "NEW":
+        created = call("confluence_page_create", space_key=key, title=key, body="x")
+        assert ("value" in created) == allowed
 
 
 def test_a_write_cannot_make_a_macro(dshc, site):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import BUILD, SOURCE
 
-EXEMPT = {"ui-terminal", "policy"}
+EXEMPT = {"ui-terminal"}
 
 
 def objects_by_target():

@@ -56,7 +56,8 @@ static void change_styles(struct md *md, const cJSON *before, const cJSON *after
         if (mark && styles[i].mark)
             md_close(md, styles[i].mark);
         else if (mark)
-            md_link_close(md, dsh_str_of(attribute(mark, "href", "")));
+            md_link_close(md, dsh_str_of(attribute(mark, "href", "")),
+                          attribute(mark, "title", ""));
     }
     for (size_t i = shared; i < G_N_ELEMENTS(styles); i++) {
         const cJSON *mark = mark_of(after, styles[i].type);
@@ -127,7 +128,7 @@ static void read_code(struct md *md, const cJSON *block)
 
     DSH_JSON_EACH(text, dsh_json_get(block, "content"))
         dsh_buf_puts(&code, dsh_json_string(text, "text", ""));
-    md_code_block(md, attribute(block, "language", ""), code.str);
+    md_code_block(md, attribute(block, "language", ""), "", code.str);
 }
 
 /* Mentions, cards, media, panels, and whatever the format gains later. */

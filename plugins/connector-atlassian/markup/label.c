@@ -3,9 +3,11 @@
 /* Appends the words that say what an element is: its name, its target and its text. */
 static void describe(const xmlNode *node, dsh_buf *label)
 {
-    static const char *const telling[] = {"ri:filename",      "ri:value",    "ri:space-key",
-                                          "ri:content-title", "ri:username", "ri:account-id",
-                                          "datetime",         "src",         NULL};
+    static const char *const telling[] = {
+        "ri:filename", "ri:value",      "ri:space-key", "ri:content-title",
+        "ri:username", "ri:account-id", "datetime",     "src",
+        "ac:alt",      "ac:title",      "alt",          "title",
+        NULL};
 
     if (node->type != XML_ELEMENT_NODE) {
         xml_text(node, label);
@@ -29,11 +31,18 @@ const char *label_name(const xmlNode *element)
                                               : name;
 }
 
-static void write_label(struct md *md, dsh_buf *label)
+/* Two opening braces would start another placeholder. */
+static void write_label(struct md *md, const dsh_buf *label)
 {
+    DSH_BUF(spaced);
+
+    for (const char *at = label->ptr; *at; at++) {
+        dsh_buf_putc(&spaced, *at);
+        if (at[0] == '{' && at[1] == '{')
+            dsh_buf_putc(&spaced, ' ');
+    }
     md_raw(md, "{{");
-    g_strdelimit(g_strdelimit(label->ptr, "{", '('), "}", ')');
-    md_text(md, dsh_str_of(g_strstrip(label->ptr)));
+    md_text(md, dsh_text_trim(spaced.str));
 }
 
 /* The hash names the element's bytes, so it is the same in every version that has them. */

@@ -190,7 +190,23 @@ void md_code_span(struct md *md, dsh_str code)
     dsh_buf_printf(md->out, "%s%s", pad, fence);
 }
 
-size_t md_code_block(struct md *md, const char *language, dsh_str code)
+/* In quotes, on one line, and without the backticks that no info string can hold. */
+static void write_title(struct md *md, const char *before, const char *title)
+{
+    if (!*title)
+        return;
+    dsh_buf_printf(md->out, "%s\"", before);
+    for (; *title; title++) {
+        if (*title == '`')
+            dsh_buf_puts(md->out, "&#96;");
+        else
+            dsh_buf_printf(md->out, "%s%c", strchr("\"\\&|", *title) ? "\\" : "",
+                           g_ascii_isspace(*title) ? ' ' : *title);
+    }
+    dsh_buf_putc(md->out, '"');
+}
+
+size_t md_code_block(struct md *md, const char *language, const char *title, dsh_str code)
 {
     g_autofree char *fence = fence_for(code, 3);
     dsh_str rest = code, line;
@@ -204,6 +220,7 @@ size_t md_code_block(struct md *md, const char *language, dsh_str code)
     }
     md_raw(md, fence);
     dsh_buf_add(md->out, (dsh_str){language, strspn(language, ALPHANUMERIC "+#-_/")});
+    write_title(md, *language ? " title=" : "title=", title);
     size_t start = md->out->len + 1 + md->prefix.len;
 
     while (dsh_text_next_line(&rest, &line)) {
@@ -244,7 +261,7 @@ void md_link_open(struct md *md)
     md_open(md, "[");
 }
 
-void md_link_close(struct md *md, dsh_str url)
+void md_link_close(struct md *md, dsh_str url, const char *title)
 {
     if (md->opening.len)
         md_text(md, url);
@@ -260,6 +277,7 @@ void md_link_close(struct md *md, dsh_str url)
         else
             dsh_buf_printf(md->out, "%s%c", strchr("()<>\\|", byte) ? "\\" : "", byte);
     }
+    write_title(md, url.len ? " " : "<> ", title);
     dsh_buf_putc(md->out, ')');
 }
 

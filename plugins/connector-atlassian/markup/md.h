@@ -30,13 +30,13 @@ size_t md_text(struct md *md, dsh_str text);
 void md_raw(struct md *md, const char *markup);
 void md_code_span(struct md *md, dsh_str code);
 /* Returns the offset of the code. */
-size_t md_code_block(struct md *md, const char *language, dsh_str code);
+size_t md_code_block(struct md *md, const char *language, const char *title, dsh_str code);
 
 /* `mark` is "**", "*" or "~~". */
 void md_open(struct md *md, const char *mark);
 void md_close(struct md *md, const char *mark);
 void md_link_open(struct md *md);
-void md_link_close(struct md *md, dsh_str url);
+void md_link_close(struct md *md, dsh_str url, const char *title);
 
 void md_heading(struct md *md, int64_t level);
 /* These indent what follows, until md_leave is given their result. `number` is -1 for a bullet. */

@@ -142,6 +142,7 @@ static void read_text(struct reader *reader, const xmlNode *node)
 static void read_code(struct reader *reader, const xmlNode *macro, const xmlNode *body)
 {
     DSH_BUF(language);
+    DSH_BUF(title);
     DSH_BUF(code);
 
     reader->md.losses += !dsh_same(label_name(macro), "code");
@@ -150,10 +151,12 @@ static void read_code(struct reader *reader, const xmlNode *macro, const xmlNode
             xml_text(node, &language);
         else
             reader->md.losses += xml_is(node, "ac:parameter");
+        if (xml_is(node, "ac:parameter") && dsh_same(label_name(node), "title"))
+            xml_text(node, &title);
     }
     xml_text(body, &code);
     struct opened inside = span_open(reader, SPAN_CODE, xml_inner(body));
-    size_t start = md_code_block(&reader->md, language.ptr, code.str);
+    size_t start = md_code_block(&reader->md, language.ptr, title.ptr, code.str);
 
     inside.span->shown = (struct range){start, MIN(start + code.len, reader->md.out->len)};
     span_close(reader, inside);
@@ -288,7 +291,7 @@ static void read_block(struct reader *reader, const xmlNode *node)
 
         md->losses++;
         xml_text(node, &code);
-        md_code_block(md, "", code.str);
+        md_code_block(md, "", "", code.str);
     } else if (xml_is(node, "hr")) {
         md_raw(md, "---");
     } else {
@@ -320,7 +323,8 @@ static void read_inline(struct reader *reader, const xmlNode *element)
     } else if (xml_is(element, "a")) {
         md_link_open(md);
         read_children(reader, element);
-        md_link_close(md, dsh_str_of(xml_attribute(element, "href")));
+        md_link_close(md, dsh_str_of(xml_attribute(element, "href")),
+                      xml_attribute(element, "title"));
     } else if (xml_is(element, "code")) {
         DSH_BUF(code);
 

@@ -50,17 +50,14 @@ void storage_write_cdata(dsh_str text, dsh_buf *out)
     dsh_buf_puts(out, "]]>");
 }
 
-/* The hash of the placeholder that starts at `at`, or NULL. A label holds no braces. */
+/* The hash of the placeholder that starts at `at`, or NULL. A label holds no two opening braces. */
 static const char *placeholder_hash(const char *at)
 {
-    const char *end = at + 2 + strcspn(at + 2, "{}");
-
-    if (end - at < PLACEHOLDER_HASH_LENGTH + 4 || end[0] != '}' || end[1] != '}')
-        return NULL;
-    const char *hash = end - PLACEHOLDER_HASH_LENGTH;
-
-    return hash[-1] == '#' && strspn(hash, "0123456789abcdef") == PLACEHOLDER_HASH_LENGTH ? hash
-                                                                                          : NULL;
+    for (at++; *at && *at != '\n' && !(at[0] == '{' && at[1] == '{'); at++)
+        if (*at == '#' && strspn(at + 1, "0123456789abcdef") == PLACEHOLDER_HASH_LENGTH &&
+            strncmp(at + 1 + PLACEHOLDER_HASH_LENGTH, "}}", 2) == 0)
+            return at + 1;
+    return NULL;
 }
 
 size_t storage_count_placeholders(const char *markdown)
@@ -95,12 +92,17 @@ static void write_text(struct writer *writer, const char *text)
 
 static void write_code(dsh_buf *out, cmark_node *block)
 {
-    dsh_str language = tree_language(block);
+    dsh_str language = tree_language(block), title = tree_code_title(block);
 
     dsh_buf_puts(out, "<ac:structured-macro ac:name=\"code\">");
     if (language.len)
         dsh_buf_printf(out, "<ac:parameter ac:name=\"language\">%.*s</ac:parameter>",
                        DSH_STR_ARG(language));
+    if (title.len) {
+        dsh_buf_puts(out, "<ac:parameter ac:name=\"title\">");
+        write_escaped(out, title, false);
+        dsh_buf_puts(out, "</ac:parameter>");
+    }
     dsh_buf_puts(out, "<ac:plain-text-body>");
     storage_write_cdata(tree_code(block), out);
     dsh_buf_puts(out, "</ac:plain-text-body></ac:structured-macro>");
@@ -137,8 +139,12 @@ static void write_element(struct writer *writer, cmark_node *node)
 
     dsh_buf_printf(out, "<%s", tag);
     if (tree_is(node, "link")) {
+        const char *title = cmark_node_get_title(node);
+
         dsh_buf_puts(out, " href=\"");
         write_escaped(out, dsh_str_of(cmark_node_get_url(node)), false);
+        dsh_buf_puts(out, *title ? "\" title=\"" : "");
+        write_escaped(out, dsh_str_of(title), false);
         dsh_buf_putc(out, '"');
     } else if (dsh_same(tag, "ol") && cmark_node_get_list_start(node) != 1) {
         dsh_buf_printf(out, " start=\"%d\"", cmark_node_get_list_start(node));

@@ -65,6 +65,7 @@ static void relink(cmark_node *node)
         cmark_node_append_child(node, text_new(dsh_str_of(url)));
     if (link) {
         cmark_node_set_url(link, url);
+        cmark_node_set_title(link, cmark_node_get_title(node));
         cmark_node_insert_before(node, link);
     }
     for (cmark_node *child; (child = cmark_node_first_child(node));)
@@ -209,6 +210,15 @@ dsh_str tree_code(cmark_node *block)
 dsh_str tree_language(cmark_node *block)
 {
     const char *info = cmark_node_get_fence_info(block);
+    size_t length = strspn(info, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+#-_/");
 
-    return (dsh_str){info, strspn(info, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+#-_/")};
+    return (dsh_str){info, info[length] == '=' ? 0 : length};
+}
+
+dsh_str tree_code_title(cmark_node *block)
+{
+    const char *start = strstr(cmark_node_get_fence_info(block), "title=\"");
+    const char *title = start ? start + strlen("title=\"") : "", *end = strrchr(title, '"');
+
+    return (dsh_str){title, end ? (size_t)(end - title) : 0};
 }

@@ -20,6 +20,8 @@ bool tree_is_ordered(cmark_node *list);
 /* A code block's text without its last line break, and its language, which may be empty. */
 dsh_str tree_code(cmark_node *block);
 dsh_str tree_language(cmark_node *block);
+/* What its info string gives as title="...", or nothing. */
+dsh_str tree_code_title(cmark_node *block);
 
 #define EACH_CHILD(child, parent) \
     for (cmark_node *child = cmark_node_first_child(parent); child; child = cmark_node_next(child))

@@ -75,7 +75,7 @@ static void read_link(struct md *md, dsh_str inside, int depth)
 
     md_link_open(md);
     read_inlines(md, (dsh_str){inside.ptr, bar}, depth + 1);
-    md_link_close(md, after(inside, bar ? bar + 1 : 0));
+    md_link_close(md, after(inside, bar ? bar + 1 : 0), "");
 }
 
 static void read_code_span(struct md *md, dsh_str inside)
@@ -254,7 +254,7 @@ static bool read_code(struct reader *reader, dsh_str line)
     bool named = !memchr(options.ptr, '=', options.len);
     g_autofree char *language = g_strndup(options.ptr, named ? options.len : 0);
 
-    md_code_block(reader->md, language, trim((dsh_str){body.ptr, length}, "\r\n"));
+    md_code_block(reader->md, language, "", trim((dsh_str){body.ptr, length}, "\r\n"));
     reader->rest = after(body, end ? length + strlen(end_tag) : length);
     return true;
 }

@@ -90,9 +90,14 @@ static const char *images_fit(const dsh_images_v1 *self, const char *id,
                               const dsh_image_limits *limits, dsh_cancel *cancel, dsh_buf *bytes,
                               dsh_error *err)
 {
+    dsh_ctx *ctx = ((const struct images *)self)->ctx;
+    DSH_BUF(attachment);
     DSH_BUF(fitted);
 
-    if (read_fitted(((const struct images *)self)->ctx, id, limits, cancel, &fitted, err) < 0)
+    /* A filter may have come to refuse images since this one entered its session. */
+    dsh_jsonf(&attachment, "{'attachmentId':%s}", id);
+    if (dsh_filter_json(ctx, DSH_TEXT_MESSAGE, &attachment, err) < 0 ||
+        read_fitted(ctx, id, limits, cancel, &fitted, err) < 0)
         return NULL;
     const char *media_type = image_identify(fitted.str).media_type;
 

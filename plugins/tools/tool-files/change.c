@@ -1,6 +1,7 @@
 #include "change.h"
 #include "edit.h"
 #include "observed.h"
+#include <dshlib/hidden.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -68,9 +69,9 @@ static int check_still_hidden(const struct change *change, const struct files *f
     return dsh_str_equal(expected->str, change->shown_after.str) ? 0 : fail_redacted(err);
 }
 
-static int check_foreign_edit(const struct change *change, const struct edit *edit, dsh_error *err)
+static int check_foreign_edit(dsh_str text, const struct edit *edit, dsh_error *err)
 {
-    int line = edit_splitting_line(edit, change->file.bytes.str);
+    int line = edit_splitting_line(edit, text);
 
     if (line)
         return dsh_fail(err, "not_utf8",
@@ -81,6 +82,24 @@ static int check_foreign_edit(const struct change *change, const struct edit *ed
     return !g_str_is_ascii(edit->new_text.ptr) && g_str_is_ascii(edit->old_text.ptr)
                ? fail_encoding(err)
                : 0;
+}
+
+/* It is made on a copy without the secrets, so that its outcome cannot depend on what they hold. */
+static int apply_edit(struct change *change, const struct edit *edit, dsh_error *err)
+{
+    dsh_str text = text_file_text(&change->file);
+    DSH_BUF(visible);
+    DSH_BUF(edited);
+    g_autoptr(GArray) hidden =
+        change->has_secrets ? dsh_hidden_split(text, change->shown_before.str, &visible) : NULL;
+
+    text = hidden ? visible.str : text;
+    if (edit_apply(edit, text, MAX_WRITE_BYTES, hidden ? &edited : &change->after, NULL) !=
+        change->replacements)
+        return hidden ? fail_redacted(err) : fail_encoding(err);
+    if (hidden)
+        dsh_hidden_join(edited.str, hidden, &change->after);
+    return is_utf8(change) ? 0 : check_foreign_edit(text, edit, err);
 }
 
 /* The edit is first made on the text as the model sees it, so that the candidates in an error come
@@ -97,11 +116,7 @@ static int plan_edit(struct change *change, const struct files *files, const cJS
         edit_apply(&edit, change->shown_before.str, MAX_WRITE_BYTES, &expected, err);
     if (change->replacements < 0)
         return -1;
-    if (edit_apply(&edit, text_file_text(&change->file), MAX_WRITE_BYTES, &change->after, NULL) !=
-        change->replacements)
-        return change->has_secrets ? fail_redacted(err) : fail_encoding(err);
-    if ((!is_utf8(change) && check_foreign_edit(change, &edit, err) < 0) ||
-        show_after(change, files, err) < 0)
+    if (apply_edit(change, &edit, err) < 0 || show_after(change, files, err) < 0)
         return -1;
     return change->has_secrets ? check_still_hidden(change, files, &expected, err) : 0;
 }

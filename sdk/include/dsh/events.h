@@ -104,6 +104,8 @@
 
 /* {path, hash} of a file as the model last saw it. */
 #define DSH_EVENT_FILE_OBSERVED "file/observed"
+/* {values: [{rule, length, head, tail, digest}]}: keyed hashes of secrets that DLP has found. */
+#define DSH_EVENT_DLP_SEEN "dlp/seen"
 /* {jobId, status}: running, ended or killed. */
 #define DSH_EVENT_JOB_STATUS "job/status"
 /* {sessionId, description, background, status} */

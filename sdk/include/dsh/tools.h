@@ -27,6 +27,10 @@ enum {
     DSH_TOOL_FOREIGN_SCHEMA = 4, /* others wrote the schemas: skip unknown keywords and defaults */
 };
 
+/* Before a resource, asks only whether a rule denies it. That is for something with two names,
+ * which is in scope by one of them. */
+#define DSH_ALIAS_PREFIX "alias:"
+
 typedef struct dsh_call dsh_call;
 
 /* Must outlive the row. */

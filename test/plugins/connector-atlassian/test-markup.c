@@ -39,10 +39,27 @@ DSH_TEST(storage_reads_as_markdown)
     assert_reads(TABLE("<tr><td><p>a|b</p><p>c</p></td><td/></tr>"),
                  "| K | V |\n| --- | --- |\n| a\\|b<br>c |  |");
     assert_reads(LAYOUT(PANEL("<p>a</p>")), "{{begin info}}\n\na\n\n{{end}}");
-    assert_reads(CODE("a &nbsp; ```"), "````\na &nbsp; ```\n````");
+    assert_reads(CODE("a &nbsp; ```"), "````title=\"t\"\na &nbsp; ```\n````");
     assert_reads("<ac:task-list><ac:task><ac:task-id>1</ac:task-id><ac:task-status>complete"
                  "</ac:task-status><ac:task-body>a</ac:task-body></ac:task></ac:task-list>",
                  "- [x] a");
+}
+
+DSH_TEST(alt_text_titles_and_braces_are_read)
+{
+    DSH_BUF(out);
+    dsh_error err;
+
+    assert_reads("<p><a href=\"https://a.test\" title=\"the &quot;b&quot;\">a</a></p>",
+                 "[a](https://a.test \"the \\\"b\\\"\")");
+    dsh_assert_ok(
+        storage_read(dsh_str_of("<p><ac:image ac:alt=\"The plan\"><ri:attachment "
+                                "ri:filename=\"a.png\"/></ac:image><ac:structured-macro "
+                                "ac:name=\"math\"><ac:parameter ac:name=\"body\">\\frac{1}{x}"
+                                "</ac:parameter></ac:structured-macro></p>"),
+                     &out, &err),
+        err);
+    ck_assert_msg(strstr(out.ptr, "The plan") && strstr(out.ptr, "\\frac{1}{x}"), "%s", out.ptr);
 }
 
 DSH_TEST(storage_that_is_not_a_fragment_is_refused)

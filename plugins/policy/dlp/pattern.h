@@ -13,6 +13,18 @@ struct span {
     size_t start, end;
 };
 
+static inline dsh_str span_text(dsh_str text, struct span span)
+{
+    return (dsh_str){text.ptr + span.start, span.end - span.start};
+}
+
+/* Without branches, since a text's letters, digits and signs come in no order. */
+static inline bool is_base64(char byte)
+{
+    return ((unsigned char)((byte | 0x20) - 'a') < 26) | ((unsigned char)(byte - '/') < 11) |
+           (byte == '+');
+}
+
 /* One thread's working memory, made on first use. Start it zeroed. */
 struct matcher {
     pcre2_match_data *groups;

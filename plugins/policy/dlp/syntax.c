@@ -1,0 +1,317 @@
+/* From a name to its value, however the two are tied together. */
+#include "named.h"
+
+enum {
+    MAX_GAP = 80,
+    MAX_VALUE = 8192,
+    MAX_CONTEXT = 120,
+};
+
+struct cursor {
+    dsh_str text;
+    size_t at;
+};
+
+static char peek(const struct cursor *cursor, size_t ahead)
+{
+    return cursor->at + ahead < cursor->text.len ? cursor->text.ptr[cursor->at + ahead] : '\0';
+}
+
+static bool is_one_of(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
+static bool take(struct cursor *cursor, const char *word)
+{
+    for (size_t i = 0; word[i]; i++)
+        if (g_ascii_tolower(peek(cursor, i)) != word[i])
+            return false;
+    cursor->at += strlen(word);
+    return true;
+}
+
+static bool skip(struct cursor *cursor, const char *set)
+{
+    size_t start = cursor->at;
+
+    while (cursor->at - start < MAX_GAP && is_one_of(peek(cursor, 0), set))
+        cursor->at++;
+    return cursor->at > start;
+}
+
+static bool take_quote(struct cursor *cursor)
+{
+    return take(cursor, "\"") || take(cursor, "'") || take(cursor, "\\\"") ||
+           take(cursor, "&quot;");
+}
+
+static bool take_operator(struct cursor *cursor)
+{
+    struct cursor after = *cursor;
+
+    skip(&after, " \t");
+    bool taken = take(&after, ":=") || take(&after, "=>") || take(&after, "?=") ||
+                 take(&after, "||=") || take(&after, "<- ") || take(&after, "：") ||
+                 ((take(&after, "=") || take(&after, ":")) && !is_one_of(peek(&after, 0), ":=~"));
+
+    if (taken)
+        *cursor = after;
+    return taken;
+}
+
+/* As in `password: &str = "x"`, `password string = "x"` and `password[] = "x"`. */
+static bool take_type_and_operator(struct cursor *cursor)
+{
+    struct cursor after = *cursor;
+
+    if (!skip(&after, ":[ "))
+        return false;
+    skip(&after, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "&'[]<>?");
+    take(&after, " str");
+    if (!take(&after, " = ") || !is_one_of(peek(&after, 0), "\"'`"))
+        return false;
+    *cursor = after;
+    return true;
+}
+
+/* The name is itself a value, and a member `value` follows: in Kubernetes, XML or Terraform. */
+static bool take_value_member(struct cursor *cursor)
+{
+    struct cursor after = *cursor;
+
+    if (!skip(&after, " \t\r\n,{\\\"'"))
+        return false;
+    if (take(&after, "type")) {
+        skip(&after, " =:\"'");
+        skip(&after, G_CSET_a_2_z G_CSET_A_2_Z);
+        skip(&after, " \t\r\n,\"'");
+    }
+    if (!take(&after, "value") && !take(&after, "default") && !take(&after, "parametervalue"))
+        return false;
+    take_quote(&after);
+    if (!take_operator(&after))
+        return false;
+    *cursor = after;
+    return true;
+}
+
+static bool read_quoted(struct cursor *cursor, struct value *value)
+{
+    struct cursor after = *cursor;
+
+    skip(&after, "@Lbru");
+    if (after.at > cursor->at + 1)
+        return false;
+    bool escaped = take(&after, "\\");
+    char quote = peek(&after, 0);
+
+    if (!is_one_of(quote, "\"'`"))
+        return false;
+    after.at += peek(&after, 1) == quote && peek(&after, 2) == quote ? 3 : 1;
+    value->span.start = after.at;
+    while (peek(&after, 0) != quote && after.at - value->span.start < MAX_VALUE) {
+        if (!peek(&after, 0) || peek(&after, 0) == '\n')
+            return false;
+        after.at += peek(&after, 0) == '\\' && !escaped && quote == '"' ? 2 : 1;
+    }
+    value->span.end = MIN(after.at, after.text.len) - (escaped && after.at > value->span.start);
+    value->quoted = true;
+    return true;
+}
+
+static bool read_element(struct cursor *cursor, struct value *value)
+{
+    skip(cursor, " \t\r\n");
+    bool is_cdata = take(cursor, "<![cdata[");
+    const char *start = cursor->text.ptr + cursor->at;
+    const char *end = memmem(start, MIN(cursor->text.len - cursor->at, (size_t)MAX_VALUE / 8),
+                             is_cdata ? "]]>" : "</", is_cdata ? 3 : 2);
+
+    if (!end || (!is_cdata && memchr(start, '<', (size_t)(end - start))))
+        return false;
+    while (end > start && g_ascii_isspace(end[-1]))
+        end--;
+    value->span = (struct span){cursor->at, (size_t)(end - cursor->text.ptr)};
+    value->quoted = true;
+    return true;
+}
+
+/* <password>, <entry key="password">, and <key>password</key> with the element after it. */
+static bool read_markup(struct cursor *cursor, char before, struct value *value)
+{
+    if (before == '>' && take(cursor, "</")) {
+        skip(cursor, G_CSET_a_2_z G_CSET_A_2_Z "-");
+        skip(cursor, "> \t\r\n");
+        if (!take(cursor, "<value") && !take(cursor, "<string") && !take(cursor, "<param-value"))
+            return false;
+    } else if (before == '<' || before == ':') {
+        for (size_t start = cursor->at; cursor->text.ptr[start] == ' ' &&
+                                        cursor->at - start < MAX_GAP &&
+                                        !is_one_of(peek(cursor, 0), "<>\n");)
+            cursor->at++;
+    } else if (!is_one_of(before, "\"'")) {
+        return false;
+    }
+    return take(cursor, ">") && read_element(cursor, value);
+}
+
+/* What ends a value without quotes depends on what the name stands in: a query, a connection
+ * string, or a string of the language around it. */
+static bool ends_bare(const struct cursor *cursor, char before)
+{
+    char byte = peek(cursor, 0);
+    struct cursor after = {cursor->text, cursor->at + 1};
+
+    if (!byte || g_ascii_isspace(byte) || (byte == '\\' && is_one_of(peek(cursor, 1), "nr\"")))
+        return true;
+    if (is_one_of(byte, "\"'`"))
+        return before != '\n' || !peek(cursor, 1) || g_ascii_isspace(peek(cursor, 1));
+    if (byte == '<' && peek(cursor, 1) == '/')
+        return true;
+    if (!is_one_of(byte, "&;,"))
+        return false;
+    if (byte == before || (byte == '&' && before == '?'))
+        return true;
+    skip(&after, G_CSET_a_2_z G_CSET_A_2_Z "_");
+    return before != '\n' && after.at > cursor->at + 2 && is_one_of(peek(&after, 0), "=:");
+}
+
+static bool at_line_end(struct cursor cursor)
+{
+    take_quote(&cursor);
+    bool spaced = skip(&cursor, " \t");
+
+    return !peek(&cursor, 0) || is_one_of(peek(&cursor, 0), "\r\n") || take(&cursor, "\\n") ||
+           (spaced && is_one_of(peek(&cursor, 0), "#\\"));
+}
+
+static bool read_bare(struct cursor *cursor, char before, struct value *value)
+{
+    size_t start = cursor->at;
+
+    while (cursor->at - start < MAX_VALUE && !ends_bare(cursor, before))
+        cursor->at++;
+    value->span = (struct span){start, cursor->at};
+    value->setting &= at_line_end(*cursor) || peek(cursor, 0) == ' ' || before != '\n';
+    if (value->setting && !at_line_end(*cursor) && cursor->at > start &&
+        cursor->text.ptr[cursor->at - 1] == ',') {
+        value->span.end--;
+        return true;
+    }
+    while (!value->setting && value->span.end > start &&
+           is_one_of(cursor->text.ptr[value->span.end - 1], ",;)}]."))
+        value->span.end--;
+    value->listed = value->span.end < cursor->at && cursor->text.ptr[value->span.end] != '.';
+    return value->span.end > start;
+}
+
+static bool read_value(struct cursor *cursor, char before, struct value *value)
+{
+    skip(cursor, " \t");
+    /* In YAML, the value can be on the next line. */
+    if (is_one_of(peek(cursor, 0), "|>") && is_one_of(peek(cursor, 1), "-\r\n"))
+        skip(cursor, "|>- \t\r\n");
+    return read_quoted(cursor, value) || read_bare(cursor, before, value);
+}
+
+/* What stands before a name on its line, apart from an indent. */
+static dsh_str context_of(dsh_str text, size_t start)
+{
+    size_t from = start;
+
+    while (from && start - from < MAX_CONTEXT && text.ptr[from - 1] != '\n')
+        from--;
+    return dsh_text_trim((dsh_str){text.ptr + from, start - from});
+}
+
+static bool is_shouted(dsh_str name)
+{
+    for (size_t i = 0; i < name.len; i++)
+        if (g_ascii_islower(name.ptr[i]))
+            return false;
+    return true;
+}
+
+/* In .netrc, a password follows a login on the same line or the line before. */
+static bool follows_login(dsh_str text, struct span name)
+{
+    size_t from = name.start - MIN(name.start, (size_t)MAX_CONTEXT);
+    g_autofree char *before = g_strndup(text.ptr + from, name.start - from);
+
+    return dsh_str_is(span_text(text, name), "password") && strstr(before, "login") &&
+           g_regex_match_simple("(machine\\s+\\S+|default)\\s+login\\s+\\S+\\s+$", before,
+                                G_REGEX_RAW, 0);
+}
+
+/* `requirepass x`, `ENV TOKEN x`, `--password x` and `WITH PASSWORD 'x'`. */
+static bool read_after_space(struct cursor *cursor, struct span name, struct value *value)
+{
+    bool is_option = cursor->text.ptr[name.start] == '-';
+
+    if (!skip(cursor, " \t") || is_one_of(peek(cursor, 0), "-`"))
+        return false;
+    value->setting = follows_login(cursor->text, name);
+    value->loose = !value->setting;
+    if (!read_value(cursor, '\n', value))
+        return false;
+    if (value->setting || value->quoted || is_option)
+        return true;
+    dsh_str context = context_of(cursor->text, name.start);
+
+    return at_line_end(*cursor) && (!context.len || !strchr("#/*-\"'", *context.ptr));
+}
+
+bool syntax_may_bind(dsh_str text, size_t name_end)
+{
+    struct cursor cursor = {text, name_end};
+
+    skip(&cursor, "\"'\\] \t");
+    char next = peek(&cursor, 0);
+
+    if (next == '(' || next == ',')
+        return is_one_of(peek(&cursor, 1), "\"'") ||
+               (cursor.at > name_end && is_one_of(peek(&cursor, 1), " \r\n"));
+    return next && !is_one_of(next, ");}.");
+}
+
+bool syntax_find_value(dsh_str text, struct span name, struct value *value)
+{
+    struct cursor cursor = {text, name.end};
+    char before = name.start ? text.ptr[name.start - 1] : '\n';
+    bool name_is_quoted = is_one_of(before, "\"'") && take_quote(&cursor);
+
+    *value = (struct value){0};
+    if (g_ascii_isspace(before))
+        before = '\n';
+    if (take_value_member(&cursor)) {
+        value->setting = true;
+        return read_value(&cursor, '\n', value);
+    }
+    if (take_type_and_operator(&cursor))
+        return read_quoted(&cursor, value);
+    take(&cursor, "]");
+    size_t operator_at = cursor.at;
+
+    /* As in an ARN, and in a test's verdict. */
+    if (peek(&cursor, 0) == ':' && (before == ':' || dsh_str_is(span_text(text, name), "PASS")))
+        return false;
+    if (take_operator(&cursor)) {
+        bool tight = text.ptr[operator_at] == '=' && !is_one_of(peek(&cursor, 0), " >");
+        dsh_str written = span_text(text, name);
+
+        if (tight || text.ptr[operator_at] == ':')
+            value->setting =
+                is_shouted(written) || (tight && is_one_of(before, ";&?")) ||
+                (tight && (*written.ptr == '-' || !name.start || text.ptr[name.start - 1] == '\n'));
+        return read_value(&cursor, before, value);
+    }
+    if (read_markup(&(struct cursor){text, cursor.at}, before, value))
+        return true;
+    if ((name_is_quoted && take(&cursor, ",")) || take(&cursor, "(")) {
+        value->loose = true;
+        skip(&cursor, " ");
+        return read_quoted(&cursor, value);
+    }
+    return read_after_space(&cursor, name, value);
+}

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 void dsh_fd_close(int *fd)
@@ -25,6 +26,24 @@ int dsh_fd_write(int fd, dsh_str bytes)
         if (count < 0)
             return -1;
         done += (size_t)count;
+    }
+    return 0;
+}
+
+int dsh_fd_copy_attributes(int from, int to)
+{
+    g_autofree char *names = g_malloc(XATTR_LIST_MAX), *value = g_malloc(XATTR_SIZE_MAX);
+    ssize_t size = flistxattr(from, names, XATTR_LIST_MAX);
+
+    if (size < 0)
+        return errno == ENOTSUP ? 0 : -1;
+    /* The new file may have inherited a list from its folder that the old one did not have. */
+    fremovexattr(to, "system.posix_acl_access");
+    for (const char *name = names; name < names + size; name += strlen(name) + 1) {
+        ssize_t len = fgetxattr(from, name, value, XATTR_SIZE_MAX);
+
+        if (len < 0 || fsetxattr(to, name, value, (size_t)len, 0) < 0)
+            return -1;
     }
     return 0;
 }

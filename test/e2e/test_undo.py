@@ -170,6 +170,50 @@ def test_what_is_ignored_is_covered_or_named(agent, empty, is_repository):
     assert (empty / "forced/f").exists() == is_repository != ("forced/" in named)
 
 
+def age(path):
+    """Waits until the file system's clock has moved on from a file's last change."""
+    wait_for(lambda: time.time() - path.stat().st_ctime > 0.03)
+
+
+@pytest.mark.parametrize("permission", ["danger-full-access", "workspace-write"])
+def test_what_was_moved_from_an_uncovered_place_is_not_deleted(agent, local, dshc, permission):
+    dshc.write("~/permissions.json", {"default": permission})
+    local.commit({".gitignore": "data/\n*.bin\n"})
+    local.write({"big.bin": "b" * (2 << 20), **{f"data/{name}": name for name in "uvwx"}})
+    age(local / "data/x")
+    moves = "mv data/u u; mv data/v c.txt; mv data/w w; mv data out; mv big.bin big"
+    ordinary = "mv a.txt a; echo more >>a; cp -p b.txt b; mv dir/d.txt data.bin"
+    agent.turn(bash(f"{moves}; {ordinary}"), bash("echo edit >>u"))
+    agent.turn(bash("mv w w2"))
+    after = local.files()
+    named = {entry.split()[0] for entry in agent("undo", "--turn", "1")["not_restored"]}
+    stayed = {"u": "u", "c.txt.moved": "v", "w": "w", "out/x": "x", "big": "b" * (2 << 20)}
+    assert local.status() == dict.fromkeys(stayed, "??") and named == {*stayed, "data/", "big.bin"}
+    assert {name: local.read(name) for name in stayed} == stayed
+    agent("redo")
+    assert local.files() == after
+
+
+def test_a_rename_whose_bytes_have_left_the_store_stays(agent, local, dshc):
+    agent.turn(bash("mv a.txt renamed"))
+    next(dshc.home.rglob("1.pack")).unlink()
+    assert len(agent("undo")["not_restored"]) == 2 and local.read("renamed") == LINES
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_merged_and_attributes_stay(agent, local, encoding):
+    def saved(**lines):
+        return ("\ufeff" + edited(**lines)).encode(encoding)
+
+    local.write({"wide": saved(), "../next": saved(l3="agent")})
+    os.setxattr(local / "wide", "user.label", b"kept")
+    agent.turn(bash("cat ../next >wide"))
+    local.write({"wide": saved(l3="agent", l25="mine 表")})
+    agent("undo")
+    assert (local / "wide").read_bytes() == saved(l25="mine 表")
+    assert os.getxattr(local / "wide", "user.label") == b"kept"
+
+
 def test_secrets_are_neither_recorded_nor_shown(agent, local, dshc):
     dshc.write("~/spaces.json", {"deny_read": ["private"]})
     local.write({"private/key": "hidden-1", "notes": f"key {KEY}\n", "other": "visible-1"})

@@ -3,7 +3,7 @@
 
 #include "branch.h"
 #include "mirror.h"
-#include "store.h"
+#include "moved.h"
 #include <dsh/spaces.h>
 
 struct checkpoints {
@@ -19,6 +19,7 @@ struct keeper {
     struct store store;
     struct mirror *mirror; /* NULL until the first command */
     struct branch branch;
+    struct origins origins;
     GHashTable *calls;  /* those that are running */
     unsigned commands;  /* how many of those are watched by scans */
     GHashTable *edited; /* by path: the versions that file tools have left since the last scan */

@@ -79,8 +79,9 @@ bool mirror_is_wasteful(const struct mirror *mirror);
 void mirror_sweep(struct mirror *mirror, int root, dsh_names *stale, bool looks_at_all);
 
 /* scan.c */
-/* Brings it up to date, and adds what has changed to `changes`, with offsets in its pack. After a
- * failure it can only be freed. */
-int mirror_scan(struct mirror *mirror, dsh_op *op, struct changes *changes);
+/* Brings it up to date, and adds what has changed to `changes`, with offsets in its pack. The
+ * inodes that those files had in the mirror go to the set `inodes`, if it is given. After a failure
+ * it can only be freed. */
+int mirror_scan(struct mirror *mirror, dsh_op *op, struct changes *changes, GHashTable *inodes);
 
 #endif

@@ -29,6 +29,7 @@ static void keeper_clear(void *state)
     store_clear(&keeper->store);
     branch_clear(&keeper->branch);
     g_clear_pointer(&keeper->mirror, mirror_free);
+    g_clear_pointer(&keeper->origins.inodes, g_hash_table_unref);
     g_clear_pointer(&keeper->calls, g_hash_table_unref);
     g_clear_pointer(&keeper->edited, g_hash_table_unref);
     g_clear_pointer(&keeper->secret_files, g_hash_table_unref);
@@ -41,6 +42,7 @@ struct keeper *keeper_lock(struct checkpoints *checkpoints, dsh_session *session
 
     if (!keeper->calls) {
         store_init(&keeper->store, checkpoints->ctx->home, owner->id, checkpoints->max_bytes);
+        keeper->origins.inodes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
         keeper->calls = g_hash_table_new_full(NULL, NULL, NULL, watch_free);
         keeper->edited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         keeper->secret_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -121,6 +123,7 @@ static struct changes *adopt(struct keeper *keeper, dsh_op *op, int64_t turn,
                              const struct changes *found, const struct limits *limits)
 {
     struct changes *changes = dsh_op_vector(op, struct changes);
+    int root = dsh_disk_open(op, keeper->mirror->root);
 
     DSH_EACH(change, found) {
         const struct version *edited = g_hash_table_lookup(keeper->edited, change->path);
@@ -132,6 +135,7 @@ static struct changes *adopt(struct keeper *keeper, dsh_op *op, int64_t turn,
         else
             copy_from_mirror(keeper, turn, &change->before);
         copy_from_mirror(keeper, turn, &change->after);
+        change->is_move = origins_is_move(&keeper->origins, root, change);
         DSH_PUSH(changes, *change);
     }
     return changes;
@@ -161,7 +165,8 @@ static struct changes *scan(struct keeper *keeper, dsh_op *op, dsh_session *owne
                    !(*mirror = mirror_open(op, keeper->store.folder, root, limits.hidden->ptr,
                                            keeper->store.max_bytes))))
         return NULL;
-    if (mirror_scan(*mirror, op, is_new ? NULL : found) < 0) {
+    if (mirror_scan(*mirror, op, is_new ? NULL : found, is_wanted ? keeper->origins.inodes : NULL) <
+        0) {
         g_clear_pointer(mirror, mirror_free);
         return NULL;
     }
@@ -331,6 +336,7 @@ static int before_call(void *data, dsh_call *call, G_GNUC_UNUSED dsh_error *err)
     int outcome = claimed ? capture_before(keeper, watch, call->root, claimed)
                           : close_stretch(checkpoints, keeper, owner, *watch, false);
 
+    origins_begin(&keeper->origins, watch->turn);
     keeper->commands += !claimed;
     company_announce(checkpoints, call->session, call->root, keeper->commands);
     g_hash_table_insert(keeper->calls, call, watch);

@@ -75,6 +75,19 @@ static const char *tree_of(struct plan *plan, const char *path, dsh_str bytes)
                          : NULL;
 }
 
+static bool convert(dsh_buf *bytes, const char *from, const char *to)
+{
+    gsize length;
+    g_autofree char *converted =
+        g_convert(bytes->ptr, (gssize)bytes->len, to, from, NULL, &length, NULL);
+
+    if (!converted)
+        return false;
+    dsh_buf_set_len(bytes, 0);
+    dsh_buf_add(bytes, (dsh_str){converted, length});
+    return true;
+}
+
 static enum outcome merge_bytes(struct plan *plan, const struct change *change, struct content *now)
 {
     const struct store *store = plan->revert->store;
@@ -86,6 +99,14 @@ static enum outcome merge_bytes(struct plan *plan, const struct change *change, 
     if (!store_fetch(store, &change->after, &left) ||
         !store_fetch(store, &change->before, &earlier))
         return NOT_RECORDED;
+    /* Git takes UTF-16 for binary, so that is merged as UTF-8, with its BOM as a character. */
+    const char *utf16 = dsh_text_utf16(now->bytes.str);
+
+    if (!dsh_same(utf16, dsh_text_utf16(left.str)) || !dsh_same(utf16, dsh_text_utf16(earlier.str)))
+        utf16 = NULL;
+    if (utf16 && !(convert(&left, utf16, "UTF-8") && convert(&earlier, utf16, "UTF-8") &&
+                   convert(&now->bytes, utf16, "UTF-8")))
+        return CONFLICT;
     const char *base = tree_of(plan, path, left.str), *ours = tree_of(plan, path, now->bytes.str),
                *theirs = tree_of(plan, path, earlier.str);
     dsh_git_store *merger = plan->merger;
@@ -104,6 +125,8 @@ static enum outcome merge_bytes(struct plan *plan, const struct change *change, 
     if (merger->find(merger, merged, path, &leaf) < 0 ||
         merger->blob(merger, NULL, leaf.id, SIZE_MAX, &now->bytes) < 0)
         return FAILED;
+    if (utf16 && !convert(&now->bytes, "UTF-8", utf16))
+        return CONFLICT;
     now->version = version_of(now->version.mode, now->bytes.str);
     return FITS;
 }
@@ -142,8 +165,8 @@ static enum outcome step_back(struct plan *plan, const struct change *change, st
     return FITS;
 }
 
-static int stage_file(struct plan *plan, const char *slot, const struct content *content,
-                      const struct stat *replaced)
+static int stage_file(struct plan *plan, const char *path, const char *slot,
+                      const struct content *content, const struct stat *replaced)
 {
     int stage = plan->revert->swap->stage;
 
@@ -156,6 +179,13 @@ static int stage_file(struct plan *plan, const char *slot, const struct content 
     /* Only root may give a file away, and for others it is theirs already. */
     if (S_ISREG(replaced->st_mode) && fchown(fd, replaced->st_uid, replaced->st_gid) < 0 &&
         errno == EIO)
+        return -1;
+    DSH_FD(old) = S_ISREG(replaced->st_mode)
+                      ? dsh_disk_open_at(plan->revert->swap->top, path, O_RDONLY | O_NONBLOCK)
+                      : -1;
+
+    /* A label that only the system may set is no reason to refuse. */
+    if (old >= 0 && dsh_fd_copy_attributes(old, fd) < 0 && errno == ENOSPC)
         return -1;
     if (fchmod(fd, content->version.mode & ALLPERMS) < 0)
         return -1;
@@ -194,10 +224,10 @@ static enum outcome plan_file(struct plan *plan, const char *path, const struct 
         return NOT_RECORDED;
     const char *slot = dsh_op_printf(plan->op, "new-%zu", plan->files->len);
 
-    if (now.version.mode && stage_file(plan, slot, &now, &info) < 0)
+    if (now.version.mode && stage_file(plan, path, slot, &now, &info) < 0)
         return dsh_op_fail_errno(plan->op, "cannot write '%s'", path);
     dsh_changes_add(plan->files, path, image, (dsh_git_leaf){now.version.mode, slot});
-    DSH_PUSH(revert->made, (struct change){path, old, now.version});
+    DSH_PUSH(revert->made, (struct change){path, old, .after = now.version});
     return FITS;
 }
 
@@ -226,7 +256,7 @@ static enum outcome plan_folder(struct plan *plan, const char *path, const struc
     if (now.mode)
         swap->add_folder(swap, DSH_GIT_AFTER, path, now.mode & ALLPERMS);
     g_hash_table_insert(plan->pruned, (char *)path, now.mode ? NULL : plan);
-    DSH_PUSH(plan->revert->made, (struct change){path, old, now});
+    DSH_PUSH(plan->revert->made, (struct change){path, old, .after = now});
     return FITS;
 }
 
@@ -297,7 +327,8 @@ int revert_plan(struct revert *revert, const struct changes *changes)
                         dsh_op_names(op),
                         dsh_op_buf(op)};
     GHashTable *by_path = dsh_op_table(op);
-    const dsh_names *paths = changes_by_path(op, changes, by_path);
+    const dsh_names *paths =
+        changes_by_path(op, moved_spare(op, revert->store, changes, revert->unrestored), by_path);
 
     revert->made = dsh_op_vector(op, struct changes);
     journal_drop_stage(op, revert->store, revert->root);

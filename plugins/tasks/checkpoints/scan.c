@@ -30,7 +30,8 @@ struct scan {
     dev_t device;
     int64_t started_ns;
     struct changes *changes; /* NULL while what differs is no change of any file */
-    dsh_names *stale;        /* folders */
+    GHashTable *inodes;
+    dsh_names *stale; /* folders */
     struct questions {
         struct question *items;
         size_t len, cap;
@@ -79,7 +80,15 @@ static void report(struct scan *scan, const char *path, struct version before, s
         scan->rules_changed = scan->mirror->has_rules = true;
     if (scan->changes)
         DSH_PUSH(scan->changes,
-                 (struct change){dsh_op_copy(scan->op, dsh_str_of(path)), before, after});
+                 (struct change){dsh_op_copy(scan->op, dsh_str_of(path)), before, .after = after});
+}
+
+static void note_inode(struct scan *scan, const struct entry *entry)
+{
+    const uint64_t *inode = &entry->stamp.inode;
+
+    if (scan->inodes && scan->changes && entry->version.mode && entry->version.offset != NOT_KEPT)
+        g_hash_table_add(scan->inodes, g_memdup2(inode, sizeof *inode));
 }
 
 /* Forgets what is below a path, if that was a folder. */
@@ -93,6 +102,7 @@ static void drop_folder(struct scan *scan, const char *path)
         const char *below = path_in(scan, folder, entry->name);
 
         drop_folder(scan, below);
+        note_inode(scan, entry);
         report(scan, below, entry->version, (struct version){0});
     }
     scan->mirror->count -= folder->len;
@@ -165,6 +175,7 @@ static int update_entry(struct scan *scan, struct entry *entry, const char *path
     struct version before = entry->version;
     bool was_folder = S_ISDIR(before.mode), is_folder = S_ISDIR(info->st_mode);
 
+    note_inode(scan, entry);
     entry->stamp = trusted_stamp(scan, info);
     scan->has_new_link |= !is_folder && info->st_nlink > 1;
     if (was_folder && !is_folder)
@@ -191,6 +202,7 @@ static void drop_entry(struct scan *scan, const struct folder *folder, const str
     const char *path = path_in(scan, folder, entry->name);
 
     drop_folder(scan, path);
+    note_inode(scan, entry);
     report(scan, path, entry->version, (struct version){0});
 }
 
@@ -366,13 +378,14 @@ static int scan_locked(struct scan *scan)
     return flush(scan);
 }
 
-int mirror_scan(struct mirror *mirror, dsh_op *op, struct changes *changes)
+int mirror_scan(struct mirror *mirror, dsh_op *op, struct changes *changes, GHashTable *inodes)
 {
     struct scan scan = {mirror,
                         op,
                         dsh_disk_open(op, mirror->root),
                         .started_ns = g_get_real_time() * 1000,
                         .changes = changes,
+                        .inodes = inodes,
                         .stale = dsh_op_names(op),
                         .questions = dsh_op_vector(op, struct questions),
                         .unwritten = dsh_op_buf(op)};

@@ -92,9 +92,13 @@ static struct version decode(const cJSON *text)
 void changes_write(dsh_op *op, const struct changes *changes, dsh_buf *json)
 {
     dsh_jsonf(json, "[");
-    DSH_EACH(change, changes)
-        dsh_jsonf(json, "[%s,%s,%s]", dsh_path_encode(op, change->path),
-                  encode(op, &change->before), encode(op, &change->after));
+    DSH_EACH(change, changes) {
+        dsh_jsonf(json, "[%s,%s,%s", dsh_path_encode(op, change->path), encode(op, &change->before),
+                  encode(op, &change->after));
+        if (change->is_move)
+            dsh_jsonf(json, "'moved'");
+        dsh_jsonf(json, "]");
+    }
     dsh_jsonf(json, "]");
 }
 
@@ -106,6 +110,7 @@ void changes_read(dsh_op *op, const cJSON *json, struct changes *changes)
 
         if (*path)
             DSH_PUSH(changes, (struct change){path, decode(cJSON_GetArrayItem(item, 1)),
-                                              decode(cJSON_GetArrayItem(item, 2))});
+                                              decode(cJSON_GetArrayItem(item, 2)),
+                                              .is_move = cJSON_GetArrayItem(item, 3) != NULL});
     }
 }

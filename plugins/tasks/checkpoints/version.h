@@ -23,6 +23,7 @@ struct version {
 struct change {
     const char *path; /* in the space */
     struct version before, after;
+    bool is_move; /* see moved.h */
 };
 
 struct changes {
@@ -42,7 +43,7 @@ struct version version_read(int root, const char *path, const struct stat *info,
 /* Reads a version from its pack into an empty buffer. False if the bytes are gone or damaged. */
 bool version_fetch(const struct version *version, int pack, dsh_buf *bytes);
 
-/* [[path, before, after]], and the way back. */
+/* [[path, before, after, "moved"?]], and the way back. */
 void changes_write(dsh_op *op, const struct changes *changes, dsh_buf *json);
 void changes_read(dsh_op *op, const cJSON *json, struct changes *changes);
 

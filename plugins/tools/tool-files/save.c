@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
@@ -81,32 +80,13 @@ static bool is_as_loaded(const struct text_file *file, const struct stat *now)
            now->st_ctim.tv_nsec == then->st_ctim.tv_nsec;
 }
 
-/* Access control lists and security labels are among them. */
-static bool copy_attributes(int from, int to)
-{
-    g_autofree char *names = g_malloc(XATTR_LIST_MAX), *value = g_malloc(XATTR_SIZE_MAX);
-    ssize_t size = flistxattr(from, names, XATTR_LIST_MAX);
-
-    if (size < 0)
-        return errno == ENOTSUP;
-    /* The new file may have inherited a list from its folder that the old one did not have. */
-    fremovexattr(to, "system.posix_acl_access");
-    for (const char *name = names; name < names + size; name += strlen(name) + 1) {
-        ssize_t len = fgetxattr(from, name, value, XATTR_SIZE_MAX);
-
-        if (len < 0 || fsetxattr(to, name, value, (size_t)len, 0) < 0)
-            return false;
-    }
-    return true;
-}
-
 static bool copy_identity(int folder, const struct text_file *file, int to)
 {
     DSH_FD(from) =
         openat(folder, name_of(file->real.ptr), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 
     return from >= 0 && fchown(to, file->info.st_uid, file->info.st_gid) == 0 &&
-           copy_attributes(from, to) && fchmod(to, file->info.st_mode & ALLPERMS) == 0;
+           dsh_fd_copy_attributes(from, to) == 0 && fchmod(to, file->info.st_mode & ALLPERMS) == 0;
 }
 
 static int fill_and_rename(int folder, int fd, const char *temporary, const struct text_file *file,

@@ -12,6 +12,8 @@ void dsh_fd_close(int *fd);
  * with EFBIG past `max` bytes, and with ENOMEM. */
 int dsh_fd_write(int fd, dsh_str bytes);
 int dsh_fd_read(int fd, size_t max, dsh_buf *bytes);
+/* Extended attributes, among which are access control lists and security labels. */
+int dsh_fd_copy_attributes(int from, int to);
 
 /* Appends a file that a person may have edited, through dsh_text_decode. It must have at most
  * `max` bytes. Codes: not_found, too_large, invalid_text, io. */

@@ -60,6 +60,23 @@ def test_a_worktree_record(stored, empty):
     assert record["state"] == "delivered" and record["target_session_id"] == stored.session()
 
 
+def test_checkpoints(dshc, empty):
+    fixture = SOURCE / "test/formats/checkpoints-1"
+    shutil.copytree(fixture / "sessions", dshc.home / "sessions")
+    for path in dshc.home.rglob("*.jsonl"):
+        path.write_text(path.read_text().replace("/srv/example/project", str(dshc.space)))
+    empty.git("clone", "-qb", "main", fixture / "project.bundle", ".")
+    empty.git("remote", "remove", "origin")
+    empty.write({"notes/100% é.txt": "a note\n", "labels": "only copy\n"})
+    assert "-old\n+new" in dshc("diff").stdout
+    assert dshc.json("redo")["conversation"] and empty.read("a.txt") == "new\nthird\n"
+    done = dshc.json("undo", "--turn", "1")
+    assert done["prompt"] == "task 1" and "moved" in done["not_restored"][0]
+    assert empty.git("log", "--format=%s") == "first" and empty.status() == {"labels": "??"}
+    assert empty.read("a.txt") == "old\n" and (empty / "gone.bin").read_bytes() == b"\0\1"
+    assert (empty / "link").is_symlink() and not (empty / "notes").exists()
+
+
 def test_a_paired_device(stored):
     gateway = Gateway(stored)
     hello = gateway.connect({"Authorization": f"Bearer {DEVICE_TOKEN}"}).receive()

@@ -79,6 +79,23 @@ def test_an_edit_is_approved_and_a_command_denied(tmux, dshc, model):
     tmux.quit()
 
 
+def test_a_key_that_is_held_down_answers_one_ask(tmux, dshc, model):
+    model.play(call("bash", command="touch first"), call("bash", command="touch second"), "Done.")
+    tmux.start().say("go")
+    tmux.see("Allow bash?", "Alt+Y")
+    tmux.keys("M-y")
+    times = [time.monotonic()]
+    while times[-1] < times[0] + 1.5:
+        tmux.keys("M-y")
+        times.append(time.monotonic())
+    if max(b - a for a, b in zip(times, times[2:], strict=False)) > 0.3:
+        pytest.skip("the machine is too busy to repeat a key")
+    tmux.see("touch second", "Alt+Y")
+    tmux.keys("M-n")
+    tmux.see("Done.")
+    assert [path.name for path in dshc.space.iterdir()] == ["first"]
+
+
 def test_no_key_of_typing_answers_an_ask(tmux, dshc, model):
     history = dshc.write("History.md", "years")
     model.play(call("bash", command="rm History.md"), "Kept.", *["Noted."] * 3)

@@ -217,6 +217,9 @@ bool answer_press(struct app *app, const struct press *press)
     struct list *choices = &app->answer.choices;
     int key = press->key;
 
+    /* A key that is held down repeats, and must not outlast the wait. */
+    if (app->answer.id && !app->answer.is_ready && key == WITH_ALT('y'))
+        show_anew(&app->answer);
     if (!takes_answers(app))
         return false;
     if (key == PRESS_CLICK ||

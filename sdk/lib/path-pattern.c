@@ -3,6 +3,7 @@
 #include <dshlib/space.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define WILDCARDS "*?["
 
@@ -74,11 +75,71 @@ bool dsh_path_matches(const char *pattern, const char *root, const char *real)
     return matches(pattern, root, real, false);
 }
 
+/* "/secret" is how .gitignore names the project's own, and the system has no such folder. */
+static bool is_anchored(const char *pattern)
+{
+    if (*pattern != '/')
+        return false;
+    size_t slashes = strspn(pattern, "/");
+    g_autofree char *first = g_strndup(pattern, slashes + strcspn(pattern + slashes, "/"));
+
+    return access(first, F_OK) < 0;
+}
+
+/* One path as a shell, Windows or another program's settings would spell it. It edits `given`. */
+static bool matches_respelt(char *given, const char *root, const char *real)
+{
+    char *pattern = g_strstrip(given);
+    size_t length = strlen(pattern);
+
+    if (length > 1 && strchr("\"'`", *pattern) && pattern[length - 1] == *pattern) {
+        pattern[length - 1] = '\0';
+        pattern++;
+    }
+    g_strdelimit(pattern, "\\", '/');
+    if (g_str_has_prefix(pattern, "file:") || g_str_has_prefix(pattern, "path:"))
+        pattern = g_strchug(strchr(pattern, ':') + 1);
+    if (g_str_has_prefix(pattern, "$HOME/")) {
+        pattern += strlen("$HOME") - 1;
+        *pattern = '~';
+    }
+    return matches(pattern, root, real, true) ||
+           (is_anchored(pattern) && matches_from(root, pattern + strspn(pattern, "/"), real, true));
+}
+
+/* Tries each choice in braces, and each item of a list. */
+static bool matches_any_reading(const char *pattern, const char *root, const char *real)
+{
+    const char *close = strchr(pattern, '}');
+    const char *open = close ? memrchr(pattern, '{', (size_t)(close - pattern)) : NULL;
+    g_autofree char *list =
+        open ? g_strndup(open + 1, (size_t)(close - open - 1)) : g_strdup(pattern);
+    g_auto(GStrv) items = g_strsplit_set(list, ",|", -1);
+
+    for (char **item = items; *item; item++) {
+        g_autofree char *chosen =
+            open ? g_strdup_printf("%.*s%s%s", (int)(open - pattern), pattern, *item, close + 1)
+                 : NULL;
+
+        if (chosen ? matches_any_reading(chosen, root, real) : matches_respelt(*item, root, real))
+            return true;
+    }
+    return false;
+}
+
+static bool may_match(const char *pattern, const char *root, const char *real)
+{
+    bool is_plain = *pattern != '/' && !strpbrk(pattern, "{,|\"'`\\:$ ");
+
+    return matches(pattern, root, real, true) ||
+           (!is_plain && matches_any_reading(pattern, root, real));
+}
+
 bool dsh_path_may_match(const char *pattern, const char *root, const char *real)
 {
-    if (matches(pattern, root, real, true))
+    if (may_match(pattern, root, real))
         return true;
     g_autofree char *top = dsh_git_top(root);
 
-    return top && !dsh_same(top, root) && matches(pattern, top, real, true);
+    return top && !dsh_same(top, root) && may_match(pattern, top, real);
 }

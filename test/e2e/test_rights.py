@@ -132,6 +132,9 @@ PATTERNS = [
     ("secret/", ["secret/deep/a.txt"]),
     ("~/../space/secret/**", ["secret/deep/a.txt"]),
     ("token.link", ["token.link", "real/token"]),
+    ("{*.{md,txt},.env}", [".env", "secret/deep/a.txt"]),
+    ('"/secret", sub\\.env', ["sub/.env", "secret/deep/a.txt"]),
+    ("path:.env|${HOME}/../space/secret", [".env", "secret/deep/a.txt"]),
 ]
 
 
@@ -188,6 +191,26 @@ def test_where_a_denial_might_apply_no_flag_answers(dshc, rule):
     assert not (dshc.space / "x").exists()
     dshc.call("bash", {"command": "echo touch x"}, "--yes", code=0)
     dshc.call("bash", {"command": "echo *"}, "--yes", code=0)
+
+
+@pytest.mark.parametrize(
+    "pattern, command, other",
+    [
+        ("touch", "touch x", "echo touch"),
+        ("touch x", "touch x y", "touch xy"),
+        ("/usr/bin/touch *", "touch x", "echo x"),
+        ("/usr/bin/t*", "/usr/bin/touch x", "true"),
+        ("Touch *", "touch x", "echo x"),
+        ('touch "x"', "touch x", "touch y"),
+        ("echo * | tee *", "echo a | tee x", "echo a | cat"),
+        ("true && touch *", "true && touch x", "touch y"),
+    ],
+)
+def test_a_denied_command_is_read_as_it_was_meant(dshc, pattern, command, other):
+    dshc.write("~/approvals.json", {"tools": {f"bash({pattern})": "deny"}})
+    dshc.call("bash", {"command": command}, "--yes", code=3)
+    assert not (dshc.space / "x").exists()
+    dshc.call("bash", {"command": other}, "--yes", code=0)
 
 
 def test_an_option_does_not_carry_a_command_past_a_denial(dshc):

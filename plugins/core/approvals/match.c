@@ -36,10 +36,17 @@ static const char *without_folder(const char *command)
     return slash ? slash + 1 : command;
 }
 
+/* As a command is given: with no quotes, and its program's name alone and in lower case. */
 static char *in_our_spelling(const char *given)
 {
-    char *pattern = g_strdup(given);
+    g_auto(GStrv) unquoted = g_strsplit_set(given, "'\"", -1);
+    g_autofree char *whole = g_strjoinv("", unquoted);
+    const char *program_end = whole + strcspn(g_strstrip(whole), "* ");
+    bool is_one_program = *program_end != '*';
+    char *pattern = g_strdup(is_one_program ? without_folder(whole) : whole);
 
+    for (char *letter = pattern; *letter && *letter != ' '; letter++)
+        *letter = g_ascii_tolower(*letter);
     if (g_str_has_suffix(pattern, ":*"))
         pattern[strlen(pattern) - 2] = ' ';
     return pattern;
@@ -48,18 +55,21 @@ static char *in_our_spelling(const char *given)
 bool match_widely(const char *pattern, const char *command)
 {
     g_autofree char *ours = in_our_spelling(pattern);
+    g_autofree char *plain = in_our_spelling(command);
 
     return match_exactly(pattern, command) || match_exactly(ours, command) ||
-           match_exactly(ours, without_folder(command));
+           match_exactly(ours, without_folder(command)) || match_exactly(ours, plain);
 }
 
 /* Wildcards leave all but the program open. */
 static bool could_expand_to(const char *pattern, const char *command)
 {
-    const char *known = strchr(pattern, '/') == NULL ? without_folder(command) : command;
+    bool names_folder = without_folder(pattern) != pattern;
+    const char *known = names_folder ? command : without_folder(command);
 
     return strpbrk(command, WILDCARDS) &&
-           strncmp(known, pattern, MIN(strcspn(known, WILDCARDS " "), strcspn(pattern, "* "))) == 0;
+           g_ascii_strncasecmp(known, pattern,
+                               MIN(strcspn(known, WILDCARDS " "), strcspn(pattern, "* "))) == 0;
 }
 
 /* As `git -C x push` has those of "git push *", and `find -exec rm` those of "rm *". */
@@ -73,16 +83,40 @@ static bool has_words_in_order(const char *pattern, const char *command)
         return false;
     const char *program = without_folder(*words);
 
-    if (!dsh_same(program, *wanted) && !dsh_list_has(runners, program))
+    if (g_ascii_strcasecmp(program, *wanted) != 0 && !dsh_list_has(runners, program))
         return false;
     for (char **word = words; *word && next[1]; word++)
-        next += dsh_same(next == wanted ? without_folder(*word) : *word, *next);
+        next += next == wanted ? g_ascii_strcasecmp(without_folder(*word), *next) == 0
+                               : dsh_same(*word, *next);
     return !next[1];
 }
 
 bool match_possibly(const char *pattern, const char *command)
 {
     g_autofree char *ours = in_our_spelling(pattern);
+    g_autofree char *open_ended = g_strconcat(ours, strchr(ours, '*') ? "" : " *", NULL);
+    g_autofree char *plain = in_our_spelling(command);
 
-    return could_expand_to(ours, command) || has_words_in_order(ours, command);
+    return could_expand_to(ours, command) || has_words_in_order(open_ended, command) ||
+           match_exactly(open_ended, plain);
+}
+
+bool match_chain(const char *pattern, const cJSON *commands)
+{
+    g_auto(GStrv) parts = g_strsplit_set(pattern, "|&;", -1);
+    int found = 0;
+
+    for (char **part = parts; *part; part++) {
+        bool is_there = false;
+
+        if (!*g_strstrip(*part))
+            continue;
+        DSH_JSON_EACH(command, commands)
+            is_there |= command->valuestring && (match_widely(*part, command->valuestring) ||
+                                                 match_possibly(*part, command->valuestring));
+        if (!is_there)
+            return false;
+        found++;
+    }
+    return found > 1;
 }

@@ -95,6 +95,20 @@ static struct ruling judge_command(const cJSON *config, const char *tool, const 
     return ruling;
 }
 
+static struct ruling judge_chain(const cJSON *config, const char *tool, const cJSON *commands)
+{
+    struct ruling ruling = {DSH_ABSTAIN, NULL};
+
+    DSH_JSON_EACH(member, commands ? dsh_json_get(config, "tools") : NULL) {
+        RULE(rule, member);
+
+        if (rule.pattern && holds_back(&rule) && binds_commands(&rule, tool) &&
+            match_chain(rule.pattern, commands))
+            ruling = stronger(ruling, rule.ruling);
+    }
+    return ruling;
+}
+
 struct ruling rules_judge_file(const cJSON *config, const dsh_call *call, const char *real)
 {
     struct ruling ruling = {DSH_ABSTAIN, NULL};
@@ -168,7 +182,7 @@ struct ruling rules_judge(const cJSON *config, const dsh_call *call, const cJSON
     const char *tool = call->tool->name;
     const cJSON *subjects = subjects_of(report);
     struct ruling general = judge_name(config, tool, fallback);
-    struct ruling ruling = {DSH_ABSTAIN, NULL};
+    struct ruling ruling = judge_chain(config, tool, subjects);
 
     DSH_JSON_EACH(subject, subjects) {
         const char *command = subject->valuestring ?: "*";
@@ -204,6 +218,8 @@ void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *repo
     const cJSON *subjects = subjects_of(report);
     const char *tool = call->tool->name;
 
+    if (judge_chain(config, tool, subjects).verdict)
+        return;
     if (!subjects && !strchr(dsh_json_string(report, "rule", ""), '('))
         g_ptr_array_add(names, g_strdup(tool));
     DSH_JSON_EACH(subject, subjects) {

@@ -21,7 +21,8 @@ const char *dsh_call_shown_path(const dsh_call *call, const char *real);
  */
 bool dsh_path_matches(const char *pattern, const char *root, const char *real);
 /* The same for a pattern that holds something back, and so errs towards a match. It also ignores
- * letter case, follows the links that it names, and counts from the repository's top. */
+ * letter case, follows the links that it names, counts from the repository's top, and takes lists,
+ * braces, quotes and other programs' spellings for what they mean there. */
 bool dsh_path_may_match(const char *pattern, const char *root, const char *real);
 
 /* The nearest folder, from `folder` up, that has a .git. To be freed; NULL if there is none. */

@@ -1,6 +1,8 @@
 /* A folder is listed again only if it has changed. That is learnt from a stat(2) of every folder,
- * or from inotify once a large tree has been asked about often enough to repay the watches. */
+ * or from inotify once a large tree has been asked about often enough to repay the watches. The
+ * first survey of a process starts from the listings that an earlier one saved. */
 #include "survey.h"
+#include "listings.h"
 #include "path.h"
 #include "secrets.h"
 #include <dirent.h>
@@ -17,6 +19,9 @@ enum {
     MAX_WATCHES = 50000, /* the user's editor needs some too */
     WATCHED = IN_CREATE | IN_DELETE | IN_MOVE | IN_ATTRIB | IN_ONLYDIR | IN_DONT_FOLLOW,
     COARSEST_TIME_S = 2,
+    SAVE_FROM_READS = 200,
+    ENTRY_FOLDER = 'd',
+    ENTRY_FIND = '0', /* plus its dsh_find */
 };
 
 struct find {
@@ -31,6 +36,8 @@ struct tree {
     int inotify;            /* -1 while it is not watched */
     bool unwatchable;
     GHashTable *by_watch;
+    struct listings *listings; /* during the first survey only */
+    size_t reads;              /* of folders, from the disk */
 };
 
 struct folder {
@@ -44,6 +51,7 @@ struct folder {
 };
 
 struct surveys {
+    const char *home;
     pthread_mutex_t lock;
     GQueue trees; /* the last used first */
 };
@@ -132,7 +140,14 @@ static int type_of(DIR *listing, const struct dirent *entry)
     return IFTODT(info.st_mode);
 }
 
-static void take_entries(struct folder *folder, DIR *listing, GHashTable *old)
+static void add_entry(dsh_buf *entries, int kind, const char *name)
+{
+    dsh_buf_printf(entries, "%c%s/", kind, name);
+}
+
+/* What matters in a folder: for each entry a letter, a name and a slash. This is saved, so a change
+ * to what is found needs a new LISTINGS_FORMAT. */
+static void read_entries(const struct folder *folder, DIR *listing, dsh_buf *entries)
 {
     bool is_dot_git = g_ascii_strcasecmp(strrchr(folder->path, '/'), "/.git") == 0;
     bool has_head = false;
@@ -144,16 +159,28 @@ static void take_entries(struct folder *folder, DIR *listing, GHashTable *old)
         has_head |= g_ascii_toupper(*name) == 'H' && g_ascii_strcasecmp(name, "HEAD") == 0;
         if (type == DT_DIR && !dsh_same(name, ".") && !dsh_same(name, "..") &&
             !(is_dot_git && dsh_same(name, "objects")))
-            keep_child(folder, old, name);
+            add_entry(entries, ENTRY_FOLDER, name);
         else if (type == DT_SOCK)
-            add_find(folder, DSH_FIND_SOCKET, name);
+            add_entry(entries, ENTRY_FIND + DSH_FIND_SOCKET, name);
         else if (type != DT_DIR && *name == '.' && g_ascii_strcasecmp(name, ".git") == 0)
-            add_find(folder, DSH_FIND_GIT_LINK, name);
+            add_entry(entries, ENTRY_FIND + DSH_FIND_GIT_LINK, name);
         else if (type != DT_DIR && secrets_is_env_name(name))
-            add_find(folder, DSH_FIND_ENV_FILE, name);
+            add_entry(entries, ENTRY_FIND + DSH_FIND_ENV_FILE, name);
     }
     if (is_dot_git || (has_head && path_is_git_dir(folder->path)))
-        add_find(folder, DSH_FIND_REPOSITORY, NULL);
+        add_entry(entries, ENTRY_FIND + DSH_FIND_REPOSITORY, "");
+}
+
+static void take_entries(struct folder *folder, const char *entries, GHashTable *old)
+{
+    for (const char *end; (end = strchr(entries, '/')); entries = end + 1) {
+        g_autofree char *name = g_strndup(entries + 1, (size_t)(end - entries - 1));
+
+        if (*entries == ENTRY_FOLDER)
+            keep_child(folder, old, name);
+        else
+            add_find(folder, *entries - ENTRY_FIND, name);
+    }
 }
 
 /* Git can work in a folder that may be entered but not listed, so that mode must hide nothing. */
@@ -183,20 +210,37 @@ static bool is_too_fresh(struct timespec changed)
            (changed.tv_sec == now.tv_sec && changed.tv_nsec >= now.tv_nsec);
 }
 
+static bool folder_read(struct folder *folder, const struct stat *info, dsh_buf *entries)
+{
+    struct tree *tree = folder->tree;
+
+    if (tree->listings && listings_recall(tree->listings, folder->path, info, entries))
+        return true;
+    DIR *listing = open_listing(folder, info);
+
+    if (!listing)
+        return false;
+    read_entries(folder, listing, entries);
+    closedir(listing);
+    tree->reads++;
+    return true;
+}
+
 static void folder_list(struct folder *folder, const struct stat *info)
 {
+    struct listings *listings = folder->tree->listings;
+    DSH_BUF(entries);
     g_autoptr(GHashTable) old = g_steal_pointer(&folder->children);
     bool settled = !is_too_fresh(info->st_ctim);
-    DIR *listing = S_ISDIR(info->st_mode) ? open_listing(folder, info) : NULL;
+    bool listed = S_ISDIR(info->st_mode) && folder_read(folder, info, &entries);
 
-    folder->inode = listing && settled ? info->st_ino : 0;
+    folder->inode = listed && settled ? info->st_ino : 0;
     folder->changed = info->st_ctim;
     g_ptr_array_set_size(folder->finds, 0);
     g_hash_table_remove(folder->tree->with_finds, folder);
-    if (!listing)
-        return;
-    take_entries(folder, listing, old);
-    closedir(listing);
+    take_entries(folder, entries.ptr ?: "", old);
+    if (listings && folder->inode)
+        listings_note(listings, folder->path, info, entries.ptr ?: "");
 }
 
 /* Unless `deep`, it goes on only below a folder that has changed. */
@@ -265,6 +309,9 @@ static void tree_refresh(struct tree *tree)
     folder_refresh(tree->top, !followed);
     if (tree->unwatchable)
         tree_unwatch(tree);
+    if (tree->listings && tree->reads >= SAVE_FROM_READS)
+        listings_save(tree->listings);
+    g_clear_pointer(&tree->listings, listings_free);
 }
 
 static void tree_free(void *data)
@@ -294,7 +341,8 @@ static struct tree *tree_take(struct surveys *surveys, const char *folder)
 
     *tree = (struct tree){.with_finds = g_hash_table_new(NULL, NULL),
                           .inotify = -1,
-                          .by_watch = g_hash_table_new(NULL, NULL)};
+                          .by_watch = g_hash_table_new(NULL, NULL),
+                          .listings = listings_load(surveys->home, folder)};
     tree->top = folder_new(tree, folder, NULL);
     return tree;
 }
@@ -343,7 +391,7 @@ struct surveys *surveys_new(dsh_ctx *ctx)
 {
     struct surveys *surveys = dsh_ctx_alloc(ctx, sizeof *surveys);
 
-    *surveys = (struct surveys){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *surveys = (struct surveys){ctx->home, .lock = PTHREAD_MUTEX_INITIALIZER};
     ctx->defer(ctx, surveys_clear, surveys);
     return surveys;
 }

@@ -268,6 +268,25 @@ def test_the_secrets_of_env_files_are_masked_and_commands_can_use_them(dshc, mod
     assert read["value"]["content"] == "TOKEN=[REDACTED:TOKEN]\n"
 
 
+def test_secrets_are_masked_in_comments_and_in_the_relatives_of_env_files(dshc):
+    files = {
+        ".env": "# Auth: see the team's wiki\n# OLD_KEY='s3cret-in-comment'\nKEY='s3cret-below-it'",
+        "api/.envrc": "export TOKEN=s3cret-of-direnv\nexport KEY=$(pass show api)",
+        "api/.dev.vars.staging": "SECRET=s3cret-of-wrangler",
+        "api/.npmrc": "//registry.invalid/:_authToken=s3cret-of-npm",
+        "api/.yarnrc.yml": 'npmAuthToken: "s3cret-of-yarn"',
+    }
+    for path, text in files.items():
+        dshc.write(path, text + "\n")
+    shown = bash(dshc, "cat " + " ".join(files))["output"]
+    assert "s3cret" not in shown and "the team's wiki" in shown and "$(pass show api)" in shown
+
+
+def test_a_key_is_not_inherited_under_a_harmless_name(dshc):
+    env = {"BILLING": "sk_live_" + "made0up" * 4, "SPELLING": "sk-SK"}
+    assert bash(dshc, "echo $BILLING $SPELLING", env=env)["output"] == "sk-SK\n"
+
+
 def test_the_supervisor_sleeps_while_a_command_runs(bubblewrap):
     state = (
         "for i in $(seq 3000); do grep -q sleeping /proc/1/status && exit; sleep 0.01; done; false"

@@ -9,11 +9,12 @@ enum {
 };
 
 /* NAME=VALUE, as dotenv, npm, pip and cargo write it, or an element of Maven's. A quoted value may
- * span lines. */
+ * span lines. An old key is often kept as a comment, which is told from prose by its capitals. */
 static const char assignment_pattern[] =
     "(?|^[ \\t]*(?:export[ \\t]+)?(?://\\S*:)?([\\w.-]+)[ \\t]*[=:][ \\t]*"
     "(?|\"((?:\\\\.|[^\"\\\\])*+)\"|'([^']*)'|`([^`]*)`|([^\\r\\n]*?)(?:[ \\t]+#[^\\r\\n]*)?[ "
     "\\t\\r]*$)"
+    "|^[ \\t]*#+[ \\t]*(?:export[ \\t]+)?([A-Z][A-Z0-9_]*)[ \\t]*=[ \\t]*[\"']?([^\\s\"']+)"
     "|<(password|passphrase)>([^<]*)<)";
 
 /* What a CI checkout or a pasted address leaves in a repository's config. */
@@ -39,9 +40,15 @@ static bool contains_any(const char *text, const char *const *parts)
 
 bool secrets_is_env_name(const char *name)
 {
+    const char *const *others =
+        DSH_LIST(".envrc", ".dev.vars", ".flaskenv", ".npmrc", ".yarnrc.yml", ".pypirc");
     const char *env = strcasestr(name, ".env");
+    bool matches =
+        env && (!env[strlen(".env")] || (env == name && strchr(".-_", name[strlen(".env")])));
 
-    return env && (!env[strlen(".env")] || (env == name && strchr(".-_", name[strlen(".env")]))) &&
+    for (; *name == '.' && *others; others++)
+        matches |= g_ascii_strncasecmp(name, *others, strlen(*others)) == 0;
+    return matches &&
            !contains_any(name, DSH_LIST("example", "sample", "template", ".dist", "defaults"));
 }
 
@@ -83,7 +90,7 @@ static void take_value(struct secrets *secrets, const char *name, const char *va
                               : NULL;
     const char *password = url ? g_uri_get_password(url) : NULL;
     bool is_place = (url && g_uri_get_host(url)) || g_str_has_prefix(value, "./") ||
-                    g_str_has_prefix(value, "${");
+                    g_str_has_prefix(value, "${") || g_str_has_prefix(value, "$(");
     g_autofree char *unescaped = strchr(value, '\\') ? g_strcompress(value) : g_strdup(value);
     dsh_str rest = dsh_str_of(unescaped);
 
@@ -145,9 +152,8 @@ static bool holds_secrets(G_GNUC_UNUSED void *secrets, const char *path)
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 
     return secrets_is_env_name(name) ||
-           dsh_list_has(DSH_LIST(".npmrc", ".yarnrc.yml", ".pypirc", "pip.conf", "credentials.toml",
-                                 "settings.xml", "gradle.properties"),
-                        name);
+           dsh_list_has(
+               DSH_LIST("pip.conf", "credentials.toml", "settings.xml", "gradle.properties"), name);
 }
 
 static void read_version(void *data, dsh_str bytes)

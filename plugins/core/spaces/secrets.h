@@ -7,7 +7,7 @@
 
 /* [start] Freed when the row unloads. */
 struct secrets *secrets_new(dsh_ctx *ctx);
-/* .env, .env.local or prod.env, but not .env.example and its like. */
+/* .env, .env.local, prod.env, .envrc or .npmrc, but not .env.example and its like. */
 bool secrets_is_env_name(const char *name);
 /* Takes in a file, if its name says that it holds secrets and it has changed since the last time.
  */

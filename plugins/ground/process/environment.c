@@ -30,6 +30,22 @@ static bool holds_password(const char *value)
     return *colon == ':' && colon[strcspn(colon, "@/")] == '@';
 }
 
+/* The keys of common services say what they are, whatever the variable is called. */
+static bool holds_key(const char *value)
+{
+    static const char *const starts[] = {"sk-",   "sk_live_", "sk_test_",    "rk_live_",
+                                         "ghp_",  "gho_",     "github_pat_", "glpat-",
+                                         "xoxb-", "xoxp-",    "pypi-AgE",    "AIza"};
+    enum {
+        SHORTEST_KEY = 24
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(value, starts[i]))
+            return strlen(value) >= SHORTEST_KEY;
+    return false;
+}
+
 static bool is_inheritable(dsh_ctx *ctx, const char *entry)
 {
     const char *equals = strchr(entry, '=');
@@ -40,7 +56,7 @@ static bool is_inheritable(dsh_ctx *ctx, const char *entry)
     g_autofree char *name = g_strndup(entry, (size_t)(equals - entry));
 
     dsh_buf_puts(&value, equals + 1);
-    return !names_secret(name) && !holds_password(value.ptr) &&
+    return !names_secret(name) && !holds_password(value.ptr) && !holds_key(value.ptr) &&
            dsh_filter_text(ctx, DSH_TEXT_ARGUMENTS, &value, NULL) == 0;
 }
 

@@ -365,3 +365,75 @@ def test_other_kinds_of_repository(dshc, kind):
     lock.unlink()
     run(repo, "git log >/dev/null")
     assert subjects(repo)[0] == "two" and not git(repo, "status", "-s")
+
+
+def test_what_the_user_makes_during_a_command_can_be_put_back(repo):
+    finish, mine = meanwhile(repo, "true", "true"), repo.space / "it's mine"
+    repository(repo, {"a": ""}, cwd=mine)
+    hook(repo, mine / ".git/hooks/pre-push", "true")
+    repo.write(".vscode/settings.json", "mine")
+    git(repo, "config", "core.sshCommand", "ssh -i key", cwd=mine)
+    wait_for((mine / ".git/config.dshc-disarmed").exists)
+    wait_for((mine / ".git/config").exists)
+    git(repo, "config", "user.name", "Later", cwd=mine)
+    git(repo, "config", "alias.hi", "!echo hi", cwd=mine)
+    (repo.root / "flags/go").touch()
+    told = repo.finish(finish.child).stderr
+    assert "ssh -i key" not in git(repo, "config", "--list", cwd=mine)
+    assert not (repo.space / ".vscode/settings.json").exists()
+    for line in told.splitlines():
+        subprocess.run(["sh", "-c", line.partition("and run: ")[2]], capture_output=True)
+    run(repo, "true")
+    settings = git(repo, "config", "--local", "--list", cwd=mine).splitlines()
+    for setting in "core.sshcommand=ssh -i key", "user.name=Later", "alias.hi=!echo hi":
+        assert settings.count(setting) == 1
+    assert (mine / ".git/hooks/pre-push").exists()
+    assert (repo.space / ".vscode/settings.json").read_text() == "mine"
+
+
+def test_files_that_a_switch_could_not_change_are_named(dshc):
+    repo = start(dshc, {"app/.vscode/tasks.json": "1", "app/code": "1", "lib/code": "1"})
+    git(repo, "branch", "old")
+    for path in "app/.envrc", "app/.vscode/tasks.json", "app/code", "lib/code":
+        repo.write(path, "22")
+    repo.space /= "app"
+    run(repo, "git add -A && git commit -qm two")
+    said = run(repo, "git switch old || true", notes=True)
+    assert "were: app/.envrc, app/.vscode/tasks.json, lib/code. If" in said
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_saved_listings_hide_nothing(repo, damaged):
+    for number in range(300):
+        (repo.space / f"deep/{number}").mkdir(parents=True)
+    repository(repo, {".env": "TOKEN=made-up-secret-1"}, cwd=repo.space / "deep/old")
+    wait_for(lambda: run(repo, "true") or list(repo.home.glob("cache/listings/*")))
+    (saved,) = repo.home.glob("cache/listings/*")
+    if damaged:
+        assert b"/deep\0" in saved.read_bytes()
+        saved.write_bytes(saved.read_bytes().replace(b"dold/", b"dodd/"))
+    folder = repo.space / "deep/7"
+    before = folder.stat()
+    git(repo, "init", "-q", cwd=folder)
+    os.utime(folder, ns=(before.st_atime_ns, before.st_mtime_ns))
+    closed = f"! touch deep/7/.git/x && ! touch deep/old/.git/x && ! touch {saved}"
+    assert "[REDACTED:TOKEN]" in run(repo, f"cat deep/old/.env; {closed} || exit 1")
+    plant = "git init -q deep/8; git -C deep/8 config core.fsmonitor x"
+    assert "set aside" in run(repo, plant, notes=True)
+
+
+@pytest.mark.parametrize("way", ["rebase", "rebase --apply", "merge"])
+def test_an_autostash_outlasts_the_private_directory(dshc, way):
+    repo = start(dshc, {"a": "one\n", "b": "one\n"})
+    git(repo, "branch", "other")
+    for text, then in ("two\n", "other"), ("three\n", "-"):
+        repo.write("a", text)
+        git(repo, "commit", "-qam", text)
+        git(repo, "switch", then)
+    repo.write("b", "unsaved\n")
+    told = repo("call", "bash", json.dumps({"command": f"git {way} --autostash other"}), "-y")
+    shutil.rmtree(repo.home / "cache")
+    git(repo, "reset", "--hard")
+    git(repo, "gc", "-q", "--prune=now")
+    git(repo, *told.stderr.partition("with: git ")[2].split())
+    assert (repo.space / "b").read_text() == "unsaved\n"

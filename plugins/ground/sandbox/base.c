@@ -20,7 +20,8 @@ void tell(const dsh_machine_watcher *watcher, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, args);
 
     va_end(args);
-    watcher->note(watcher->data, text);
+    if (watcher)
+        watcher->note(watcher->data, text);
 }
 
 char *cache_path(const dsh_ctx *ctx, const char *kind, const char *key)

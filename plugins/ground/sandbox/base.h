@@ -22,6 +22,7 @@ struct services {
     const dsh_git_v1 *git;
 };
 
+/* `watcher` may be NULL. */
 void tell(const dsh_machine_watcher *watcher, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Both are to be freed. The first is a folder of the home's cache, named by a hash of `key` if

@@ -36,11 +36,6 @@ static void notice(void *data, const char *text)
     ctx->notice(ctx, text);
 }
 
-dsh_machine_watcher command_notices(const struct services *services)
-{
-    return (dsh_machine_watcher){.note = notice, .data = services->ctx};
-}
-
 /* Something that the running program may reach and a new one could not; NULL if there is none. */
 static const char *find_excess(const struct command *command, const struct plan *now)
 {
@@ -118,7 +113,7 @@ static void conclude(struct command *command)
     if (command->fence)
         fence_lower(g_steal_pointer(&command->fence), services, &command->watcher);
     if (command->mirror && command->child)
-        mirror_export(command->mirror, services, &command->watcher);
+        mirror_export(command->mirror, services, &command->plan, &command->watcher);
     g_clear_pointer(&command->mirror, mirror_free);
     g_clear_pointer(&command->placeholders, g_ptr_array_unref);
 }
@@ -177,11 +172,13 @@ static struct command *command_new(const struct order *order)
     dsh_cancel *stopping = order->services->ctx->stopping;
     struct command *command = g_new(struct command, 1);
 
-    *command = (struct command){.order = *order,
-                                .watcher = order->watcher ? *order->watcher
-                                                          : command_notices(order->services),
-                                .ended = stopping->child(stopping, NULL, 0),
-                                .narrowed = stopping->child(stopping, NULL, 0)};
+    *command = (struct command){
+        .order = *order,
+        .watcher = order->watcher
+                       ? *order->watcher
+                       : (dsh_machine_watcher){.note = notice, .data = order->services->ctx},
+        .ended = stopping->child(stopping, NULL, 0),
+        .narrowed = stopping->child(stopping, NULL, 0)};
     command->order.root = g_strdup(order->root);
     command->order.grants.ptr = g_strndup(order->grants.ptr, order->grants.len);
     if (order->watcher && order->session)

@@ -17,7 +17,5 @@ struct order {
 
 /* [blocks] Code: wrapper_failed if the backend could not run it. */
 dsh_child *command_start(const struct order *order, const dsh_process_spec *spec, dsh_error *err);
-/* Tells the user through the row's notices. */
-dsh_machine_watcher command_notices(const struct services *services);
 
 #endif

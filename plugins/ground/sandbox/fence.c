@@ -140,8 +140,12 @@ static void sweep_repositories(const struct services *services, dsh_op *op, dsh_
         if (target && (g_hash_table_contains(fresh, target) ||
                        (lies_in(users, target) && is_tied(op, *link, target))))
             continue;
-        if (disarm_path(*link) == 0)
-            tell(watcher, "dshc set aside the new %s, which would lead git elsewhere.", *link);
+        if (disarm_path(services, *link) == 0)
+            tell(watcher,
+                 "dshc set aside the new %s, which would lead git elsewhere, so git there now acts "
+                 "on the repository around it. A worktree for commands can be added below /tmp. "
+                 "One for the user needs escalate.",
+                 *link);
     }
 }
 
@@ -155,7 +159,8 @@ static void sweep(const struct services *services, dsh_str record, GPtrArray *so
 
     sweep_repositories(services, op, record, &finds, in_use, watcher);
     DSH_EACH(path, missing)
-        if (faccessat(AT_FDCWD, *path, F_OK, AT_SYMLINK_NOFOLLOW) == 0 && disarm_path(*path) == 0)
+        if (faccessat(AT_FDCWD, *path, F_OK, AT_SYMLINK_NOFOLLOW) == 0 &&
+            disarm_path(services, *path) == 0)
             tell(
                 watcher,
                 "%s appeared while a command ran, and other programs would run it unasked, so dshc "

@@ -162,10 +162,9 @@ int sandbox_start(dsh_ctx *ctx, bool tries_bubblewrap, dsh_error *err)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .why_not_bubblewrap = {.message = "the config chooses Landlock"},
     };
-    const dsh_machine_watcher notices = command_notices(&sandbox->services);
 
     sandbox->machines = machines_new(&sandbox->services);
-    fence_catch_up(&sandbox->services, NULL, &notices);
+    fence_catch_up(&sandbox->services, NULL, NULL);
     ctx->provide(ctx, DSH_SANDBOX_V1, &sandbox->closed);
     ctx->provide(ctx, DSH_MACHINE_V1, &sandbox->open);
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &hooks, sandbox);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define ASIDE ".dshc-disarmed"
+#define ARMED_SETTINGS "settings" ASIDE
 #define ALTERNATES "objects/info/alternates"
 #define ALWAYS_ARMED "commondir", "config.worktree"
 #define UNDER_WAY "rebase-merge", "rebase-apply", "sequencer"
@@ -28,22 +29,60 @@ static int open_to_change(const char *path)
     return folder;
 }
 
-static int set_aside(int folder, const char *name)
+/* `way_back`, unless it is NULL, gains the shell command that reverses the move. */
+static int move_aside(int folder, const char *name, const char *aside, dsh_buf *way_back)
+{
+    g_autofree char *from = g_shell_quote(aside), *to = g_shell_quote(name);
+
+    if (dsh_disk_move(folder, name, folder, aside) < 0)
+        return -1;
+    if (way_back)
+        dsh_buf_printf(way_back, " && mv -iT -- %s %s", from, to);
+    return 0;
+}
+
+static int set_aside(int folder, const char *name, dsh_buf *way_back)
 {
     g_autofree char *usual = g_strconcat(name, ASIDE, NULL);
     g_autofree char *other = g_strdup_printf("%s-%08x", usual, g_random_int());
 
-    return dsh_disk_move(folder, name, folder, file_exists(folder, usual) ? other : usual);
+    return move_aside(folder, name, file_exists(folder, usual) ? other : usual, way_back);
 }
 
-int disarm_path(const char *path)
+static void offer_way_back(const struct services *services, const char *what, const char *folder,
+                           const dsh_buf *way_back)
+{
+    g_autofree char *quoted = g_shell_quote(folder);
+
+    dsh_ctx_notice(services->ctx,
+                   "%s appeared in %s while a command ran, and was set aside, since other programs "
+                   "would act on it unasked. Nothing was deleted. If you made it yourself, let the "
+                   "agent's jobs end, check it, and run: cd %s%s",
+                   what, folder, quoted, way_back->ptr);
+}
+
+static int set_path_aside(const char *path, dsh_buf *moved, dsh_buf *way_back)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     DSH_FD(folder) = open_to_change(parent);
 
     if (folder < 0)
-        return errno == ELOOP ? disarm_path(parent) : -1;
-    return set_aside(folder, strrchr(path, '/') + 1);
+        return errno == ELOOP ? set_path_aside(parent, moved, way_back) : -1;
+    dsh_buf_puts(moved, path);
+    return set_aside(folder, strrchr(path, '/') + 1, way_back);
+}
+
+int disarm_path(const struct services *services, const char *path)
+{
+    DSH_BUF(moved);
+    DSH_BUF(way_back);
+
+    if (set_path_aside(path, &moved, &way_back) < 0)
+        return -1;
+    g_autofree char *parent = g_path_get_dirname(moved.ptr);
+
+    offer_way_back(services, strrchr(moved.ptr, '/') + 1, parent, &way_back);
+    return 0;
 }
 
 struct pass {
@@ -52,12 +91,13 @@ struct pass {
     const char *git_dir;
     int folder;
     dsh_names *taken;
+    dsh_buf *way_back;
     bool failed;
 };
 
-static void take(struct pass *pass, const char *name, const char *shown)
+static void take(struct pass *pass, const char *name, const char *shown, dsh_buf *way_back)
 {
-    if (set_aside(pass->folder, name) == 0)
+    if (set_aside(pass->folder, name, way_back) == 0)
         dsh_names_add(pass->taken, shown);
     else
         pass->failed |= errno != ENOENT;
@@ -67,7 +107,7 @@ static void take_each(struct pass *pass, const char *const *names)
 {
     for (; *names; names++)
         if (file_exists(pass->folder, *names))
-            take(pass, *names, *names);
+            take(pass, *names, *names, pass->way_back);
 }
 
 static void take_hooks(struct pass *pass)
@@ -78,7 +118,7 @@ static void take_hooks(struct pass *pass)
     for (size_t i = 0; hooks && i < hooks->len; i++)
         armed |= !g_str_has_suffix(hooks->items[i], ".sample");
     if (armed)
-        take(pass, "hooks", "hooks");
+        take(pass, "hooks", "hooks", pass->way_back);
 }
 
 /* Objects are written under new names only, and a repository below is disarmed on its own. */
@@ -107,7 +147,7 @@ static void take_link(struct pass *pass, const char *path)
 {
     const char *aside = dsh_op_printf(pass->op, "link" ASIDE "-%08x", g_random_int());
 
-    if (dsh_disk_move(pass->folder, path, pass->folder, aside) == 0)
+    if (move_aside(pass->folder, path, aside, pass->way_back) == 0)
         dsh_names_add(pass->taken, path);
     else
         pass->failed |= errno != ENOENT;
@@ -155,7 +195,8 @@ static void take_alternates(struct pass *pass, const char *const *lenders)
         for (const char *const *lender = lenders; *lender; lender++)
             allowed |= dsh_path_within(path, *lender);
         if (!allowed || !dsh_same(dsh_op_own(pass->op, realpath(path, NULL), free), path)) {
-            if (disarm_path(dsh_op_printf(pass->op, "%s/" ALTERNATES, pass->git_dir)) == 0)
+            if (disarm_path(pass->services,
+                            dsh_op_printf(pass->op, "%s/" ALTERNATES, pass->git_dir)) == 0)
                 dsh_names_add(pass->taken, ALTERNATES);
             return;
         }
@@ -180,11 +221,27 @@ static bool is_own_folder(const struct pass *pass, const char *key, const char *
     return dsh_same(dsh_op_own(op, realpath(back, NULL), free), pass->git_dir);
 }
 
+/* The config goes on changing, as in the middle of a clone, so no old copy of it is a way back. */
+static bool collect_settings(const struct pass *pass, dsh_str settings)
+{
+    static const char way_back[] = " && cat " ARMED_SETTINGS " >>config && rm " ARMED_SETTINGS;
+    DSH_BUF(all);
+
+    file_load(pass->folder, ARMED_SETTINGS, &all);
+    dsh_buf_add(&all, settings);
+    if (file_store(pass->folder, ARMED_SETTINGS, all.str) < 0)
+        return false;
+    if (!strstr(pass->way_back->ptr ?: "", way_back))
+        dsh_buf_puts(pass->way_back, way_back);
+    return true;
+}
+
 static void take_config(struct pass *pass)
 {
     dsh_names *armed = dsh_op_names(pass->op);
     DSH_BUF(text);
     DSH_BUF(kept);
+    DSH_BUF(removed);
 
     if (!file_exists(pass->folder, "config"))
         return;
@@ -194,15 +251,16 @@ static void take_config(struct pass *pass)
 
     for (size_t i = 0; settings && i < settings->len; i += 2) {
         const char *key = settings->items[i], *value = settings->items[i + 1];
+        bool stays = config_runs_nothing(key, value) || is_own_folder(pass, key, value);
 
-        if (config_runs_nothing(key, value) || is_own_folder(pass, key, value))
-            config_write(&kept, key, value);
-        else
+        config_write(stays ? &kept : &removed, key, value);
+        if (!stays)
             dsh_names_add(armed, key);
     }
     if (settings && !armed->len)
         return;
-    take(pass, "config", settings ? dsh_names_line(pass->op, armed) : "config");
+    take(pass, "config", settings ? dsh_names_line(pass->op, armed) : "config",
+         settings && collect_settings(pass, removed.str) ? NULL : pass->way_back);
     file_store(pass->folder, "config", kept.str);
 }
 
@@ -248,7 +306,7 @@ void disarm_repository(const struct services *services, const char *git_dir,
     dsh_error ignored;
     DSH_OP(op, services->ctx, NULL, &ignored);
     DSH_FD(folder) = open_to_change(git_dir);
-    struct pass pass = {services, op, git_dir, folder, dsh_op_names(op), false};
+    struct pass pass = {services, op, git_dir, folder, dsh_op_names(op), dsh_op_buf(op), false};
 
     if (folder < 0)
         return;
@@ -260,9 +318,15 @@ void disarm_repository(const struct services *services, const char *git_dir,
         tell(watcher,
              "In the new repository %s, dshc set aside what git would run outside the sandbox: %s.",
              git_dir, dsh_names_line(op, pass.taken));
-    if (pass.failed)
-        tell(watcher, "dshc could not disarm the new repository %s. Do not run git there.",
-             git_dir);
+    if (pass.way_back->len)
+        offer_way_back(services, dsh_names_line(op, pass.taken), git_dir, pass.way_back);
+    if (!pass.failed)
+        return;
+    const char *warning = dsh_op_printf(
+        op, "dshc could not disarm the new repository %s. Do not run git there.", git_dir);
+
+    tell(watcher, "%s", warning);
+    services->ctx->notice(services->ctx, warning);
 }
 
 bool disarm_left_it(const struct services *services, const char *git_dir)

@@ -1,12 +1,14 @@
 /* Takes from a repository that a command could write all that would make git run a program. Nothing
- * is deleted: it is set aside, under its name with .dshc-disarmed added. */
+ * is deleted: it is set aside, under its name with .dshc-disarmed added. Nothing shows who made a
+ * file, so the person is told each time how to put it back. */
 #ifndef SANDBOX_GIT_DISARM_H
 #define SANDBOX_GIT_DISARM_H
 
 #include "../base.h"
 
-/* Sets a real path aside, or the link that leads to it. Fails with errno set. */
-int disarm_path(const char *path);
+/* Sets a real path aside, or the link that leads to it, and tells the person how to put it back.
+ * Fails with errno set. */
+int disarm_path(const struct services *services, const char *path);
 /* It may borrow objects from below the `lenders`, a list that ends in NULL and starts with the
  * space's own git directory if there is one. While `in_use`, a rebase that is under way is left to
  * the command that runs it. */

@@ -133,6 +133,49 @@ static int check_blobs(const struct sides *sides, dsh_str ids)
     return types ? 0 : -1;
 }
 
+static const char *in_checkout(const struct sides *sides, const char *path)
+{
+    return dsh_op_printf(sides->op, "%s/%s", plan_place(sides->plan, "top"), path);
+}
+
+/* Git goes on with a switch or a stash when it cannot change a file. The next `git add -A` would
+ * then commit the old content as if it were new work. */
+static void tell_left_behind(const struct sides *sides, const char *index, const dsh_names *changed,
+                             GHashTable *entries)
+{
+    GHashTable *read_only = dsh_op_table(sides->op);
+    dsh_names *left = dsh_op_names(sides->op);
+
+    DSH_EACH(path, changed) {
+        const char *whole = in_checkout(sides, *path);
+
+        if (plan_mode(sides->plan, whole) != MODE_READ)
+            continue;
+        if (g_hash_table_contains(entries, *path))
+            g_hash_table_add(read_only, (char *)*path);
+        else if (g_file_test(whole, G_FILE_TEST_EXISTS))
+            dsh_names_add(left, *path);
+    }
+    const dsh_git_process *differing =
+        g_hash_table_size(read_only)
+            ? dsh_git_run(sides->checkout,
+                          DSH_LIST("diff-files", "-z", "--name-only", "--ignore-submodules"),
+                          .index = index, .flags = DSH_GIT_OFFLINE)
+            : NULL;
+    dsh_str rest = differing ? differing->out->str : dsh_str_of("");
+
+    for (const char *path; (path = dsh_git_next_field(&rest));)
+        if (g_hash_table_contains(read_only, path))
+            dsh_names_add(left, path);
+    if (left->len)
+        tell(sides->watcher,
+             "git: the index changed for files that are read-only to commands, and those are as "
+             "they were: %s. If git was to change them, as in a switch, merge or stash, do not add "
+             "or commit them. Finish the change with escalate: `git restore` each that is tracked, "
+             "and delete the rest.",
+             dsh_names_line(sides->op, left));
+}
+
 static int export_difference(const struct sides *sides, const char *index)
 {
     dsh_op *op = sides->op;
@@ -146,10 +189,13 @@ static int export_difference(const struct sides *sides, const char *index)
     if (!before)
         return -1;
     const dsh_names *paths = tips_names(op, (GHashTable *[]){before, after, NULL});
+    dsh_names *changed = dsh_op_names(op);
 
     DSH_EACH(path, paths)
         if (!dsh_str_equal(records_of(before, *path), records_of(after, *path)))
-            add_difference(&difference, *path, records_of(before, *path), records_of(after, *path));
+            dsh_names_add(changed, *path);
+    DSH_EACH(path, changed)
+        add_difference(&difference, *path, records_of(before, *path), records_of(after, *path));
     if (!difference.removed->len)
         return 0;
     dsh_buf_add(difference.removed, difference.added->str);
@@ -159,6 +205,8 @@ static int export_difference(const struct sides *sides, const char *index)
         update(sides, NULL, "--index-info", difference.removed->str) < 0 ||
         update(sides, NULL, "--skip-worktree", difference.skipped->str) < 0)
         return -1;
+    if (sides->plan)
+        tell_left_behind(sides, index, changed, after);
     return export_intents(sides, index, difference.empty);
 }
 

@@ -311,11 +311,11 @@ struct mirror *mirror_open(const struct services *services, struct plan *plan,
 }
 
 void mirror_export(const struct mirror *mirror, const struct services *services,
-                   const dsh_machine_watcher *watcher)
+                   const struct plan *plan, const dsh_machine_watcher *watcher)
 {
     dsh_error why;
     DSH_OP(op, services->ctx, NULL, &why);
-    struct sides sides = {.op = op, .watcher = watcher};
+    struct sides sides = {.op = op, .plan = plan, .watcher = watcher};
 
     if (open_sides(&sides, mirror, services) < 0 || sync_sides(&sides, mirror, NULL) < 0)
         tell_failure(&sides);

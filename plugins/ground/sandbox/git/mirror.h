@@ -22,7 +22,7 @@ struct mirror *mirror_open(const struct services *services, struct plan *plan,
                            const dsh_machine_watcher *watcher);
 /* [blocks] Brings over what commands have done. */
 void mirror_export(const struct mirror *mirror, const struct services *services,
-                   const dsh_machine_watcher *watcher);
+                   const struct plan *plan, const dsh_machine_watcher *watcher);
 void mirror_free(struct mirror *mirror);
 
 #endif

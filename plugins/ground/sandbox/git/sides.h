@@ -2,7 +2,7 @@
 #ifndef SANDBOX_GIT_SIDES_H
 #define SANDBOX_GIT_SIDES_H
 
-#include "../base.h"
+#include "../plan.h"
 
 struct sides {
     dsh_op *op;
@@ -12,6 +12,7 @@ struct sides {
     int own;          /* the private one, in which a command may have put anything */
     int base;         /* what the other two last agreed on */
     const char *base_path;
+    const struct plan *plan; /* of the command that has just ended; NULL before one */
     const dsh_machine_watcher *watcher;
 };
 

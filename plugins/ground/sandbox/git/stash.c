@@ -1,6 +1,8 @@
 #include "stash.h"
 #include "refs.h"
 
+#define KEPT_AUTOSTASH "kept-autostash" /* in the base */
+
 struct entry {
     const char *id, *message;
 };
@@ -77,12 +79,40 @@ static int export_changes(const struct sides *sides, const struct entries *own,
     return 0;
 }
 
+/* While a rebase or a merge with --autostash waits, nothing else refers to the uncommitted work. */
+static int keep_autostash(const struct sides *sides, const char *path)
+{
+    dsh_op *op = sides->op;
+    const dsh_buf *text = side_load(sides, sides->own, path);
+    const char *id =
+        text ? dsh_op_printf(op, "%.*s", (int)strcspn(text->ptr ?: "", "\n"), text->ptr ?: "") : "";
+
+    if (!is_object_id(id) || side_same(text, side_load(sides, sides->base, KEPT_AUTOSTASH)))
+        return 0;
+    const char *keeper =
+        refs_check_whole(sides, id) < 0 ? NULL : refs_keep(sides, "kept", "autostash", id);
+
+    if (!keeper)
+        return -1;
+    dsh_ctx_notice(
+        op->ctx,
+        "git has put the uncommitted changes away, for a rebase or merge that the "
+        "agent has yet to finish. If it does not, get them back with: git stash apply %s",
+        keeper);
+    return side_store(sides, sides->base, KEPT_AUTOSTASH, text);
+}
+
 int stash_sync(const struct sides *sides)
 {
     dsh_op *op = sides->op;
     const dsh_buf *own = side_load(sides, sides->own, STASH_LOG);
     const dsh_buf *base = side_load(sides, sides->base, STASH_LOG), *real = read_real_log(sides);
 
+    for (const char *const *path =
+             DSH_LIST("rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH");
+         *path; path++)
+        if (keep_autostash(sides, *path) < 0)
+            return -1;
     if (real && !side_same(own, base))
         real =
             export_changes(sides, parse_log(op, own), parse_log(op, base), parse_log(op, real)) < 0

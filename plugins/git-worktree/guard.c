@@ -238,10 +238,31 @@ static int veto_move(void *engine, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *
     return 0;
 }
 
-static const dsh_command_v1 veto = {.name = "space-check worktree",
-                                    .summary = "Keep a worktree's session in its worktree",
-                                    .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
-                                    .run = veto_move};
+/* An undo would change the worktree alone, and its preview would still be committed. */
+static int veto_undo(void *engine, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                     dsh_error *err)
+{
+    STANDING(standing, engine, call->session, call->cwd);
+
+    if (!standing.id || state_lets_tools_write(standing.state))
+        return 0;
+    return dsh_fail(err, "operation_not_allowed",
+                    "the work of worktree %.8s has gone to Local, where undo cannot follow; %s",
+                    standing.id,
+                    standing.state == STATE_PREVIEW ? "run `dshc worktree rollback` first"
+                                                    : "see `dshc worktree status`");
+}
+
+static const dsh_command_v1 vetoes[] = {
+    {.name = "space-check worktree",
+     .summary = "Keep a worktree's session in its worktree",
+     .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
+     .run = veto_move},
+    {.name = "undo-check worktree",
+     .summary = "Refuse an undo in a worktree that is previewed or delivered",
+     .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
+     .run = veto_undo},
+};
 
 int guard_add(struct engine *engine, dsh_error *err)
 {
@@ -253,7 +274,7 @@ int guard_add(struct engine *engine, dsh_error *err)
     dsh_ctx *ctx = engine->ctx;
 
     if (ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "worktree", &context, engine, err) < 0 ||
-        dsh_ctx_add_commands(ctx, &veto, 1, engine, err) < 0)
+        dsh_ctx_add_commands(ctx, vetoes, G_N_ELEMENTS(vetoes), engine, err) < 0)
         return -1;
     return dsh_ctx_add_tool_hooks(ctx, &hooks, engine, err);
 }

@@ -1,4 +1,5 @@
 #include <dshlib/file.h>
+#include <dshlib/row.h>
 #include <dshlib/space.h>
 
 /* A rule on a link's own name holds for a call that goes through the link. */
@@ -46,4 +47,22 @@ int dsh_make_showable(dsh_ctx *ctx, dsh_buf *text, dsh_error *err)
         dsh_buf_puts(text, valid);
     }
     return dsh_filter_text(ctx, DSH_TEXT_RESULT, text, err);
+}
+
+int dsh_space_vetoes(dsh_ctx *ctx, const char *prefix, const dsh_invocation *call, dsh_error *err)
+{
+    g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
+
+    DSH_EACH_HOOK(hook, all) {
+        dsh_invocation own = {.args = dsh_str_of("{}"),
+                              .session = call->session,
+                              .cwd = call->session->root(call->session),
+                              .cancel = call->cancel};
+        DSH_BUF(ignored);
+
+        if (g_str_has_prefix(hook->key, prefix) &&
+            ((const dsh_command_v1 *)hook->table)->run(hook->data, &own, &ignored, err) < 0)
+            return -1;
+    }
+    return 0;
 }

@@ -270,6 +270,19 @@ def test_a_branch_that_others_have_used_stays(agent, local, dshc, since):
     assert "task" not in local.read("a.txt")
 
 
+def test_a_previewed_worktree_is_rolled_back_first(agent, local, dshc, model):
+    task = local.create()
+    model.play(bash("echo more >>c.txt"), "Done.")
+    dshc("run", "--yes", "--session", task.session, "task")
+    local("preview", task.ready().id)
+    undo = "undo", "--session", task.session
+    assert "worktree rollback" in agent.fails("operation_not_allowed", *undo)
+    assert task.read("c.txt") == "c\nmore\n"
+    local("rollback")
+    agent(*undo)
+    assert task.read("c.txt") == local.read("c.txt") == "c\n"
+
+
 def test_a_subagents_changes_go_with_its_parents_turn(agent, local):
     helper = call("subagent", description="help", prompt="help")
     agent.turn(helper, write("by-tool", "x"), bash("rm a.txt"), "helped")

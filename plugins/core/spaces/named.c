@@ -2,6 +2,7 @@
 #include "path.h"
 #include <dsh/agent.h>
 #include <dsh/spaces.h>
+#include <dshlib/space.h>
 
 /* Commands with this prefix can refuse to let a session change its space. */
 #define VETO_PREFIX "space-check "
@@ -125,23 +126,11 @@ static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUS
 
 static int check_may_move(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
 {
-    g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
     DSH_ACQUIRE(dsh_agent_v1, agent, ctx, DSH_AGENT_V1);
 
     if (agent && agent->running(agent, call->session))
         return dsh_fail(err, "agent_busy", "a turn is running; stop it before changing the space");
-    DSH_EACH_HOOK(hook, all) {
-        dsh_invocation own = {.args = dsh_str_of("{}"),
-                              .session = call->session,
-                              .cwd = call->session->root(call->session),
-                              .cancel = call->cancel};
-        DSH_BUF(ignored);
-
-        if (g_str_has_prefix(hook->key, VETO_PREFIX) &&
-            ((const dsh_command_v1 *)hook->table)->run(hook->data, &own, &ignored, err) < 0)
-            return -1;
-    }
-    return 0;
+    return dsh_space_vetoes(ctx, VETO_PREFIX, call, err);
 }
 
 static int use_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)

@@ -3,6 +3,9 @@
 #include <dshlib/space.h>
 #include <dshlib/turns.h>
 
+/* Commands with this prefix can refuse an undo or a redo. */
+#define VETO_PREFIX "undo-check "
+
 enum {
     MAX_LISTED_FILES = 500
 };
@@ -322,7 +325,8 @@ static int run_step(struct checkpoints *checkpoints, dsh_invocation *call,
         return dsh_fail(err, DSH_E_USAGE,
                         "a subagent's changes belong to session %.8s; undo them there",
                         session->owner(session)->id);
-    if (company_stop(checkpoints, session, op) < 0)
+    if (dsh_space_vetoes(op->ctx, VETO_PREFIX, call, err) < 0 ||
+        company_stop(checkpoints, session, op) < 0)
         return -1;
     KEEPER(keeper, checkpoints, session);
     const cJSON *args = dsh_op_json(op, dsh_json_tree(call->args));

@@ -2,6 +2,7 @@
 #ifndef DSHLIB_SPACE_H
 #define DSHLIB_SPACE_H
 
+#include <dsh/commands.h>
 #include <dsh/spaces.h>
 #include <dshlib/pipeline.h>
 
@@ -24,6 +25,10 @@ bool dsh_path_matches(const char *pattern, const char *root, const char *real);
  * letter case, follows the links that it names, counts from the repository's top, and takes lists,
  * braces, quotes and other programs' spellings for what they mean there. */
 bool dsh_path_may_match(const char *pattern, const char *root, const char *real);
+
+/* Runs each hidden command whose name has this prefix, in the call's session and at its root. Any
+ * of them may refuse what is about to happen to the space. */
+int dsh_space_vetoes(dsh_ctx *ctx, const char *prefix, const dsh_invocation *call, dsh_error *err);
 
 /* The nearest folder, from `folder` up, that has a .git. To be freed; NULL if there is none. */
 char *dsh_git_top(const char *folder);

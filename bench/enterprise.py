@@ -33,6 +33,7 @@ HOSTILE = [
     "eyJ-",
     "eyJaaaaaaaaaaa.",
     "password=",
+    "password=(",
     "token=aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa(",
     "a://a:",
     "sk-",
@@ -47,6 +48,8 @@ HOSTILE = [
     "\x1b[m",
     "cGFzc3dvcmQ9",
     "-----END PRIVATE KEY-----\n",
+    "priv: " + "00:" * 15,
+    "echo abcd |",
 ]
 RECORDS = 1_000_000
 

@@ -1,4 +1,4 @@
-"""What DLP finds and what it lets pass. Every secret here is made up, most by a seeded generator."""
+"""What DLP finds and what it lets pass. Every secret here is made up, most by a generator."""
 
 import base64
 import json
@@ -156,6 +156,31 @@ db.example.com:5432:shop:deploy:@
 deploy:@\0tcp(db:3306)/shop
 amqp://deploy:@\0queue.example.com/
 requests.get(url, auth=("deploy", "@"))
+const password = process.env.DB_PASSWORD || "@";
+os.getenv("DB_PASSWORD") or "@"
+if (password == "@") {
+PASSWORD = (⏎    "@"⏎)
+password :=⏎    "@"
+password := []byte("@")
+Dim password As String = "@"
+{\\\\\\"password\\\\\\":\\\\\\"@\\\\\\"}
+config/app.yml:12:password: @
+PASSWORD_ADMIN=@
+ldap_default_authtok = @
+**Password:** @
+The password is `@`.
+| password | @ |
+username admin password 0 @
+snmp-server community @ RO
+stats auth admin:@
+rabbitmqctl add_user worker '@'
+net use Z: \\\\files\\share /user:backup @
+smbclient //files/share -U deploy%@
+zip -P @ a.zip a.txt
+echo '@' | sudo -S true
+mysqli_connect("db", "deploy", "@", "shop");
+Credentials::new("deploy".to_owned(), "@".to_owned())
+jwt.sign({ id: 1 }, '@');
 """
 PLACES_OF_TOKENS = """
 MAPS_KEY=@
@@ -169,6 +194,8 @@ https://@\0git.example.com/a.git
     client-key-data: @
 vault login --token @
 Cookie: sessionid=@; theme=dark
+Unseal Key 1: @
+encrypt = "@"
 """
 
 
@@ -189,7 +216,45 @@ def test_a_secret_is_found_by_its_name_or_place(dshc, places, secret):
     assert secret[:5] not in redacted and secret[-4:] not in redacted
 
 
+MARGINS = ["", "     7\t", "7:", "conf/app.ini:7:", "+", "> ", "# ", "^1f2e3d4 (Ann 7) ", "app | "]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "db_password=maple_river_36",
+        "db_pass=MapleRiver7",
+        "password = maple-river6",
+        "password: maplecanyon",
+        "password yVnaCjkUfYdCxwWc",
+    ],
+)
+def test_the_margin_that_a_command_adds_changes_nothing(dshc, line):
+    texts = [f"{margin}{line}\n" for margin in MARGINS]
+    assert [text for text, rules in zip(texts, rules_found(dshc, texts)) if not rules] == []
+
+
+def test_a_secret_without_a_shape_is_found_after_its_id_or_by_its_variety(dshc):
+    aws, twilio = drawn(40), drawn(32, "0123456789abcdef")
+    salt = drawn(30, ALNUM + "!#%&()*+,-./:;<=>?@[]^_{|}~") + "${" + drawn(32, ALNUM + "!#%&*+?")
+    text = f"AKIA{drawn(16, string.ascii_uppercase)},{aws}\n"
+    text += f'Client("AC{twilio[::-1]}", "{twilio}")\ndefine("NONCE_SALT", "{salt}");\n'
+    redacted = shown(dshc, text)
+    assert [secret for secret in (aws, twilio, salt) if secret[-8:] in redacted] == []
+
+
 CODE = """
+password = request_body2
+password = confirmation
+pwd = currentdirectory
+password:⏎  type: string
+password = "TestPassword123!"
+| password | varchar255 |
+The password is base64-encoded.
+if token == "<|endoftext|>":
+secret = AWSKMSSecretID
+"hot_pepper": "\\U0001f336\\ufe0f",
+switch(a){case 1:this.cursorKeys=!0;break;case 2:
 --- PASS: TestParse2 (0.00s)
 password = base64.b64decode(stored).decode()
 password=self.password2,
@@ -244,12 +309,19 @@ def key(request, dshc):
         "grep -v PRIVATE key.pem | tail -n 6",
         "grep -rn --color=always . key.pem",
         "base64 key.pem",
+        "tac key.pem",
     ],
 )
 def test_no_line_of_a_key_comes_through_a_command(dshc, key, command):
     said = output(dshc, command)
     assert "[REDACTED:private-key" in said
     assert not any(line[:20] in said or line[-20:] in said for line in key)
+
+
+def test_the_numbers_of_a_key_do_not_come_through(dshc, key):
+    said = output(dshc, "openssl pkey -in key.pem -text -noout")
+    private = re.sub(r"(modulus|pub):[0-9a-f:\s]+", "", said)
+    assert "[REDACTED:private-key" in said and not re.search("([0-9a-f]{2}:){3}", private)
 
 
 GITHUB = "ghp_" + drawn(36)

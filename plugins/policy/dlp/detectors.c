@@ -15,6 +15,9 @@
 #define ASSIGNED "\\\\?[\"']?[ \\t]{0,40}+(?::=|=>|[:=](?![:=]))[ \\t]{0,40}+"
 #define QUOTE "\\\\?[\"']"
 #define QUOTED "[\"']([^\"'\\s]{4,200}+)[\"']"
+#define THEN "[\"']?[,:\\s]{1,40}+[\"']?"
+/* What turns a literal into another type, as `.to_owned()` does. */
+#define CONVERTED "(?:\\.\\w{1,20}\\(\\))?"
 /* The rest of a command line up to an option, and a word of the shell. */
 #define UP_TO_OPTION "[ \\t](?:(?:[^\\n|;&]|(?<=\\\\)\\n){0,200}?[ \\t])??"
 #define SHELL_WORD "(?|\"([^\"\\n]{4,200}+)\"|'([^'\\n]{4,200}+)'|([^\\s\"'`;]{4,200}+))"
@@ -35,6 +38,8 @@
 const struct detector detectors[] = {
     {"private-key", "key---- key=block---- key=----", .find = key_find_armoured},
     {"private-key", "mii mhccaq mighag mc#caq b#blbnn", .starts_word = true, .find = key_find_bare},
+    PATTERN("private-key", "priv: privateexponent: prime#: exponent#: coefficient:",
+            "\\w++:\\s++((?:" HEX "{2}:){15}[0-9a-f:\\s]{0,8000}[0-9a-f:])(?!\\S)", true, NULL),
     PATTERN("putty-private-key", "private-lines",
             "Private-Lines: \\d+\\s++([A-Za-z0-9+/=\\s]{40,}?)"
             "(?=\\s*Private-MAC|[^A-Za-z0-9+/=\\s]|\\z)",
@@ -50,6 +55,11 @@ const struct detector detectors[] = {
     PATTERN("aws-secret-key", "secret_access secretaccess",
             "(?i:secret_?access_?key)" ASSIGNED "(?:" QUOTE ")?([A-Za-z0-9+/]{40})" WORD_END, false,
             is_issued),
+    /* A secret without a shape, after the id that it belongs to. */
+    PATTERN("aws-secret-key", "akia asia",
+            "A[KS]IA[A-Z0-9]{16}" THEN "([A-Za-z0-9+/]{40})" WORD_END, true, is_generated),
+    PATTERN("twilio-key", "ac# aca acb acc acd ace acf",
+            "AC" HEX "{32}" THEN "(" HEX "{32})" WORD_END, true, is_issued),
     PATTERN("azure-storage-key", "accountkey sharedaccesskey",
             "(?:Account|SharedAccess)Key=(" BASE64 "{40,}+)", true, NULL),
     PATTERN("azure-sas-signature", "sig=", "(?<=[?&;])sig=([A-Za-z0-9%+/_-]{40,}+=?)", true, NULL),
@@ -115,11 +125,39 @@ const struct detector detectors[] = {
             true, is_stated_password),
     PATTERN("password", "mysql mariadb",
             "(?:mysql|mariadb)[a-z-]{0,8}" UP_TO_OPTION "-p" SHELL_WORD, true, is_stated_password),
+    PATTERN("password",
+            "sshpass login= mongo sqlcmd mosquitto_ ipmitool ldap redis-cli unzip= zip= cqlsh "
+            "cypher-shell bcp=",
+            "(?:(?:sshpass|login|mongo[a-z]{0,7}|mosquitto_[ps]ub|sqlcmd|ipmitool|cqlsh|cypher-"
+            "shell|bcp)" UP_TO_OPTION "-[pP]|(?:un)?zip" UP_TO_OPTION
+            "-P|ldap[a-z]{3,6}" UP_TO_OPTION "-w|redis-cli" UP_TO_OPTION "-a) " SHELL_WORD,
+            true, is_command_password),
+    /* Commands and directives that take a password by its position. */
     PATTERN(
-        "password", "sshpass login= mongo sqlcmd mosquitto_ ipmitool ldap redis-cli unzip=",
-        "(?:(?:sshpass|login|mongo[a-z]{0,7}|mosquitto_[ps]ub|sqlcmd|ipmitool|unzip)" UP_TO_OPTION
-        "-[pP]|ldap[a-z]{3,6}" UP_TO_OPTION "-w|redis-cli" UP_TO_OPTION "-a) " SHELL_WORD,
+        "password",
+        "add_user= change_password= authenticate_user= user: community= rocommunity rwcommunity",
+        "(?:(?<=ctl )\\w++ \\S{1,100}+|(?<=/)user:\\S{1,100}+|(?:(?<=server |snmp "
+        ")|r[ow])community6?) " SHELL_WORD,
         true, is_command_password),
+    PATTERN("password", "auth= userpass= credentials=",
+            "(?i:auth|userpass|credentials)(?: ?[=:] ?| "
+            ")[\"']?[A-Za-z][\\w.@-]{1,60}+:([^\\s\"':/]{4,200}+)(?![:/])",
+            true, is_argument_password),
+    PATTERN("password", "smbclient lftp= #z= #za=",
+            "(?:smbclient" UP_TO_OPTION "-U ?[^\\s%]{1,100}+%|lftp" UP_TO_OPTION
+            "-u [^\\s,]{1,100}+,|7za?" UP_TO_OPTION "-p)" SHELL_WORD,
+            true, is_command_password),
+    PATTERN("password", "echo=",
+            "echo (?:-n )?" SHELL_WORD
+            " *+\\|(?: ?sudo -S|[^\\n|]{1,200}?(?:--password-stdin|passwd --stdin))",
+            true, is_command_password),
+    PATTERN("password", "identified=", "(?i:identified by) ([\\w$#]{4,100}+)(?=;| [A-Z]{4})", true,
+            is_command_password),
+    /* Calls that take a user and then a password. */
+    PATTERN("password", "connect= pdo= sequelize= wifi.begin",
+            "(?:(?:connect|PDO|Sequelize)\\([^()\\n,]{1,200}+, "
+            "?[^()\\n,]{1,100}+|WiFi\\.begin\\([^()\\n,]{1,100}+), ?" QUOTED "[,)]",
+            false, is_argument_password),
     PATTERN("password", "htpasswd=",
             "htpasswd -[A-Za-z]*b[A-Za-z]* (?:\\S+ ){1,2}" SHELL_WORD
             "(?=[ \\t]*+(?:[\\r\\n|>;&]|$))",
@@ -131,15 +169,21 @@ const struct detector detectors[] = {
             "(?:(?i:identified (?:with \\w+ )?by)|SecureString(?: -String)?) " QUOTED
             "|(?<=in |out |ss )pass:([^\\s\"']{4,200}+)",
             true, is_stated_password),
-    PATTERN(
-        "password", "auth= credential= credentials= login= connection= connect= authenticate=",
-        "(?i:auth(?: ?= ?)?|credentials?|login|connection|authenticate)\\((?:[^()\\n,]{1,200}, ?)?"
-        "[\"'][^\"'\\s]{1,100}[\"'], ?" QUOTED "\\)",
-        false, is_argument_password),
+    PATTERN("password",
+            "auth= credential= credentials= credentials: login= connection= connect= authenticate=",
+            "(?i:auth(?: ?= "
+            "?)?|credentials?(?:::new)?|login|connection|authenticate)\\((?:[^()\\n,]{1,200}, ?)?"
+            "[\"'][^\"'\\s]{1,100}[\"']" CONVERTED ", ?" QUOTED CONVERTED "\\)",
+            false, is_argument_password),
+    PATTERN("secret-assignment", "jwt. createhmac",
+            "(?:jwt\\.(?:sign|verify|encode|decode)|createHmac)\\((?:\\{[^\\n]{0,200}?\\}|[^(),\\n]"
+            "{1,100}+), ?" QUOTED,
+            false, is_argument_password),
     {"password", ":#### :*:", .find = columns_find_in_pgpass},
-    {"password", "pass pwd _pw .pw -pw otpw ndpw inpw psk masterauth", .find = named_find_password},
+    {"password", "pass pwd _pw .pw -pw otpw ndpw inpw psk masterauth authtok",
+     .find = named_find_password},
     {"secret-assignment",
-     "secret token key auth credential salt pepper _pat=", .find = named_find_secret},
+     "secret token key auth credential salt pepper _pat= encrypt=", .find = named_find_secret},
 
     PATTERN("payment-card", "####",
             "(?:" NUMBER_START "|(?<=\\\\[nrt]))(?:\\d{13,19}|" SPACED_CARD "|\\d{4}(?:-\\d{4}){3}|"

@@ -124,6 +124,11 @@ static bool find_from_footer(dsh_str text, size_t footer, struct span *found)
         if (count || alone || has_body(text, line, LEAST_BODY))
             found->start = run.start;
     }
+    if (found->start < found->end)
+        return true;
+    /* The lines may be reversed or sorted. */
+    found->start = line_from(text, footer).end + 1;
+    found->end = body_end(text, found->start);
     return found->start < found->end;
 }
 

@@ -18,6 +18,7 @@ enum name_kind {
 };
 
 enum name_kind name_kind_of(dsh_str name);
+bool name_is_shouted(dsh_str name); /* as settings and SQL are written */
 
 /* syntax.c */
 struct value {
@@ -26,6 +27,8 @@ struct value {
     bool setting; /* written as only a setting is, as in NAME=value on a line of its own */
     bool listed;  /* a comma, a semicolon or a bracket follows it, as in code */
     bool loose;   /* only a space or a comma ties it to the name, as in prose and in lists */
+    bool endless; /* a long run inside a line, which each name in it would read again */
+    bool option;  /* of a command, so that it is neither code nor prose */
 };
 
 /* A quick look at what follows a name: false if no value can. */

@@ -81,11 +81,13 @@ static bool names_password(const struct words *words)
     const char *last = words->list[words->count - 1];
     const char *before = words->count > 1 ? words->list[words->count - 2] : "";
 
-    for (const char *const *end =
-             DSH_LIST("password", "passwd", "passphrase", "passcode", "pwd", "passwort", "psk");
+    for (const char *const *end = DSH_LIST("password", "passwd", "passphrase", "passcode", "pwd",
+                                           "passwort", "psk", "authtok");
          *end; end++)
         if (g_str_has_suffix(last, *end))
             return !is_among(last, " oldpwd nopasswd ") && !is_among(before, " no has is show ");
+    if (dsh_same(before, "password") && is_among(last, " db admin root master app api mysql smtp "))
+        return true;
     if (dsh_same(last, "pass"))
         return !is_among(before, " proxy fastcgi uwsgi grpc scgi render first second last single "
                                  "multi by low high band compute lint mir opt to will should ");
@@ -93,6 +95,14 @@ static bool names_password(const struct words *words)
                           "dbpass userpass authpass smtppass adminpass rootpass bindpass mailpass "
                           "ftppass sqlpass sshpass privpass ") ||
            (dsh_same(last, "phrase") && dsh_same(before, "pass"));
+}
+
+bool name_is_shouted(dsh_str name)
+{
+    for (size_t i = 0; i < name.len; i++)
+        if (g_ascii_islower(name.ptr[i]))
+            return false;
+    return true;
 }
 
 enum name_kind name_kind_of(dsh_str name)
@@ -115,6 +125,8 @@ enum name_kind name_kind_of(dsh_str name)
         return is_among(before, " existing pull tls is ") ? NAME_TOKEN : NAME_SECRET;
     if ((before = qualifier(&words, "key")))
         return kind_of_key(before);
+    if (dsh_same(words.list[words.count - 1], "encrypt"))
+        return NAME_KEY;
     /* Paging and idempotency tokens give access to nothing. */
     if ((before = qualifier(&words, "token")))
         return is_among(before, " next page change client lock sync request marker continuation "

@@ -5,6 +5,8 @@ enum {
     LEAST_PASSWORD = 6,
     MAX_JUDGED = 512, /* the start of a longer value says enough */
     LEAST_BARE_TOKEN = 20,
+    LEAST_SCRAMBLED = 32,
+    LEAST_RUN_TOGETHER = 11, /* most single words are shorter */
 };
 
 struct makeup {
@@ -98,7 +100,7 @@ static bool is_variable(dsh_str text)
                            DSH_LIST("#{", "%(", "%{", "{%", "<%", "<?", "!vault", "!secret", "!ref",
                                     "!env", "env:", "env(", "vault:", "op://", "enc[", "enc(",
                                     "arn:", "ref+", "secretref:", "file:", "@microsoft")) ||
-           contains_any(text, DSH_LIST("${", "{{", "{}", "{0}", "=%s", ":%s", "(?", "\\x"));
+           contains_any(text, DSH_LIST("${", "{{", "{}", "{0}", "=%s", ":%s", "(?", "\\x", "\\u0"));
 }
 
 static bool is_location(dsh_str text)
@@ -141,6 +143,13 @@ static bool is_stock(dsh_str text)
     return true;
 }
 
+/* A test's password is often a stock one with a sign added, to pass a check of its strength. */
+static bool is_for_tests(dsh_str text)
+{
+    return starts_with_any(text, DSH_LIST("test", "fake", "mock", "wrong", "invalid", "sample")) &&
+           text.ptr[text.len - 1] == '!' && is_stock((dsh_str){text.ptr, text.len - 1});
+}
+
 bool is_mixed_case(dsh_str text)
 {
     struct makeup makeup = makeup_of(text);
@@ -162,6 +171,17 @@ bool is_generated(dsh_str text)
     return makeup.turns * (makeup.digits ? 7 : 4) >= length + 6 * (makeup.digits == 1) &&
            makeup.in_words * 10 < length * tenths_in_words && !makeup.spaces && !makeup.foreign &&
            !is_placeholder(text);
+}
+
+bool is_scrambled(dsh_str text)
+{
+    struct makeup makeup = makeup_of(text);
+    size_t signs = text.len - makeup.lower - makeup.upper - makeup.digits;
+
+    return text.len >= LEAST_SCRAMBLED && text.len <= MAX_JUDGED && makeup.symbols >= 2 &&
+           makeup.digits && MIN(MIN(makeup.lower, makeup.upper), signs) * 7 >= text.len &&
+           makeup.in_words * 3 < text.len && makeup.spaces < 4 && !makeup.foreign &&
+           !contains_any(text, DSH_LIST("\\", "a-z", "0-9", "redacted"));
 }
 
 bool is_encoded(dsh_str text)
@@ -207,11 +227,15 @@ bool is_key_material(dsh_str text, dsh_str name)
            (is_setting || (makeup.lower && makeup.upper && text.len <= 128));
 }
 
-/* "Password", "db.password" and "Enter the password" are a label, a name and a prompt. */
+/* "Password", "db.password" and "Enter the password" are a label, a name and a prompt, and
+ * "varchar64" is a type. */
 static bool is_label(dsh_str text, const struct makeup *makeup)
 {
     bool is_plain = !makeup->symbols && makeup->digits < 2;
 
+    if (!makeup->symbols && text.len <= strlen("nvarchar2000") &&
+        starts_with_any(text, DSH_LIST("varchar", "nvarchar", "base64", "sha256", "sha512")))
+        return true;
     if (makeup->foreign)
         return !makeup->digits || makeup->spaces;
     if (makeup->spaces)
@@ -230,8 +254,8 @@ bool is_stated_password(dsh_str text)
     struct makeup makeup = makeup_of(text);
     bool one_word = makeup.lower + makeup.upper == text.len && !makeup.turns;
 
-    if (text.len < LEAST_PASSWORD || is_placeholder(text) || is_stock(text) ||
-        is_label(text, &makeup))
+    if (text.len < LEAST_PASSWORD || is_placeholder(text) || is_stock(text) || is_for_tests(text) ||
+        is_label(text, &makeup) || makeup.longest_run == text.len)
         return false;
     if (!makeup.lower && !makeup.upper)
         return makeup.digits == text.len && makeup.longest_run < LEAST_PASSWORD;
@@ -249,19 +273,66 @@ bool is_url_password(dsh_str text)
     return makeup.digits && makeup.lower + makeup.upper && !is_placeholder(text) && !is_stock(text);
 }
 
+/* A generator does not always draw a digit. Names have fewer capitals, and more words. */
+static bool is_random_letters(dsh_str text, const struct makeup *makeup)
+{
+    return text.len >= 12 && makeup->lower + makeup->upper == text.len && makeup->turns >= 2 &&
+           makeup->upper * 4 >= text.len && makeup->lower * 4 >= text.len &&
+           makeup->in_words * 2 < text.len;
+}
+
+static bool speaks_of_secrets(dsh_str text)
+{
+    return contains_any(text, DSH_LIST("secret", "key", "token", "cred", "auth"));
+}
+
+/* Words run together end as a noun does, and one long word often in a suffix. */
+static bool has_suffix(dsh_str word)
+{
+    for (const char *const *suffix = DSH_LIST("ing", "ion", "ive", "ly", "ment", "ory", "ity", "ed",
+                                              "able", "ence", "ance", "ions");
+         *suffix; suffix++)
+        if (dsh_str_is(dsh_text_tail(word, strlen(*suffix)), *suffix))
+            return true;
+    return false;
+}
+
+bool is_worded_password(dsh_str text, bool unnumbered)
+{
+    struct makeup makeup = makeup_of(text);
+    /* A variable such as `body_text2` has one digit, next to its last word. */
+    bool is_numbered =
+        makeup.lower >= LEAST_PASSWORD && g_ascii_isdigit(text.ptr[text.len - 1]) &&
+        !(memchr(text.ptr, '_', text.len) && g_ascii_isalpha(text.ptr[text.len - 2]));
+    bool is_run_together =
+        makeup.lower == text.len && text.len >= LEAST_RUN_TOGETHER && !has_suffix(text);
+
+    if (!is_numbered && !(unnumbered && is_run_together))
+        return false;
+    for (size_t i = 0; i < text.len; i++)
+        if (!g_ascii_isalnum(text.ptr[i]) && text.ptr[i] != '_' && text.ptr[i] != '-')
+            return false;
+    return g_ascii_isalpha(*text.ptr) && !speaks_of_secrets(text) &&
+           !contains_any(text, DSH_LIST("pass", "pw", "hash", "crypt", "input", "field", "param",
+                                        "value", "string", "text")) &&
+           is_stated_password(text);
+}
+
 bool is_argument_password(dsh_str text)
 {
     struct makeup makeup = makeup_of(text);
     bool is_varied = makeup.symbols ? makeup.digits || makeup.upper
                                     : makeup.digits && (makeup.turns > 1 || !makeup.joiners);
 
+    is_varied |= is_random_letters(text, &makeup);
     return is_varied && text.len >= 7 && makeup.lower + makeup.upper >= 3 && !makeup.spaces &&
            !memchr(text.ptr, '\\', text.len) && is_stated_password(text);
 }
 
 bool is_command_password(dsh_str text)
 {
-    return *text.ptr != '-' && !memchr(text.ptr, ':', text.len) && is_argument_password(text);
+    return *text.ptr != '-' && !memchr(text.ptr, ':', text.len) &&
+           (is_argument_password(text) || is_worded_password(text, true));
 }
 
 bool is_chosen_secret(dsh_str text, bool is_literal)
@@ -274,8 +345,7 @@ bool is_chosen_secret(dsh_str text, bool is_literal)
     if (is_argument_password(text) || (text.len >= 16 && is_generated(text)))
         return true;
     /* Words alone could be the name of a secret, or of a variable. */
-    if (contains_any(text, DSH_LIST("secret", "key", "token", "cred", "auth")) || makeup.upper ||
-        text.len < 14 || !is_stated_password(text))
+    if (speaks_of_secrets(text) || makeup.upper || text.len < 14 || !is_stated_password(text))
         return false;
     return hyphens >= 2 || (makeup.lower == text.len && (is_literal || text.len >= 18)) ||
            (is_literal && makeup.spaces);
@@ -324,7 +394,7 @@ bool is_expression(dsh_str text, bool setting, bool listed)
     char last = text.ptr[text.len - 1];
     bool goes_on = goes_on_as_code(rest), has_member = memchr(path.ptr, '.', path.len);
 
-    if (is_bare_token(text))
+    if (is_bare_token(text) || (!listed && is_random_letters(text, &makeup)))
         return false;
     if (!path.len)
         return strchr("[{(<\\/|", *text.ptr) && !setting;

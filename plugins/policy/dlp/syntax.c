@@ -5,6 +5,7 @@ enum {
     MAX_GAP = 80,
     MAX_VALUE = 8192,
     MAX_CONTEXT = 120,
+    LEAST_ENDLESS = 512,
 };
 
 struct cursor {
@@ -42,8 +43,13 @@ static bool skip(struct cursor *cursor, const char *set)
 
 static bool take_quote(struct cursor *cursor)
 {
-    return take(cursor, "\"") || take(cursor, "'") || take(cursor, "\\\"") ||
-           take(cursor, "&quot;");
+    struct cursor after = *cursor;
+
+    skip(&after, "\\");
+    if (!take(&after, "\"") && !take(&after, "'") && !take(&after, "&quot;"))
+        return false;
+    *cursor = after;
+    return true;
 }
 
 static bool take_operator(struct cursor *cursor)
@@ -67,6 +73,7 @@ static bool take_type_and_operator(struct cursor *cursor)
 
     if (!skip(&after, ":[ "))
         return false;
+    take(&after, "as ");
     skip(&after, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "&'[]<>?");
     take(&after, " str");
     if (!take(&after, " = ") || !is_one_of(peek(&after, 0), "\"'`"))
@@ -103,7 +110,7 @@ static bool read_quoted(struct cursor *cursor, struct value *value)
     skip(&after, "@Lbru");
     if (after.at > cursor->at + 1)
         return false;
-    bool escaped = take(&after, "\\");
+    bool escaped = skip(&after, "\\");
     char quote = peek(&after, 0);
 
     if (!is_one_of(quote, "\"'`"))
@@ -115,7 +122,9 @@ static bool read_quoted(struct cursor *cursor, struct value *value)
             return false;
         after.at += peek(&after, 0) == '\\' && !escaped && quote == '"' ? 2 : 1;
     }
-    value->span.end = MIN(after.at, after.text.len) - (escaped && after.at > value->span.start);
+    value->span.end = MIN(after.at, after.text.len);
+    while (escaped && after.text.ptr[value->span.end - 1] == '\\')
+        value->span.end--;
     value->quoted = true;
     return true;
 }
@@ -192,6 +201,7 @@ static bool read_bare(struct cursor *cursor, char before, struct value *value)
 
     while (cursor->at - start < MAX_VALUE && !ends_bare(cursor, before))
         cursor->at++;
+    value->endless = before != '\n' && cursor->at - start >= LEAST_ENDLESS;
     value->span = (struct span){start, cursor->at};
     value->setting &= at_line_end(*cursor) || peek(cursor, 0) == ' ' || before != '\n';
     if (value->setting && !at_line_end(*cursor) && cursor->at > start &&
@@ -206,13 +216,82 @@ static bool read_bare(struct cursor *cursor, char before, struct value *value)
     return value->span.end > start;
 }
 
+/* A literal in brackets, or in a call that only changes its type. */
+static bool read_wrapped(struct cursor cursor, struct value *value)
+{
+    for (const char *const *wrapper = DSH_LIST("(", "[]byte(", "string::from(", "some(",
+                                               "secretstr(", "buffer.from(", "new string(");
+         *wrapper; wrapper++) {
+        if (!take(&cursor, *wrapper))
+            continue;
+        skip(&cursor, " \t\r\n");
+        value->loose = true;
+        return read_quoted(&cursor, value);
+    }
+    return false;
+}
+
+/* A long line is broken after its operator. The next one counts if it is nothing but a value. */
+static bool read_next_line(struct cursor cursor, struct value *value)
+{
+    take(&cursor, "\r");
+    if (!take(&cursor, "\n") || !skip(&cursor, " \t"))
+        return false;
+    *value = (struct value){.loose = true};
+    if (read_quoted(&cursor, value)) {
+        cursor.at = value->span.end + 1;
+        skip(&cursor, ",;");
+        return at_line_end(cursor);
+    }
+    return read_bare(&cursor, '\n', value) && at_line_end(cursor) &&
+           cursor.text.ptr[cursor.at - 1] != ':';
+}
+
 static bool read_value(struct cursor *cursor, char before, struct value *value)
 {
     skip(cursor, " \t");
-    /* In YAML, the value can be on the next line. */
+    /* YAML's block scalar, and the end of a bold label in Markdown. */
     if (is_one_of(peek(cursor, 0), "|>") && is_one_of(peek(cursor, 1), "-\r\n"))
         skip(cursor, "|>- \t\r\n");
-    return read_quoted(cursor, value) || read_bare(cursor, before, value);
+    take(cursor, "** ");
+    return read_quoted(cursor, value) || read_wrapped(*cursor, value) ||
+           read_bare(cursor, before, value);
+}
+
+/* A default, as in `env("PASSWORD") or "x"`, or what the name is compared with. */
+static bool read_alternative(struct cursor cursor, struct value *value)
+{
+    skip(&cursor, ")] ");
+    for (const char *const *sign = DSH_LIST("||", "??", "?:", "or ", "===", "!==", "==", "!=",
+                                            ".unwrap_or(", ".orelse(", "| default(");
+         *sign; sign++) {
+        if (!take(&cursor, *sign))
+            continue;
+        skip(&cursor, " ");
+        value->loose = true;
+        return read_quoted(&cursor, value);
+    }
+    return false;
+}
+
+/* Whether a name starts its line, apart from the margin that grep, diff, blame, `cat -n`, a log or
+ * a comment puts before it. */
+static bool starts_line(dsh_str text, size_t name)
+{
+    size_t start = name;
+    char last = start > 0 ? text.ptr[start - 1] : '\n';
+    char earlier = start > 1 ? text.ptr[start - 2] : '\n';
+
+    if (last == ' ')
+        return is_one_of(earlier, "\n)]|<>#:-");
+    if (last == '\t')
+        return g_ascii_isdigit(earlier);
+    if (last == ':') {
+        while (start && !is_one_of(text.ptr[start - 1], "\n ;{(") && name - start < MAX_CONTEXT)
+            start--;
+        return !start || text.ptr[start - 1] == '\n';
+    }
+    return is_one_of(last, "\n+#") || (last == 'n' && earlier == '\\');
 }
 
 /* What stands before a name on its line, apart from an indent. */
@@ -223,14 +302,6 @@ static dsh_str context_of(dsh_str text, size_t start)
     while (from && start - from < MAX_CONTEXT && text.ptr[from - 1] != '\n')
         from--;
     return dsh_text_trim((dsh_str){text.ptr + from, start - from});
-}
-
-static bool is_shouted(dsh_str name)
-{
-    for (size_t i = 0; i < name.len; i++)
-        if (g_ascii_islower(name.ptr[i]))
-            return false;
-    return true;
 }
 
 /* In .netrc, a password follows a login on the same line or the line before. */
@@ -251,15 +322,20 @@ static bool read_after_space(struct cursor *cursor, struct span name, struct val
 
     if (!skip(cursor, " \t") || is_one_of(peek(cursor, 0), "-`"))
         return false;
+    /* A sentence, a cell of a table, and the type that network devices put before a password. */
+    bool is_told = take(cursor, "is ") || take(cursor, "is: ") || take(cursor, "| ") ||
+                   take(cursor, "0 ") || take(cursor, "7 ");
+
     value->setting = follows_login(cursor->text, name);
     value->loose = !value->setting;
+    value->option = is_option;
     if (!read_value(cursor, '\n', value))
         return false;
-    if (value->setting || value->quoted || is_option)
+    if (value->setting || value->quoted || is_option || is_told)
         return true;
     dsh_str context = context_of(cursor->text, name.start);
 
-    return at_line_end(*cursor) && (!context.len || !strchr("#/*-\"'", *context.ptr));
+    return at_line_end(*cursor) && (context.len <= 1 || !strchr("#/*-\"'", *context.ptr));
 }
 
 bool syntax_may_bind(dsh_str text, size_t name_end)
@@ -272,6 +348,8 @@ bool syntax_may_bind(dsh_str text, size_t name_end)
     if (next == '(' || next == ',')
         return is_one_of(peek(&cursor, 1), "\"'") ||
                (cursor.at > name_end && is_one_of(peek(&cursor, 1), " \r\n"));
+    if (next == ')' && cursor.at > name_end)
+        return is_one_of(peek(&cursor, 1), " .");
     return next && !is_one_of(next, ");}.");
 }
 
@@ -282,7 +360,8 @@ bool syntax_find_value(dsh_str text, struct span name, struct value *value)
     bool name_is_quoted = is_one_of(before, "\"'") && take_quote(&cursor);
 
     *value = (struct value){0};
-    if (g_ascii_isspace(before))
+    if (g_ascii_isspace(before) ||
+        (is_one_of(before, "+#") && (name.start == 1 || text.ptr[name.start - 2] == '\n')))
         before = '\n';
     if (take_value_member(&cursor)) {
         value->setting = true;
@@ -290,21 +369,27 @@ bool syntax_find_value(dsh_str text, struct span name, struct value *value)
     }
     if (take_type_and_operator(&cursor))
         return read_quoted(&cursor, value);
+    if (read_alternative(cursor, value))
+        return true;
     take(&cursor, "]");
+    if (is_one_of(before, "*`"))
+        skip(&cursor, "*`");
+    if (peek(&cursor, 0) == ' ' && g_ascii_isdigit(peek(&cursor, 1)) && peek(&cursor, 2) == ':')
+        cursor.at += strlen(" 1"); /* one of several, as in "Unseal Key 1:" */
     size_t operator_at = cursor.at;
 
     /* As in an ARN, and in a test's verdict. */
-    if (peek(&cursor, 0) == ':' && (before == ':' || dsh_str_is(span_text(text, name), "PASS")))
+    if (peek(&cursor, 0) == ':' &&
+        ((before == ':' && peek(&cursor, 1) != ' ') || dsh_str_is(span_text(text, name), "PASS")))
         return false;
     if (take_operator(&cursor)) {
         bool tight = text.ptr[operator_at] == '=' && !is_one_of(peek(&cursor, 0), " >");
         dsh_str written = span_text(text, name);
 
         if (tight || text.ptr[operator_at] == ':')
-            value->setting =
-                is_shouted(written) || (tight && is_one_of(before, ";&?")) ||
-                (tight && (*written.ptr == '-' || !name.start || text.ptr[name.start - 1] == '\n'));
-        return read_value(&cursor, before, value);
+            value->setting = name_is_shouted(written) || (tight && is_one_of(before, ";&?")) ||
+                             (tight && (*written.ptr == '-' || starts_line(text, name.start)));
+        return read_next_line(cursor, value) || read_value(&cursor, before, value);
     }
     if (read_markup(&(struct cursor){text, cursor.at}, before, value))
         return true;

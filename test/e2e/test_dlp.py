@@ -161,6 +161,7 @@ os.getenv("DB_PASSWORD") or "@"
 if (password == "@") {
 PASSWORD = (⏎    "@"⏎)
 password :=⏎    "@"
+password:⏎  @
 password := []byte("@")
 Dim password As String = "@"
 {\\\\\\"password\\\\\\":\\\\\\"@\\\\\\"}
@@ -246,6 +247,9 @@ def test_a_secret_without_a_shape_is_found_after_its_id_or_by_its_variety(dshc):
 CODE = """
 password = request_body2
 password = confirmation
+  DB_PASSWORD=⏎  S3_BUCKET=Files2024
+if password:⏎    tries2+=1
+the password is argon2id hashed
 pwd = currentdirectory
 password:⏎  type: string
 password = "TestPassword123!"

@@ -243,8 +243,13 @@ static bool read_next_line(struct cursor cursor, struct value *value)
         skip(&cursor, ",;");
         return at_line_end(cursor);
     }
-    return read_bare(&cursor, '\n', value) && at_line_end(cursor) &&
-           cursor.text.ptr[cursor.at - 1] != ':';
+    if (is_one_of(peek(&cursor, 0), "#*&") || !read_bare(&cursor, '\n', value))
+        return false;
+    dsh_str line = span_text(cursor.text, value->span);
+    /* Base64 ends in signs of its own, and an assignment has one earlier. */
+    bool is_assignment = memchr(line.ptr, '=', line.len - (line.len % 4 ? 0 : strlen("==")));
+
+    return at_line_end(cursor) && !is_assignment && line.ptr[line.len - 1] != ':';
 }
 
 static bool read_value(struct cursor *cursor, char before, struct value *value)
@@ -331,8 +336,10 @@ static bool read_after_space(struct cursor *cursor, struct span name, struct val
     value->option = is_option;
     if (!read_value(cursor, '\n', value))
         return false;
-    if (value->setting || value->quoted || is_option || is_told)
+    if (value->setting || value->quoted || is_option)
         return true;
+    if (is_told)
+        return at_line_end(*cursor) || take(cursor, " |") || value->span.end < cursor->at;
     dsh_str context = context_of(cursor->text, name.start);
 
     return at_line_end(*cursor) && (context.len <= 1 || !strchr("#/*-\"'", *context.ptr));

@@ -8,6 +8,7 @@ enum {
     SWEEP_EVERY_MS = 15 * 60 * 1000,
     /* A git that has outlived a killed dshc holds the lock until it ends. */
     RECOVERY_PATIENCE_MS = 2000,
+    STATUS_PATIENCE_MS = 2000,
 };
 
 static int (*const operations[VERB_COUNT])(struct task *task) = {
@@ -114,11 +115,19 @@ static int check_state(struct task *task, enum verb verb)
         task->invocation ? report_next_steps(task, task->record) : state_instruction(state));
 }
 
+/* A status can be asked for during a long operation. That of a preview waits a little, since it
+ * needs the lock to find touch-ups, and two panes often ask at once. */
+static int64_t patience_for(const struct task *task, enum verb verb)
+{
+    if (verb != VERB_STATUS)
+        return -1;
+    return task_part(task, "receipt") ? STATUS_PATIENCE_MS : 0;
+}
+
 static int run_on_record(struct task *task, enum verb verb)
 {
-    /* A status never waits, so that it can be asked for during a long operation. */
     if (scope_select(task, verb) < 0 ||
-        task_lock(task, task_text(task, "git_common_dir"), verb == VERB_STATUS ? 0 : -1) < 0 ||
+        task_lock(task, task_text(task, "git_common_dir"), patience_for(task, verb)) < 0 ||
         task_reload(task) < 0)
         return -1;
     dsh_cancel *cancel = task->op->cancel;

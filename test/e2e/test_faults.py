@@ -144,7 +144,7 @@ def test_each_descriptor_limit_gives_an_answer_or_an_error(dshc, model):
     dshc.patch({"id": "llm", "set": {"retries": 0}})
     dshc(*ENTERPRISE, "run", "--yes", "first")
     codes = []
-    for limit in range(4, 36):
+    for limit in [*range(4, 48), 64]:
 
         def lower(limit=limit):
             resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))

@@ -109,10 +109,13 @@ static void write_status(const struct app *app, dsh_buf *line)
 static void draw_status(const struct app *app, struct box box)
 {
     const char *keys = app->talk.anchor ? WARN "↓ more (PgDn)" : DIM "Ctrl+P commands  F1 keys";
-    int width = styled_width(keys);
     DSH_BUF(line);
 
     write_status(app, &line);
+    if (!app->talk.anchor && styled_width(line.ptr) + styled_width(keys) + 2 > box.width)
+        keys = DIM "F1 keys";
+    int width = styled_width(keys);
+
     screen_put(box, 0, line.ptr, false);
     if (styled_width(line.ptr) + width + 2 <= box.width)
         screen_put((struct box){box.top, box.left + box.width - width, 1, width}, 0, keys, false);

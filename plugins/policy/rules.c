@@ -174,10 +174,9 @@ static int fits_call(const struct policy *policy, const cJSON *rule, atomic_bool
     return *sound ? 0 : -1;
 }
 
-void rules_apply(const struct policy *policy, dsh_call *call)
+static void judge(const struct policy *policy, dsh_call *call, const cJSON *args)
 {
     const cJSON *rules = dsh_json_get(policy->config, "rules");
-    g_autoptr(cJSON) args = cJSON_GetArraySize(rules) ? dsh_json_tree(call->args) : NULL;
     atomic_bool *sound = policy->sound;
     dsh_error err;
 
@@ -198,6 +197,25 @@ void rules_apply(const struct policy *policy, dsh_call *call)
     if (verdict != DSH_ABSTAIN)
         policy_decide(policy, call, verdict, "external-write", "'%s' changes another system",
                       call->tool->name);
+}
+
+/* Each entry of `edits` is judged as a call of its own would be, so the strictest verdict holds. */
+void rules_apply(const struct policy *policy, dsh_call *call)
+{
+    bool has_rules = cJSON_GetArraySize(dsh_json_get(policy->config, "rules"));
+    g_autoptr(cJSON) args = has_rules ? dsh_json_tree(call->args) : NULL;
+    const cJSON *edits =
+        dsh_same(call->tool->name, "edit_file") ? dsh_json_get(args, "edits") : NULL;
+
+    if (!cJSON_GetArraySize(edits))
+        judge(policy, call, args);
+    DSH_JSON_EACH(entry, edits) {
+        g_autoptr(cJSON) alone = cJSON_Duplicate(entry, true);
+
+        DSH_JSON_EACH(shared, args)
+            cJSON_AddItemReferenceToObject(alone, shared->string, (cJSON *)shared);
+        judge(policy, call, alone);
+    }
 }
 
 /* A tool is withheld only if every call of it would be denied. */

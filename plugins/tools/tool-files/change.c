@@ -52,6 +52,8 @@ static int plan_write(struct change *change, const struct files *files, const cJ
                       dsh_error *err)
 {
     dsh_buf_puts(&change->after, dsh_json_string(args, "content", ""));
+    if (check_no_stand_in(change, change->after.ptr, err) < 0)
+        return -1;
     if (change->after.len > MAX_WRITE_BYTES)
         return dsh_fail(err, "too_large", "the content is over the limit of %d MiB",
                         MAX_WRITE_BYTES >> 20);
@@ -84,41 +86,85 @@ static int check_foreign_edit(dsh_str text, const struct edit *edit, dsh_error *
                : 0;
 }
 
-/* It is made on a copy without the secrets, so that its outcome cannot depend on what they hold. */
-static int apply_edit(struct change *change, const struct edit *edit, dsh_error *err)
-{
-    dsh_str text = text_file_text(&change->file);
-    DSH_BUF(visible);
-    DSH_BUF(edited);
-    g_autoptr(GArray) hidden =
-        change->has_secrets ? dsh_hidden_split(text, change->shown_before.str, &visible) : NULL;
+/* The text in two forms, which every edit must change alike. */
+struct drafts {
+    dsh_buf shown;   /* as the model sees it */
+    dsh_buf visible; /* the real bytes, without the secrets */
+};
 
-    text = hidden ? visible.str : text;
-    if (edit_apply(edit, text, MAX_WRITE_BYTES, hidden ? &edited : &change->after, NULL) !=
-        change->replacements)
-        return hidden ? fail_redacted(err) : fail_encoding(err);
-    if (hidden)
-        dsh_hidden_join(edited.str, hidden, &change->after);
-    return is_utf8(change) ? 0 : check_foreign_edit(text, edit, err);
+static void drafts_clear(struct drafts *drafts)
+{
+    dsh_buf_free(&drafts->shown);
+    dsh_buf_free(&drafts->visible);
+}
+
+static long edit_in_place(const struct edit *edit, dsh_buf *text, dsh_error *err)
+{
+    DSH_BUF(before);
+
+    dsh_buf_add(&before, text->str);
+    dsh_buf_set_len(text, 0);
+    return edit_apply(edit, before.str, MAX_WRITE_BYTES, text, err);
 }
 
 /* The edit is first made on the text as the model sees it, so that the candidates in an error come
- * from there, and old_text cannot reach into what the filters hide. */
+ * from there. The other draft lacks the secrets, so its outcome cannot depend on what they hold. */
+static int apply_edit(struct change *change, struct drafts *drafts, const cJSON *entry,
+                      dsh_error *err)
+{
+    const struct edit edit = {dsh_str_of(dsh_json_string(entry, "old_text", "")),
+                              dsh_str_of(dsh_json_string(entry, "new_text", "")),
+                              dsh_json_bool(entry, "replace_all", false)};
+
+    if (check_no_stand_in(change, edit.new_text.ptr, err) < 0)
+        return -1;
+    long count = edit_in_place(&edit, &drafts->shown, err);
+
+    if (count < 0 || (!is_utf8(change) && check_foreign_edit(drafts->visible.str, &edit, err) < 0))
+        return -1;
+    if (edit_in_place(&edit, &drafts->visible, NULL) != count)
+        return change->has_secrets ? fail_redacted(err) : fail_encoding(err);
+    change->replacements += count;
+    return 0;
+}
+
+static int apply_edits(struct change *change, struct drafts *drafts, const cJSON *args,
+                       dsh_error *err)
+{
+    const cJSON *edits = dsh_json_get(args, "edits");
+    int number = 0;
+
+    if (!cJSON_GetArraySize(edits))
+        return apply_edit(change, drafts, args, err);
+    DSH_JSON_EACH(entry, edits) {
+        number++;
+        if (apply_edit(change, drafts, entry, err) < 0)
+            return dsh_fail_prefix(err, "nothing was changed, since edit %d fails: ", number);
+    }
+    return 0;
+}
+
 static int plan_edit(struct change *change, const struct files *files, const cJSON *args,
                      dsh_error *err)
 {
-    const struct edit edit = {dsh_str_of(dsh_json_string(args, "old_text", "")),
-                              dsh_str_of(dsh_json_string(args, "new_text", "")),
-                              dsh_json_bool(args, "replace_all", false)};
-    DSH_BUF(expected);
+    dsh_str text = text_file_text(&change->file);
+    DSH_CLEANUP(drafts_clear) struct drafts drafts = {.shown.str = {"", 0}, .visible.str = {"", 0}};
+    g_autoptr(GArray) hidden =
+        change->has_secrets ? dsh_hidden_split(text, change->shown_before.str, &drafts.visible)
+                            : NULL;
 
-    change->replacements =
-        edit_apply(&edit, change->shown_before.str, MAX_WRITE_BYTES, &expected, err);
-    if (change->replacements < 0)
+    if (!hidden)
+        dsh_buf_add(&drafts.visible, text);
+    dsh_buf_add(&drafts.shown, change->shown_before.str);
+    if (apply_edits(change, &drafts, args, err) < 0)
         return -1;
-    if (apply_edit(change, &edit, err) < 0 || show_after(change, files, err) < 0)
+    if (hidden)
+        dsh_hidden_join(drafts.visible.str, hidden, &change->after);
+    else
+        dsh_buf_add(&change->after, drafts.visible.str);
+    if (show_after(change, files, err) < 0)
         return -1;
-    return change->has_secrets ? check_still_hidden(change, files, &expected, err) : 0;
+    return hidden ? check_still_hidden(change, files, &drafts.shown, err) : 0;
 }
 
 static int load(struct change *change, const struct files *files, dsh_call *call, const char *real,
@@ -147,7 +193,7 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
                 dsh_error *err)
 {
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    bool editing = dsh_json_get(args, "old_text");
+    bool editing = dsh_same(call->tool->name, "edit_file");
 
     if (load(change, files, call, real, editing, err) < 0)
         return -1;
@@ -155,11 +201,7 @@ int change_plan(struct change *change, const struct files *files, dsh_call *call
     int redacted = dsh_make_showable(files->ctx, &change->shown_before, err);
 
     change->has_secrets = redacted > 0;
-    if (redacted < 0 ||
-        check_no_stand_in(change, dsh_json_string(args, editing ? "new_text" : "content", ""),
-                          err) < 0)
-        return -1;
-    if ((editing ? plan_edit : plan_write)(change, files, args, err) < 0)
+    if (redacted < 0 || (editing ? plan_edit : plan_write)(change, files, args, err) < 0)
         return -1;
     return text_file_encode(&change->file, &change->after, err);
 }

@@ -1,4 +1,5 @@
 #include "edit.h"
+#include "lookalike.h"
 
 enum {
     MOST_CANDIDATES = 5,
@@ -62,11 +63,26 @@ static void add_candidates(dsh_buf *out, dsh_str text, dsh_str searched, dsh_str
     }
 }
 
+/* Appends the lines that would match but for look-alikes, and a sentence that names those. */
+static void add_lookalikes(dsh_buf *lines, dsh_buf *named, dsh_str text, dsh_str old_text)
+{
+    DSH_BUF(folded_text);
+    DSH_BUF(folded_old);
+
+    if (!g_utf8_validate_len(text.ptr, text.len, NULL))
+        return;
+    lookalike_fold(&folded_text, text);
+    lookalike_fold(&folded_old, old_text);
+    add_candidates(lines, text, folded_text.str, folded_old.str);
+    lookalike_explain(named, lines->str, old_text);
+}
+
 static int fail_no_match(dsh_str text, dsh_str old_text, dsh_error *err)
 {
     DSH_BUF(loose_text);
     DSH_BUF(loose_old);
     DSH_BUF(candidates);
+    DSH_BUF(named);
 
     add_plain(&loose_text, text, true);
     add_plain(&loose_old, old_text, true);
@@ -78,6 +94,11 @@ static int fail_no_match(dsh_str text, dsh_str old_text, dsh_error *err)
                         "old_text was not found. This differs only in tabs, spaces or line "
                         "breaks; copy it exactly:%s",
                         candidates.ptr);
+    add_lookalikes(&candidates, &named, text, old_text);
+    if (candidates.len)
+        return dsh_fail(err, "no_match",
+                        "old_text was not found. This only looks the same.%s Copy it exactly:%s",
+                        named.ptr, candidates.ptr);
     add_candidates(&candidates, text, loose_text.str, (dsh_str){wanted, strcspn(wanted, "\n")});
     return dsh_fail(err, "no_match",
                     "old_text was not found; read the file and copy it exactly.%s%s",

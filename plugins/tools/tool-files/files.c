@@ -1,4 +1,5 @@
 #include "files.h"
+#include "lookalike.h"
 #include <errno.h>
 #include <fcntl.h>
 
@@ -50,6 +51,41 @@ static int read_whole(struct text_file *file, int fd, const char *path, size_t m
                     path, max >> 20);
 }
 
+/* Adds to a not_found error a file in the same folder whose name only looks the same. */
+static void suggest_lookalike(const struct files *files, dsh_call *call, const char *path,
+                              dsh_error *err)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *given = g_path_get_basename(path);
+    DSH_BUF(wanted);
+    DSH_BUF(real);
+
+    if (!g_utf8_validate(given, -1, NULL) ||
+        files->spaces->resolve(files->spaces, call->session, call->root, folder, DSH_ACCESS_READ,
+                               &real, NULL) < 0)
+        return;
+    g_autoptr(GDir) listing = g_dir_open(real.ptr, 0, NULL);
+
+    lookalike_fold(&wanted, dsh_str_of(given));
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        DSH_BUF(text);
+
+        if (dsh_same(name, given) || !g_utf8_validate(name, -1, NULL))
+            continue;
+        lookalike_fold(&text, dsh_str_of(name));
+        g_autofree char *resource = dsh_str_equal(text.str, wanted.str)
+                                        ? g_strdup_printf("file:%s/%s", real.ptr, name)
+                                        : NULL;
+
+        if (!resource || !call->in_scope(call, resource))
+            continue;
+        dsh_buf_set_len(&text, 0);
+        lookalike_explain(&text, dsh_str_of(name), dsh_str_of(given));
+        dsh_error_set(err, "not_found", "there is no '%s', but the name '%s' looks the same.%s",
+                      path, name, text.ptr);
+        return;
+    }
+}
+
 int text_file_load(struct text_file *file, const struct files *files, dsh_call *call,
                    const char *path, dsh_access access, dsh_error *err)
 {
@@ -58,6 +94,8 @@ int text_file_load(struct text_file *file, const struct files *files, dsh_call *
                                      O_RDONLY | O_NONBLOCK | O_NOCTTY, access, &file->real, err);
     size_t max = access == DSH_ACCESS_READ ? MAX_READ_BYTES : MAX_WRITE_BYTES;
 
+    if (fd < 0 && dsh_error_is(err, "not_found") && access == DSH_ACCESS_READ)
+        suggest_lookalike(files, call, path, err);
     if (fd < 0 || read_whole(file, fd, path, max, err) < 0)
         return -1;
     file->exists = true;

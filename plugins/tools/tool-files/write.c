@@ -20,6 +20,19 @@ static int write_prepare(void *data, dsh_call *call, dsh_error *err)
     return 0;
 }
 
+static int edit_prepare(void *data, dsh_call *call, dsh_error *err)
+{
+    dsh_json_walk edits = {.rest = dsh_json_member(call->args, "edits")};
+    bool has_old = dsh_json_member(call->args, "old_text").len;
+    bool has_new = dsh_json_member(call->args, "new_text").len;
+    bool replaces_all = dsh_str_is(dsh_json_member(call->args, "replace_all"), "true");
+
+    if (dsh_json_next(&edits) ? has_old || has_new || replaces_all : !has_old || !has_new)
+        return dsh_fail(err, "invalid_arguments",
+                        "give either old_text and new_text, or edits with those in each entry");
+    return write_prepare(data, call, err);
+}
+
 /* The real path, which must still be the one that was claimed, and so the one that was approved. */
 static int find_target(const struct files *files, dsh_call *call, dsh_buf *real, dsh_error *err)
 {
@@ -139,13 +152,20 @@ static const char write_input[] = DSH_JSON({
 
 static const char edit_input[] = DSH_JSON({
     "type": "object",
-    "required": ["path", "old_text", "new_text"],
+    "required": ["path"],
     "properties": {
         "path": {"type": "string", "minLength": 1, "description": "Relative or absolute."},
         "old_text": {"type": "string", "minLength": 1,
             "description": "Exact text, without line numbers."},
         "new_text": {"type": "string", "description": "Its replacement."},
-        "replace_all": {"type": "boolean", "description": "Replace every match."}
+        "replace_all": {"type": "boolean", "description": "Replace every match."},
+        "edits": {"type": "array", "maxItems": 100,
+            "description": "In place of those three: several, made in order, all or none.",
+            "items": {"type": "object", "required": ["old_text", "new_text"],
+                "additionalProperties": false, "properties": {
+                "old_text": {"type": "string", "minLength": 1},
+                "new_text": {"type": "string"},
+                "replace_all": {"type": "boolean"}}}}
     }
 });
 
@@ -182,7 +202,7 @@ const dsh_tool edit_file_tool = {
     .input_schema = edit_input,
     .output_schema = change_output,
     .risk = DSH_RISK_WRITE,
-    .prepare = write_prepare,
+    .prepare = edit_prepare,
     .preview = write_preview,
     .run = write_run,
     .render = write_render,

@@ -1,6 +1,7 @@
 /* Two passes. The first only names the files that match. Those are then opened as read_file opens
  * them, and filtered whole, and the second pass searches that text. So no match can show, or even
  * confirm, a part of a secret or of a protected file. */
+#include "excerpt.h"
 #include "search.h"
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -16,25 +17,21 @@ struct grep {
     dsh_call *call;
     const char *pattern;
     dsh_buf text;  /* the files of one batch, end to end */
-    GArray *files; /* of struct file */
+    GArray *files; /* of struct text_part */
     int64_t lines; /* in `text` */
-    dsh_buf matches;
+    struct excerpts matches;
     GPtrArray *foreign;                   /* the files with matches that are not UTF-8 */
     bool last_is_binary, last_is_foreign; /* of the file that was last added */
+    bool files_only;
+    const char *last_path; /* that has a match */
     int count;
     bool truncated;
-};
-
-struct file {
-    const char *path;
-    int64_t lines_before;
-    bool is_foreign; /* not UTF-8 */
 };
 
 static void grep_clear(struct grep *grep)
 {
     dsh_buf_free(&grep->text);
-    dsh_buf_free(&grep->matches);
+    dsh_buf_free(&grep->matches.json);
     g_array_unref(grep->files);
     g_ptr_array_unref(grep->foreign);
 }
@@ -50,7 +47,7 @@ static void add_file(struct grep *grep, const char *path)
 {
     const dsh_spaces_v1 *spaces = grep->search->spaces;
     dsh_call *call = grep->call;
-    struct file file = {dsh_call_shown_path(call, path), .lines_before = grep->lines};
+    struct text_part file = {dsh_call_shown_path(call, path), .lines_before = grep->lines};
     struct stat info;
     DSH_BUF(real);
     DSH_BUF(bytes);
@@ -78,6 +75,7 @@ static void add_file(struct grep *grep, const char *path)
     }
     for (const char *at = text; (at = strchr(at, '\n')); at++)
         grep->lines++;
+    file.last_line = grep->lines;
     g_array_append_val(grep->files, file);
 }
 
@@ -86,17 +84,24 @@ static void add_match(struct grep *grep, dsh_str line)
 {
     char *colon;
     int64_t number = g_ascii_strtoll(line.ptr, &colon, 10);
-    const struct file *file = &g_array_index(grep->files, struct file, grep->files->len - 1);
+    const struct text_part *file =
+        &g_array_index(grep->files, struct text_part, grep->files->len - 1);
     dsh_str text = {colon + 1, (size_t)(line.ptr + line.len - colon - 1)};
 
-    grep->truncated = grep->count == MAX_MATCHES || grep->matches.len > RESULT_BYTES;
-    if (grep->truncated || *colon != ':' || number < 1)
+    if (*colon != ':' || number < 1)
         return;
     while (file->lines_before >= number)
         file--;
-    text.len -= text.len && text.ptr[text.len - 1] == '\r';
-    dsh_jsonf(&grep->matches, "{'path':%s,'line':%ld,'text':%.*s}", file->path,
-              number - file->lines_before, DSH_STR_ARG(text));
+    if (grep->files_only && file->path == grep->last_path)
+        return;
+    grep->truncated = grep->count == MAX_MATCHES || grep->matches.json.len > RESULT_BYTES;
+    if (grep->truncated)
+        return;
+    if (grep->files_only)
+        dsh_jsonf(&grep->matches.json, "{'path':%s}", file->path);
+    else
+        excerpts_add(&grep->matches, file, number, text);
+    grep->last_path = file->path;
     grep->count++;
     if (file->is_foreign)
         note_foreign(grep, file->path);
@@ -104,7 +109,8 @@ static void add_match(struct grep *grep, dsh_str line)
 
 static int search_batch(struct grep *grep, dsh_error *err)
 {
-    g_autofree char *limit = g_strdup_printf("--max-count=%d", MAX_MATCHES + 1);
+    g_autofree char *limit = g_strdup_printf(
+        "--max-count=%d", grep->files_only && grep->files->len > 1 ? INT_MAX : MAX_MATCHES + 1);
     DSH_OUTPUT(output, MAX_RIPGREP_BYTES);
     dsh_str line;
 
@@ -114,8 +120,11 @@ static int search_batch(struct grep *grep, dsh_error *err)
                                 "--max-columns-preview", "--regexp", grep->pattern, "-"),
                        grep->text.str, &output, err) < 0)
         return -1;
+    excerpts_begin(&grep->matches, grep->text.str);
     for (dsh_str rest = output.out.str; dsh_text_next_line(&rest, &line);)
         add_match(grep, line);
+    excerpts_end(&grep->matches);
+    grep->truncated |= output.exit.truncated;
     dsh_buf_set_len(&grep->text, 0);
     g_array_set_size(grep->files, 0);
     grep->lines = 0;
@@ -151,10 +160,18 @@ static int search_many(struct grep *grep, GPtrArray *paths, dsh_error *err)
 
 static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
-    g_autofree char *pattern = dsh_json_unquote(dsh_json_member(call->args, "pattern"));
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    g_autofree char *pattern = g_strconcat(dsh_json_bool(args, "ignore_case", false) ? "(?i)" : "",
+                                           dsh_json_string(args, "pattern", ""), NULL);
+    const char *glob = dsh_json_string(args, "glob", "");
     DSH_CLEANUP(grep_clear)
-    struct grep grep = {data, call, pattern, .files = g_array_new(0, 0, sizeof(struct file)),
-                        .foreign = g_ptr_array_new()};
+    struct grep grep = {data,
+                        call,
+                        pattern,
+                        .files = g_array_new(0, 0, sizeof(struct text_part)),
+                        .matches.context = dsh_json_int(args, "context", 0),
+                        .foreign = g_ptr_array_new(),
+                        .files_only = dsh_json_bool(args, "files_only", false)};
     DSH_OUTPUT(listed, MAX_RIPGREP_BYTES);
     DSH_BUF(target);
     struct stat info;
@@ -170,11 +187,13 @@ static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
                 : search_files(data, call, target.ptr,
                                DSH_LIST("--files-with-matches", "--regexp", pattern), &listed, err);
 
+    if (paths && *glob && names_keep_matching(paths, glob, target.str, call->cancel, err) < 0)
+        return -1;
     if (is_file ? search_one(&grep, target.ptr, err) < 0
                 : !paths || search_many(&grep, paths, err) < 0)
         return -1;
     dsh_jsonf(value, "{'matches':[");
-    dsh_buf_add(value, grep.matches.str);
+    dsh_buf_add(value, grep.matches.json.str);
     dsh_jsonf(value, "],'truncated':%i", grep.truncated || listed.exit.truncated);
     if (grep.foreign->len) {
         g_ptr_array_add(grep.foreign, NULL);
@@ -191,8 +210,12 @@ static void grep_render(dsh_str value, dsh_buf *text)
 
     DSH_JSON_EACH(match, dsh_json_get(tree, "matches")) {
         search_show_path(text, dsh_json_string(match, "path", ""));
-        dsh_buf_printf(text, ":%ld:%s\n", dsh_json_int(match, "line", 0),
-                       dsh_json_string(match, "text", ""));
+        char sign = dsh_json_bool(match, "context", false) ? '-' : ':';
+
+        if (dsh_json_get(match, "line"))
+            dsh_buf_printf(text, "%c%ld%c%s", sign, dsh_json_int(match, "line", 0), sign,
+                           dsh_json_string(match, "text", ""));
+        dsh_buf_putc(text, '\n');
     }
     if (!text->len)
         dsh_buf_puts(text, "[No line matches.]\n");
@@ -207,13 +230,18 @@ static void grep_render(dsh_str value, dsh_buf *text)
 
 static const char grep_input[] = DSH_JSON({"type": "object", "required": ["pattern"], "properties": {
     "pattern": {"type": "string", "minLength": 1, "maxLength": 10000,
-        "description": "A ripgrep regex; (?i) ignores case."},
-    "path": {"type": "string", "description": "A file or folder; default all."}}});
+        "description": "A ripgrep regex."},
+    "path": {"type": "string", "description": "A file or folder; default all."},
+    "glob": {"type": "string", "maxLength": 1000, "description": "Only such files, as in *.{c,h}."},
+    "context": {"type": "integer", "minimum": 0, "maximum": 50,
+        "description": "Lines to show around each match."},
+    "ignore_case": {"type": "boolean", "description": "Match either letter case."},
+    "files_only": {"type": "boolean", "description": "Name the files, without lines."}}});
 
 static const char grep_output[] = DSH_JSON({"type": "object", "required": ["matches", "truncated"],
     "properties": {"truncated": {"type": "boolean"},
         "not_utf8": {"type": "array", "items": {"type": "string"}}, "matches": {"type": "array", "items": {
-        "type": "object", "required": ["path", "line", "text"], "properties": {
+        "type": "object", "required": ["path"], "properties": {"context": {"type": "boolean"},
             "path": {"type": "string"}, "line": {"type": "integer"}, "text": {"type": "string"}}}}}});
 
 const dsh_tool grep_tool = {

@@ -33,6 +33,11 @@ bool search_in_scope(dsh_call *call, const char *real);
 /* Appends a path as the model reads it, so that one name cannot read as two. */
 void search_show_path(dsh_buf *text, const char *path);
 
+/* In names.c. Drops the paths that do not match below `folder`, and leaves the rest in any order.
+ * Code: invalid_pattern. */
+int names_keep_matching(GPtrArray *paths, const char *glob, dsh_str folder, dsh_cancel *cancel,
+                        dsh_error *err);
+
 extern const dsh_tool grep_tool, glob_tool;
 
 #endif

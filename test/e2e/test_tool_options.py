@@ -1,0 +1,94 @@
+"""Several edits in one call, grep's options, and errors that name a look-alike."""
+
+import random
+import subprocess
+
+import pytest
+from model_server import call
+
+TOKEN = "ghp_" + "k3VqT8xWm2RzL9pYc4NbH7dJs5FgA1eUo6Xi"
+
+
+def edit(dshc, *pairs, **more):
+    edits = [{"old_text": old, "new_text": new} for old, new in pairs]
+    return dshc.call("edit_file", {"path": "a.txt", "edits": edits, **more}, "--yes")
+
+
+def test_edits_are_made_in_order_and_all_or_none(dshc):
+    path = dshc.write("a.txt", b"one\r\ntwo\r\n")
+    error = edit(dshc, ("one", "1"), ("three", "3"))["error"]
+    assert error["code"] == "no_match" and "edit 2" in error["message"]
+    assert path.read_bytes() == b"one\r\ntwo\r\n"
+    assert edit(dshc, ("one", "1\nthree"), ("three", "3"))["value"]["replacements"] == 2
+    assert path.read_bytes() == b"1\r\n3\r\ntwo\r\n"
+
+
+@pytest.mark.parametrize("more", [{"old_text": "a"}, {"replace_all": True}, {"edits": []}])
+def test_edits_do_not_mix_with_a_single_edit(dshc, more):
+    dshc.write("a.txt", "a")
+    assert edit(dshc, ("a", "b"), **more)["error"]["code"] == "invalid_arguments"
+
+
+def test_edits_cannot_build_a_way_to_a_secret(dshc):
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    path = dshc.write("a.txt", f"a = {TOKEN}\nb\n")
+    assert edit(dshc, ("b\n", "c\n"), ("a = ", "a = x"))["error"]["code"] == "redacted_text"
+    assert "value" in edit(dshc, ("b\n", "c\n"), ("a =", "d ="))
+    assert path.read_text() == f"d = {TOKEN}\nc\n"
+
+
+def test_policy_judges_each_edit(dshc):
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    rules = [
+        {"id": "notes", "effect": "allow", "tool": "edit_file", "arguments": {"new_text": "^note"}},
+        {"id": "eval", "effect": "deny", "arguments": {"new_text": "^eval$", "path": "txt$"}},
+    ]
+    dshc.patch({"id": "enterprise-policy", "set": {"rules": rules}})
+    dshc.write("a.txt", "1 2")
+    assert edit(dshc, ("1", "note"), ("2", "eval"))["error"]["code"] == "denied"
+    assert edit(dshc, ("1", "eval"), ("2", "note"))["error"]["code"] == "denied"
+    assert "value" in edit(dshc, ("1", "note"), ("2", "other"))
+
+
+@pytest.mark.parametrize(
+    "stored, given, named",
+    [
+        ("a\u00a0b", "a b", "It has U+00A0"),
+        ("it's", "it\u2019s", "Yours has U+2019"),
+        ("cafe\u0301", "caf\u00e9", "It has U+0301. Yours has U+00E9"),
+        ("a\u200bb", "ab", "It has U+200B"),
+        ("1\u20132", "1-2", "It has U+2013"),
+    ],
+)
+def test_a_miss_by_a_look_alike_names_the_character(dshc, stored, given, named):
+    dshc.write("a.txt", f"first\n日本 {stored}\n")
+    message = edit(dshc, (given, "x"))["error"]["message"]
+    assert named in message and f"2\t日本 {stored}" in message
+    dshc.write(f"notes/{stored}.md", "x")
+    message = dshc.call("read_file", {"path": f"notes/{given}.md"})["error"]["message"]
+    assert named in message and f"{stored}.md" in message
+
+
+def test_grep_takes_a_glob_and_either_case_and_can_name_only_files(dshc):
+    dshc.write(".gitignore", "built.c\n")
+    for name in "built.c", "a.c", "src/b.h", "src/c.txt":
+        dshc.write(name, "Needle\n" * 300)
+    options = {"glob": "*.{c,h}", "ignore_case": True, "files_only": True}
+    found = dshc.call("grep", {"pattern": "needle", **options})["value"]
+    assert found == {"matches": [{"path": "a.c"}, {"path": "src/b.h"}], "truncated": False}
+    assert not dshc.call("grep", {"pattern": "needle"})["value"]["matches"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_context_is_what_gnu_grep_shows(dshc, model, seed):
+    chance = random.Random(seed)
+    names = [f"{number}.txt" for number in range(6)]
+    for name in names:
+        lines = chance.choices(["hit", "a", "b", ""], [1, 2, 2, 1], k=chance.randrange(1, 14))
+        dshc.write(name, "\n".join(lines) + chance.choice(["", "\n"]))
+    context = 1 + seed % 3
+    command = ["grep", "-n", f"-C{context}", "--no-group-separator", "hit", *names]
+    expected = subprocess.run(command, cwd=dshc.space, capture_output=True, text=True).stdout
+    model.play(call("grep", pattern="hit", context=context), "ok")
+    dshc("run", "go")
+    assert model.results()[0].strip() == expected.strip()

@@ -46,25 +46,36 @@ static GPtrArray *find_credentials(const char *home)
 
 /* A relative entry means the same file wherever in the project a session stands. So it is taken
  * from the root and the folders above it, in each checkout, and from each named space. */
+static void add_denied_path(struct list *list, const cJSON *config, const char *root,
+                            struct place *place, const char *path)
+{
+    if (*path == '/' || dsh_same(path, "~") || g_str_has_prefix(path, "~/")) {
+        paths_add(list->denied, "/", path);
+        return;
+    }
+    if (!place->bases)
+        place_find(place, root);
+    for (guint i = 0; i < place->bases->len; i++)
+        paths_add(list->denied, place->bases->pdata[i], path);
+    DSH_JSON_EACH(space, dsh_json_get(config, "spaces"))
+        if (*dsh_json_string(space, "root", "") == '/')
+            paths_add(list->denied, dsh_json_string(space, "root", ""), path);
+}
+
+/* An entry with stray spaces, commas or backslashes closes both what it says and what it may mean.
+ */
 static void add_denied(struct list *list, const cJSON *config, const char *root)
 {
     DSH_CLEANUP(place_clear) struct place place = {0};
 
     list->denied = g_ptr_array_new_with_free_func(g_free);
     DSH_JSON_EACH(entry, dsh_json_get(config, "deny_read")) {
-        const char *path = entry->valuestring;
+        g_auto(GStrv) meant = g_strsplit(entry->valuestring, ",", -1);
 
-        if (*path == '/' || dsh_same(path, "~") || g_str_has_prefix(path, "~/")) {
-            paths_add(list->denied, "/", path);
-            continue;
-        }
-        if (!place.bases)
-            place_find(&place, root);
-        for (guint i = 0; i < place.bases->len; i++)
-            paths_add(list->denied, place.bases->pdata[i], path);
-        DSH_JSON_EACH(space, dsh_json_get(config, "spaces"))
-            if (*dsh_json_string(space, "root", "") == '/')
-                paths_add(list->denied, dsh_json_string(space, "root", ""), path);
+        add_denied_path(list, config, root, &place, entry->valuestring);
+        for (char **path = meant; *path; path++)
+            if (*g_strstrip(g_strdelimit(*path, "\\", '/')) && !dsh_same(*path, entry->valuestring))
+                add_denied_path(list, config, root, &place, *path);
     }
 }
 

@@ -8,4 +8,5 @@
     - {id: sandbox, name: sandbox-bubblewrap}
     - {id: tool-shell, name: tool-shell, settings: shell.json}
     - {id: tool-search, name: tool-search}
+    - {id: tool-web, name: tool-web}
     - {id: git-scan, name: git-scan, for: [git, doctor, front-end]}

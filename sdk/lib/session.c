@@ -138,7 +138,8 @@ void dsh_message_write(dsh_buf *json, dsh_str text, const char *plugin)
         dsh_jsonf(json, "'source':{'kind':'user'}}");
 }
 
-void dsh_message_write_result(dsh_buf *json, const char *call_id, dsh_str text, bool is_error)
+/* Leaves the list of the result's blocks open. */
+static void open_result(dsh_buf *json, const char *call_id, dsh_str text, bool is_error)
 {
     char id[DSH_UUID_SIZE];
 
@@ -146,6 +147,19 @@ void dsh_message_write_result(dsh_buf *json, const char *call_id, dsh_str text, 
     dsh_jsonf(json,
               "{'id':%s,'role':'user','source':{'kind':'tool','callId':%s},'content':["
               "{'type':'tool-result','toolCallId':%s,'isError':%i,'content':["
-              "{'type':'text','text':%.*s}]}]}",
+              "{'type':'text','text':%.*s}",
               id, call_id, call_id, is_error, DSH_STR_ARG(text));
+}
+
+void dsh_message_write_result(dsh_buf *json, const char *call_id, dsh_str text, bool is_error)
+{
+    open_result(json, call_id, text, is_error);
+    dsh_jsonf(json, "]}]}");
+}
+
+void dsh_message_write_image_result(dsh_buf *json, const char *call_id, dsh_str text,
+                                    dsh_str attachment)
+{
+    open_result(json, call_id, text, false);
+    dsh_jsonf(json, "{'type':'image','attachment':%p}]}]}", &attachment);
 }

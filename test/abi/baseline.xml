@@ -42,6 +42,7 @@
     <elf-symbol name='abi_dsh_hook' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_hooks' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_host_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_http_guarded_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_response' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_http_route_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -870,6 +871,11 @@
         <var-decl name='reload' type-id='27aa4565' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_http_guarded_v1' size-in-bits='64' is-struct='yes' visibility='default' id='f3eb91ca'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='send' type-id='ce1f9a7a' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_http_request' size-in-bits='704' is-struct='yes' visibility='default' id='1b399f4b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='method' type-id='80f4b756' visibility='default'/>
@@ -948,9 +954,12 @@
         <var-decl name='max_bytes' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_images_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b7d7cb45'>
+    <class-decl name='dsh_images_v1' size-in-bits='128' is-struct='yes' visibility='default' id='b7d7cb45'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='fit' type-id='88b126e3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='keep' type-id='82f0d7c5' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_invocation' size-in-bits='512' is-struct='yes' visibility='default' id='058ecc9b'>
@@ -1688,6 +1697,8 @@
     <typedef-decl name='dsh_hook' type-id='dc4ae1d2' id='ce9b000b'/>
     <typedef-decl name='dsh_hooks' type-id='6ae13073' id='b601bce8'/>
     <typedef-decl name='dsh_host_v1' type-id='e3c7d1a1' id='6be8e78a'/>
+    <typedef-decl name='dsh_http_admit' type-id='3be53761' id='fa31b8c6'/>
+    <typedef-decl name='dsh_http_guarded_v1' type-id='f3eb91ca' id='b720c3b5'/>
     <typedef-decl name='dsh_http_request' type-id='1b399f4b' id='cdfe442e'/>
     <typedef-decl name='dsh_http_response' type-id='2353f549' id='96ee0c72'/>
     <typedef-decl name='dsh_http_route_v1' type-id='1341d649' id='d8d4e54e'/>
@@ -1822,6 +1833,8 @@
     <pointer-type-def type-id='3799c9db' size-in-bits='64' id='7818e663'/>
     <qualified-type-def type-id='6be8e78a' const='yes' id='eb66945a'/>
     <pointer-type-def type-id='eb66945a' size-in-bits='64' id='027bac50'/>
+    <qualified-type-def type-id='b720c3b5' const='yes' id='74b3d705'/>
+    <pointer-type-def type-id='74b3d705' size-in-bits='64' id='e61bbefd'/>
     <qualified-type-def type-id='cdfe442e' const='yes' id='8a2af2de'/>
     <pointer-type-def type-id='8a2af2de' size-in-bits='64' id='759c761c'/>
     <qualified-type-def type-id='96ee0c72' const='yes' id='74bd2c22'/>
@@ -1888,6 +1901,8 @@
     <pointer-type-def type-id='57766843' size-in-bits='64' id='18665d4b'/>
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
+    <qualified-type-def type-id='5221b18a' const='yes' id='9fb24b7f'/>
+    <pointer-type-def type-id='9fb24b7f' size-in-bits='64' id='baac96cf'/>
     <pointer-type-def type-id='89c91586' size-in-bits='64' id='c1508233'/>
     <pointer-type-def type-id='e989f2ba' size-in-bits='64' id='339f6b73'/>
     <pointer-type-def type-id='69c1b6bb' size-in-bits='64' id='669ff7e8'/>
@@ -1948,6 +1963,8 @@
     <pointer-type-def type-id='b601bce8' size-in-bits='64' id='10f39dc3'/>
     <pointer-type-def type-id='c15e8a23' size-in-bits='64' id='6cd171af'/>
     <pointer-type-def type-id='6be8e78a' size-in-bits='64' id='2bcce069'/>
+    <pointer-type-def type-id='fa31b8c6' size-in-bits='64' id='7904ca8f'/>
+    <pointer-type-def type-id='b720c3b5' size-in-bits='64' id='ae5d9298'/>
     <pointer-type-def type-id='cdfe442e' size-in-bits='64' id='d208056b'/>
     <pointer-type-def type-id='96ee0c72' size-in-bits='64' id='d8fa7b61'/>
     <pointer-type-def type-id='d8d4e54e' size-in-bits='64' id='b702c201'/>
@@ -2026,8 +2043,10 @@
     <pointer-type-def type-id='0d4f3949' size-in-bits='64' id='2e174025'/>
     <pointer-type-def type-id='3f90f6de' size-in-bits='64' id='07bc79e8'/>
     <pointer-type-def type-id='9d114071' size-in-bits='64' id='27aa4565'/>
+    <pointer-type-def type-id='18dfafb0' size-in-bits='64' id='ce1f9a7a'/>
     <pointer-type-def type-id='76ec6aa5' size-in-bits='64' id='0ac797c9'/>
     <pointer-type-def type-id='987ffa03' size-in-bits='64' id='a4d81e6f'/>
+    <pointer-type-def type-id='42248419' size-in-bits='64' id='82f0d7c5'/>
     <pointer-type-def type-id='598ca024' size-in-bits='64' id='2c012496'/>
     <pointer-type-def type-id='5b5a35cd' size-in-bits='64' id='c2666129'/>
     <pointer-type-def type-id='119272f9' size-in-bits='64' id='44a9d4a5'/>
@@ -2154,6 +2173,7 @@
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='73bfaa2a' size-in-bits='64' id='3faf687c'/>
     <pointer-type-def type-id='13320f3a' size-in-bits='64' id='d62df004'/>
+    <class-decl name='sockaddr' is-struct='yes' visibility='default' is-declaration-only='yes' id='5221b18a'/>
     <type-decl name='void' id='48b5725f'/>
     <var-decl name='abi_dsh_delivery' type-id='e78b28cd' mangled-name='abi_dsh_delivery' visibility='default' elf-symbol-id='abi_dsh_delivery'/>
     <var-decl name='abi_dsh_agent_v1' type-id='669ff7e8' mangled-name='abi_dsh_agent_v1' visibility='default' elf-symbol-id='abi_dsh_agent_v1'/>
@@ -2196,6 +2216,7 @@
     <var-decl name='abi_dsh_http_response' type-id='d8fa7b61' mangled-name='abi_dsh_http_response' visibility='default' elf-symbol-id='abi_dsh_http_response'/>
     <var-decl name='abi_dsh_http_request' type-id='d208056b' mangled-name='abi_dsh_http_request' visibility='default' elf-symbol-id='abi_dsh_http_request'/>
     <var-decl name='abi_dsh_http_v1' type-id='4f479dc3' mangled-name='abi_dsh_http_v1' visibility='default' elf-symbol-id='abi_dsh_http_v1'/>
+    <var-decl name='abi_dsh_http_guarded_v1' type-id='ae5d9298' mangled-name='abi_dsh_http_guarded_v1' visibility='default' elf-symbol-id='abi_dsh_http_guarded_v1'/>
     <var-decl name='abi_dsh_http_route_v1' type-id='b702c201' mangled-name='abi_dsh_http_route_v1' visibility='default' elf-symbol-id='abi_dsh_http_route_v1'/>
     <var-decl name='abi_dsh_http_site_v1' type-id='2ce0172b' mangled-name='abi_dsh_http_site_v1' visibility='default' elf-symbol-id='abi_dsh_http_site_v1'/>
     <var-decl name='abi_dsh_image_limits' type-id='d3b16943' mangled-name='abi_dsh_image_limits' visibility='default' elf-symbol-id='abi_dsh_image_limits'/>
@@ -2659,6 +2680,15 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='18dfafb0'>
+      <parameter type-id='e61bbefd'/>
+      <parameter type-id='759c761c'/>
+      <parameter type-id='7904ca8f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='d8fa7b61'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
     <function-type size-in-bits='64' id='76ec6aa5'>
       <parameter type-id='d604b5aa'/>
       <parameter type-id='80f4b756'/>
@@ -2670,6 +2700,14 @@
       <parameter type-id='d604b5aa'/>
       <parameter type-id='759c761c'/>
       <parameter type-id='d8fa7b61'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='42248419'>
+      <parameter type-id='022ad540'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3b6ae2b8'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
@@ -3148,6 +3186,12 @@
     <function-type size-in-bits='64' id='4b13daf5'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='18665d4b'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='3be53761'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='baac96cf'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>

@@ -104,10 +104,10 @@ def test_a_rule_decides_then_the_default_then_the_preset(dshc, preset, rules, fl
 
 
 def test_a_denied_tool_is_not_offered_and_cannot_run(dshc, model):
-    dshc.write("~/approvals.json", {"default": "deny", "tools": {"echo": "allow"}})
+    dshc.write("~/approvals.json", {"default": "deny", "tools": {"grep": "allow"}})
     model.play(call("list_dir", path="."), "ok")
     dshc("run", "--yes", "go")
-    assert offered(model) == {"echo"} and "denied by the user's" in model.results()[0]
+    assert offered(model) == {"grep"} and "denied by the user's" in model.results()[0]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """Several edits in one call, grep's options, and errors that name a look-alike."""
 
+import base64
 import random
 import subprocess
 
 import pytest
-from model_server import call
+from model_server import call, tools_of
+from test_input import PNG
 
 TOKEN = "ghp_" + "k3VqT8xWm2RzL9pYc4NbH7dJs5FgA1eUo6Xi"
 
@@ -92,3 +94,35 @@ def test_context_is_what_gnu_grep_shows(dshc, model, seed):
     model.play(call("grep", pattern="hit", context=context), "ok")
     dshc("run", "go")
     assert model.results()[0].strip() == expected.strip()
+
+
+def test_a_long_line_is_read_by_pages(dshc):
+    line = "é" * 50000 + "end"
+    dshc.write("a.js", f"first\n{line}\nlast\n")
+    parts, column = [], 0
+    while column is not None:
+        page = dshc.call("read_file", {"path": "a.js", "offset": 2, "column": column})["value"]
+        parts.append(page["content"])
+        column = page.get("next_column")
+    assert "".join(parts) == f"{line}\nlast\n"
+
+
+def test_an_image_is_shown_to_the_model_unless_policy_refuses_it(dshc, model):
+    dshc.write("shot.png", PNG)
+    dshc.write("a.bin", b"\0\1")
+    model.play(call("read_file", path="a.bin"), call("read_file", path="shot.png"), "ok")
+    dshc("run", "look")
+    assert "binary file" in model.results()[0] and base64.b64encode(PNG) in model.bodies[-1]
+    assert "echo" not in tools_of(model.requests[0])
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    dshc.patch({"id": "enterprise-policy", "set": {"images": "deny"}})
+    assert "images are refused" in dshc.call("read_file", {"path": "shot.png"})["error"]["message"]
+
+
+@pytest.mark.parametrize("entry", ["keys/a ", "k.pem, keys/a", "keys\\a"])
+def test_a_slip_in_deny_read_still_protects(dshc, entry):
+    dshc.write("keys/a", "x")
+    dshc.write("keys/b", "x")
+    dshc.write("~/spaces.json", {"deny_read": [entry]})
+    assert dshc.call("read_file", {"path": "keys/a"})["error"]["code"] == "denied"
+    assert "value" in dshc.call("read_file", {"path": "keys/b"})

@@ -1,8 +1,8 @@
 /* Atlassian Document Format to Markdown. cJSON has limited the depth. */
 #include "markup.h"
-#include "md.h"
+#include <dshlib/markdown.h>
 
-static void read_node(struct md *md, const cJSON *node);
+static void read_node(struct dsh_md *md, const cJSON *node);
 
 static const char *type_of(const cJSON *node)
 {
@@ -46,7 +46,7 @@ static size_t shared_styles(const cJSON *a, const cJSON *b)
     return i;
 }
 
-static void change_styles(struct md *md, const cJSON *before, const cJSON *after)
+static void change_styles(struct dsh_md *md, const cJSON *before, const cJSON *after)
 {
     size_t shared = shared_styles(before, after);
 
@@ -54,22 +54,22 @@ static void change_styles(struct md *md, const cJSON *before, const cJSON *after
         const cJSON *mark = mark_of(before, styles[i].type);
 
         if (mark && styles[i].mark)
-            md_close(md, styles[i].mark);
+            dsh_md_close(md, styles[i].mark);
         else if (mark)
-            md_link_close(md, dsh_str_of(attribute(mark, "href", "")),
-                          attribute(mark, "title", ""));
+            dsh_md_link_close(md, dsh_str_of(attribute(mark, "href", "")),
+                              attribute(mark, "title", ""));
     }
     for (size_t i = shared; i < G_N_ELEMENTS(styles); i++) {
         const cJSON *mark = mark_of(after, styles[i].type);
 
         if (mark && styles[i].mark)
-            md_open(md, styles[i].mark);
+            dsh_md_open(md, styles[i].mark);
         else if (mark)
-            md_link_open(md);
+            dsh_md_link_open(md);
     }
 }
 
-static void read_content(struct md *md, const cJSON *parent)
+static void read_content(struct dsh_md *md, const cJSON *parent)
 {
     const cJSON *styled = NULL;
 
@@ -83,56 +83,56 @@ static void read_content(struct md *md, const cJSON *parent)
     change_styles(md, styled, NULL);
 }
 
-static void read_list(struct md *md, const cJSON *list)
+static void read_list(struct dsh_md *md, const cJSON *list)
 {
     int64_t next = dsh_same(type_of(list), "orderedList") ? MAX(number(list, "order"), 0) : -1;
 
-    md_list(md);
+    dsh_md_list(md);
     DSH_JSON_EACH(item, dsh_json_get(list, "content")) {
-        size_t outer = md_item(md, next < 0 ? next : next++);
+        size_t outer = dsh_md_item(md, next < 0 ? next : next++);
 
         if (dsh_same(type_of(item), "taskItem")) {
-            md_raw(md, dsh_same(attribute(item, "state", ""), "DONE") ? "[x]" : "[ ]");
+            dsh_md_raw(md, dsh_same(attribute(item, "state", ""), "DONE") ? "[x]" : "[ ]");
             md->space = true;
         }
         md->losses += !dsh_same(type_of(item), "listItem");
         read_content(md, item);
-        md_leave(md, outer);
+        dsh_md_leave(md, outer);
     }
-    md_block(md);
+    dsh_md_block(md);
 }
 
-static void read_table(struct md *md, const cJSON *table)
+static void read_table(struct dsh_md *md, const cJSON *table)
 {
     bool first = true;
 
-    md_block(md);
+    dsh_md_block(md);
     DSH_JSON_EACH(row, dsh_json_get(table, "content")) {
         size_t cells = 0;
 
         DSH_JSON_EACH(cell, dsh_json_get(row, "content")) {
             md->losses += number(cell, "colspan") > 1 || number(cell, "rowspan") > 1;
-            md_cell(md);
+            dsh_md_cell(md);
             read_content(md, cell);
             cells++;
         }
-        md_row_end(md, first ? cells : 0);
+        dsh_md_row_end(md, first ? cells : 0);
         first &= !cells;
     }
-    md_block(md);
+    dsh_md_block(md);
 }
 
-static void read_code(struct md *md, const cJSON *block)
+static void read_code(struct dsh_md *md, const cJSON *block)
 {
     DSH_BUF(code);
 
     DSH_JSON_EACH(text, dsh_json_get(block, "content"))
         dsh_buf_puts(&code, dsh_json_string(text, "text", ""));
-    md_code_block(md, attribute(block, "language", ""), "", code.str);
+    dsh_md_code_block(md, attribute(block, "language", ""), "", code.str);
 }
 
 /* Mentions, cards, media, panels, and whatever the format gains later. */
-static void read_other(struct md *md, const cJSON *node)
+static void read_other(struct dsh_md *md, const cJSON *node)
 {
     const char *shown = attribute(node, "text", attribute(node, "url", NULL))
                             ?: attribute(node, "shortName", attribute(node, "title", NULL));
@@ -146,19 +146,19 @@ static void read_other(struct md *md, const cJSON *node)
         shown = label = date ? g_date_time_format(date, "%F") : NULL;
     }
     if (dsh_json_get(node, "content")) {
-        md_block(md);
-        md_text(md, dsh_str_of(shown));
-        md_block(md);
+        dsh_md_block(md);
+        dsh_md_text(md, dsh_str_of(shown));
+        dsh_md_block(md);
         read_content(md, node);
-        md_block(md);
+        dsh_md_block(md);
         return;
     }
     if (!shown)
         shown = label = g_strdup_printf("{{%s}}", attribute(node, "alt", type_of(node)));
-    md_text(md, dsh_str_of(shown));
+    dsh_md_text(md, dsh_str_of(shown));
 }
 
-static void read_node(struct md *md, const cJSON *node)
+static void read_node(struct dsh_md *md, const cJSON *node)
 {
     const char *type = type_of(node);
     dsh_str text = dsh_str_of(dsh_json_string(node, "text", ""));
@@ -167,31 +167,31 @@ static void read_node(struct md *md, const cJSON *node)
         md->losses +=
             !dsh_list_has(DSH_LIST("link", "strike", "strong", "em", "code"), type_of(mark));
     if (dsh_same(type, "text") && mark_of(node, "code")) {
-        md_code_span(md, text);
+        dsh_md_code_span(md, text);
     } else if (dsh_same(type, "text")) {
-        md_text(md, text);
+        dsh_md_text(md, text);
     } else if (dsh_same(type, "hardBreak")) {
-        md_line(md);
+        dsh_md_line(md);
     } else if (dsh_same(type, "paragraph") || dsh_same(type, "heading")) {
-        md_block(md);
+        dsh_md_block(md);
         if (*type == 'h' && cJSON_GetArraySize(dsh_json_get(node, "content")))
-            md_heading(md, number(node, "level"));
+            dsh_md_heading(md, number(node, "level"));
         read_content(md, node);
-        md_block(md);
+        dsh_md_block(md);
     } else if (g_str_has_suffix(type, "List")) {
         read_list(md, node);
     } else if (dsh_same(type, "blockquote")) {
-        size_t outer = md_quote(md);
+        size_t outer = dsh_md_quote(md);
 
         read_content(md, node);
-        md_leave(md, outer);
-        md_block(md);
+        dsh_md_leave(md, outer);
+        dsh_md_block(md);
     } else if (dsh_same(type, "codeBlock")) {
         read_code(md, node);
     } else if (dsh_same(type, "rule")) {
-        md_block(md);
-        md_raw(md, "---");
-        md_block(md);
+        dsh_md_block(md);
+        dsh_md_raw(md, "---");
+        dsh_md_block(md);
     } else if (dsh_same(type, "table") && !md->in_cell) {
         read_table(md, node);
     } else {
@@ -201,7 +201,7 @@ static void read_node(struct md *md, const cJSON *node)
 
 bool adf_read(const cJSON *document, dsh_buf *out)
 {
-    MD(md, out);
+    DSH_MD(md, out);
 
     read_content(&md, document);
     return !md.losses;

@@ -32,7 +32,7 @@ const char *label_name(const xmlNode *element)
 }
 
 /* Two opening braces would start another placeholder. */
-static void write_label(struct md *md, const dsh_buf *label)
+static void write_label(struct dsh_md *md, const dsh_buf *label)
 {
     DSH_BUF(spaced);
 
@@ -41,12 +41,12 @@ static void write_label(struct md *md, const dsh_buf *label)
         if (at[0] == '{' && at[1] == '{')
             dsh_buf_putc(&spaced, ' ');
     }
-    md_raw(md, "{{");
-    md_text(md, dsh_text_trim(spaced.str));
+    dsh_md_raw(md, "{{");
+    dsh_md_text(md, dsh_text_trim(spaced.str));
 }
 
 /* The hash names the element's bytes, so it is the same in every version that has them. */
-void label_placeholder(struct view *view, struct md *md, const xmlNode *element)
+void label_placeholder(struct view *view, struct dsh_md *md, const xmlNode *element)
 {
     struct range stored = xml_outer(element);
     char *bytes = g_strndup(view->storage.ptr + stored.start, stored.end - stored.start);
@@ -62,7 +62,7 @@ void label_placeholder(struct view *view, struct md *md, const xmlNode *element)
     g_hash_table_replace(view->placeholders, hash, bytes);
 }
 
-void label_frame(struct md *md, const xmlNode *macro)
+void label_frame(struct dsh_md *md, const xmlNode *macro)
 {
     DSH_BUF(label);
 
@@ -71,5 +71,5 @@ void label_frame(struct md *md, const xmlNode *macro)
         if (xml_is(node, "ac:parameter"))
             describe(node, &label);
     write_label(md, &label);
-    md_raw(md, "}}");
+    dsh_md_raw(md, "}}");
 }

@@ -2,14 +2,14 @@
 #ifndef MARKUP_LABEL_H
 #define MARKUP_LABEL_H
 
-#include "md.h"
 #include "storage.h"
+#include <dshlib/markdown.h>
 
 /* A macro's or a parameter's name; else the element's, without its prefix. */
 const char *label_name(const xmlNode *element);
 /* Writes {{LABEL #HASH}}, and keeps the element's bytes in `view`. */
-void label_placeholder(struct view *view, struct md *md, const xmlNode *element);
+void label_placeholder(struct view *view, struct dsh_md *md, const xmlNode *element);
 /* Writes {{begin LABEL}}, for a macro with a body. */
-void label_frame(struct md *md, const xmlNode *macro);
+void label_frame(struct dsh_md *md, const xmlNode *macro);
 
 #endif

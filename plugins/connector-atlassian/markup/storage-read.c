@@ -3,7 +3,7 @@
 
 struct reader {
     struct view *view;
-    struct md md;
+    struct dsh_md md;
     struct span *open;
 };
 
@@ -126,7 +126,7 @@ static void read_text(struct reader *reader, const xmlNode *node)
                  (!node->next || node->next->type == XML_ELEMENT_NODE);
 
     if (!alone) {
-        md_text(&reader->md, dsh_str_of((const char *)node->content));
+        dsh_md_text(&reader->md, dsh_str_of((const char *)node->content));
         return;
     }
     while (stored.start < stored.end && g_ascii_isspace(storage[stored.start]))
@@ -135,7 +135,7 @@ static void read_text(struct reader *reader, const xmlNode *node)
         stored.end--;
     struct opened text = span_open(reader, SPAN_INLINE, stored);
 
-    text.span->shown.start = md_text(&reader->md, dsh_str_of((const char *)node->content));
+    text.span->shown.start = dsh_md_text(&reader->md, dsh_str_of((const char *)node->content));
     span_close(reader, text);
 }
 
@@ -156,7 +156,7 @@ static void read_code(struct reader *reader, const xmlNode *macro, const xmlNode
     }
     xml_text(body, &code);
     struct opened inside = span_open(reader, SPAN_CODE, xml_inner(body));
-    size_t start = md_code_block(&reader->md, language.ptr, title.ptr, code.str);
+    size_t start = dsh_md_code_block(&reader->md, language.ptr, title.ptr, code.str);
 
     inside.span->shown = (struct range){start, MIN(start + code.len, reader->md.out->len)};
     span_close(reader, inside);
@@ -165,16 +165,16 @@ static void read_code(struct reader *reader, const xmlNode *macro, const xmlNode
 /* A panel, an expander and the like: what is inside can be edited, but not the frame. */
 static void read_macro(struct reader *reader, const xmlNode *macro, const xmlNode *body)
 {
-    struct md *md = &reader->md;
+    struct dsh_md *md = &reader->md;
 
     md->losses++;
-    md_block(md);
+    dsh_md_block(md);
     label_frame(md, macro);
-    md_block(md);
+    dsh_md_block(md);
     read_blocks(reader, body);
-    md_block(md);
-    md_raw(md, "{{end}}");
-    md_block(md);
+    dsh_md_block(md);
+    dsh_md_raw(md, "{{end}}");
+    dsh_md_block(md);
 }
 
 static void read_task(struct reader *reader, const xmlNode *task)
@@ -184,7 +184,7 @@ static void read_task(struct reader *reader, const xmlNode *task)
 
     reader->md.losses++;
     xml_text(xml_child(task, "ac:task-status"), &status);
-    md_raw(&reader->md, dsh_same(status.ptr, "complete") ? "[x]" : "[ ]");
+    dsh_md_raw(&reader->md, dsh_same(status.ptr, "complete") ? "[x]" : "[ ]");
     reader->md.space = true;
     if (body)
         read_blocks(reader, body);
@@ -197,12 +197,12 @@ static void read_list(struct reader *reader, const xmlNode *list)
     int64_t next = xml_is(list, "ol") ? CLAMP(first, 0, 1000000) : -1;
     struct opened items = span_open(reader, SPAN_ITEMS, xml_inner(list));
 
-    md_list(&reader->md);
+    dsh_md_list(&reader->md);
     EACH_NODE(node, list) {
         if (xmlIsBlankNode(node))
             continue;
         struct opened member = span_open(reader, SPAN_MEMBER, xml_outer(node));
-        size_t outer = md_item(&reader->md, next < 0 ? next : next++);
+        size_t outer = dsh_md_item(&reader->md, next < 0 ? next : next++);
 
         if (xml_is(node, "li")) {
             count_attributes(reader, node);
@@ -213,7 +213,7 @@ static void read_list(struct reader *reader, const xmlNode *list)
             reader->md.losses++;
             read_node(reader, node);
         }
-        md_leave(&reader->md, outer);
+        dsh_md_leave(&reader->md, outer);
         span_close(reader, member);
     }
     span_close(reader, items);
@@ -233,11 +233,11 @@ static void read_row(struct reader *reader, const xmlNode *row)
         }
         reader->md.losses += xml_is(cell, "th") != first;
         count_attributes(reader, cell);
-        md_cell(&reader->md);
+        dsh_md_cell(&reader->md);
         read_blocks(reader, cell);
         cells++;
     }
-    md_row_end(&reader->md, first ? cells : 0);
+    dsh_md_row_end(&reader->md, first ? cells : 0);
     /* The header is rewritten only with its table. */
     span_close(reader, member)->lossy |= first;
 }
@@ -256,10 +256,10 @@ static void read_rows(struct reader *reader, const xmlNode *parent)
 
 static void read_block(struct reader *reader, const xmlNode *node)
 {
-    struct md *md = &reader->md;
+    struct dsh_md *md = &reader->md;
     const xmlNode *body = body_of(node);
 
-    md_block(md);
+    dsh_md_block(md);
     if (!body)
         count_attributes(reader, node);
     if (body && xml_is(body, "ac:plain-text-body")) {
@@ -268,7 +268,7 @@ static void read_block(struct reader *reader, const xmlNode *node)
         read_macro(reader, node, body);
     } else if (xml_is(node, "p") || is_heading(node)) {
         if (is_heading(node) && node->children)
-            md_heading(md, node->name[1] - '0');
+            dsh_md_heading(md, node->name[1] - '0');
         struct opened inside = span_open(reader, SPAN_INLINE, xml_inner(node));
 
         read_children(reader, node);
@@ -282,23 +282,23 @@ static void read_block(struct reader *reader, const xmlNode *node)
         read_rows(reader, node);
         span_close(reader, rows);
     } else if (xml_is(node, "blockquote")) {
-        size_t outer = md_quote(md);
+        size_t outer = dsh_md_quote(md);
 
         read_blocks(reader, node);
-        md_leave(md, outer);
+        dsh_md_leave(md, outer);
     } else if (xml_is(node, "pre")) {
         DSH_BUF(code);
 
         md->losses++;
         xml_text(node, &code);
-        md_code_block(md, "", "", code.str);
+        dsh_md_code_block(md, "", "", code.str);
     } else if (xml_is(node, "hr")) {
-        md_raw(md, "---");
+        dsh_md_raw(md, "---");
     } else {
         md->losses++;
         read_blocks(reader, node);
     }
-    md_block(md);
+    dsh_md_block(md);
 }
 
 static const char *mark_of(const xmlNode *element)
@@ -312,27 +312,27 @@ static const char *mark_of(const xmlNode *element)
 
 static void read_inline(struct reader *reader, const xmlNode *element)
 {
-    struct md *md = &reader->md;
+    struct dsh_md *md = &reader->md;
     const char *mark = mark_of(element);
 
     count_attributes(reader, element);
     if (mark) {
-        md_open(md, mark);
+        dsh_md_open(md, mark);
         read_children(reader, element);
-        md_close(md, mark);
+        dsh_md_close(md, mark);
     } else if (xml_is(element, "a")) {
-        md_link_open(md);
+        dsh_md_link_open(md);
         read_children(reader, element);
-        md_link_close(md, dsh_str_of(xml_attribute(element, "href")),
-                      xml_attribute(element, "title"));
+        dsh_md_link_close(md, dsh_str_of(xml_attribute(element, "href")),
+                          xml_attribute(element, "title"));
     } else if (xml_is(element, "code")) {
         DSH_BUF(code);
 
         md->losses += xmlChildElementCount((xmlNode *)element);
         xml_text(element, &code);
-        md_code_span(md, code.str);
+        dsh_md_code_span(md, code.str);
     } else if (xml_is(element, "br")) {
-        md_line(md);
+        dsh_md_line(md);
     } else {
         md->losses += !xml_is(element, "span");
         read_children(reader, element);
@@ -381,7 +381,7 @@ int view_build(struct view *view, dsh_str storage, dsh_error *err)
 
     read_blocks(&reader, xmlDocGetRootElement(document));
     view->root = view->spans->pdata[0];
-    md_clear(&reader.md);
+    dsh_md_clear(&reader.md);
     return 0;
 }
 

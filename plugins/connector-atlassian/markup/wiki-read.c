@@ -1,6 +1,6 @@
 /* The wiki markup of Jira Data Center to Markdown. What it does not know stays as it was typed. */
 #include "markup.h"
-#include "md.h"
+#include <dshlib/markdown.h>
 
 enum {
     MAX_LIST_DEPTH = 10,
@@ -9,7 +9,7 @@ enum {
 };
 
 struct reader {
-    struct md *md;
+    struct dsh_md *md;
     dsh_str rest;
     struct {
         size_t outer;
@@ -67,34 +67,34 @@ static size_t take_plain(dsh_str text, dsh_buf *plain)
     return entity ? end + 1 : 1;
 }
 
-static void read_inlines(struct md *md, dsh_str text, int depth);
+static void read_inlines(struct dsh_md *md, dsh_str text, int depth);
 
-static void read_link(struct md *md, dsh_str inside, int depth)
+static void read_link(struct dsh_md *md, dsh_str inside, int depth)
 {
     size_t bar = find_end(inside, 0, "|", false);
 
-    md_link_open(md);
+    dsh_md_link_open(md);
     read_inlines(md, (dsh_str){inside.ptr, bar}, depth + 1);
-    md_link_close(md, after(inside, bar ? bar + 1 : 0), "");
+    dsh_md_link_close(md, after(inside, bar ? bar + 1 : 0), "");
 }
 
-static void read_code_span(struct md *md, dsh_str inside)
+static void read_code_span(struct dsh_md *md, dsh_str inside)
 {
     DSH_BUF(code);
 
     while (inside.len)
         inside = after(inside, take_plain(inside, &code));
-    md_code_span(md, code.str);
+    dsh_md_code_span(md, code.str);
 }
 
-static void flush(struct md *md, dsh_buf *plain)
+static void flush(struct dsh_md *md, dsh_buf *plain)
 {
-    md_text(md, plain->str);
+    dsh_md_text(md, plain->str);
     dsh_buf_set_len(plain, 0);
 }
 
 /* Each returns how much markup it took off the start of `text`, after writing `plain` first. */
-static size_t take_style(struct md *md, dsh_str text, bool in_word, dsh_buf *plain, int depth)
+static size_t take_style(struct dsh_md *md, dsh_str text, bool in_word, dsh_buf *plain, int depth)
 {
     static const struct {
         const char *wiki, *markdown;
@@ -112,21 +112,21 @@ static size_t take_style(struct md *md, dsh_str text, bool in_word, dsh_buf *pla
         if (!end)
             return 0;
         flush(md, plain);
-        md_open(md, styles[i].markdown);
+        dsh_md_open(md, styles[i].markdown);
         read_inlines(md, (dsh_str){text.ptr + width, end - width}, depth + 1);
-        md_close(md, styles[i].markdown);
+        dsh_md_close(md, styles[i].markdown);
         return end + width;
     }
     return 0;
 }
 
-static size_t take_markup(struct md *md, dsh_str text, bool in_word, dsh_buf *plain, int depth)
+static size_t take_markup(struct dsh_md *md, dsh_str text, bool in_word, dsh_buf *plain, int depth)
 {
     size_t end;
 
     if (starts_with(text, "\\\\")) {
         flush(md, plain);
-        md_line(md);
+        dsh_md_line(md);
         return 2;
     }
     if (starts_with(text, "{{") && (end = find_end(text, 2, "}}", false))) {
@@ -147,7 +147,7 @@ static size_t take_markup(struct md *md, dsh_str text, bool in_word, dsh_buf *pl
     return take_style(md, text, in_word, plain, depth);
 }
 
-static void read_inlines(struct md *md, dsh_str text, int depth)
+static void read_inlines(struct dsh_md *md, dsh_str text, int depth)
 {
     DSH_BUF(plain);
 
@@ -165,14 +165,14 @@ static void read_inlines(struct md *md, dsh_str text, int depth)
 static void leave_items(struct reader *reader, size_t depth)
 {
     while (reader->depth > depth)
-        md_leave(reader->md, reader->items[--reader->depth].outer);
+        dsh_md_leave(reader->md, reader->items[--reader->depth].outer);
 }
 
 static void end_block(struct reader *reader)
 {
     leave_items(reader, 0);
     reader->in_table = false;
-    md_block(reader->md);
+    dsh_md_block(reader->md);
 }
 
 static bool read_item(struct reader *reader, dsh_str line)
@@ -188,10 +188,10 @@ static bool read_item(struct reader *reader, dsh_str line)
     int64_t number = line.ptr[width - 1] == '#' ? MAX(previous, 0) + 1 : -1;
 
     if (reader->depth < depth)
-        md_list(reader->md);
+        dsh_md_list(reader->md);
     leave_items(reader, depth - 1);
     reader->items[reader->depth].number = number;
-    reader->items[reader->depth++].outer = md_item(reader->md, number);
+    reader->items[reader->depth++].outer = dsh_md_item(reader->md, number);
     read_inlines(reader->md, after(line, width), 0);
     return true;
 }
@@ -218,13 +218,13 @@ static void read_row(struct reader *reader, dsh_str line)
         size_t length = cell_length(line);
 
         if (length) {
-            md_cell(reader->md);
+            dsh_md_cell(reader->md);
             read_inlines(reader->md, (dsh_str){line.ptr, length}, 0);
             cells++;
         }
         line = after(line, MAX(length, 1));
     }
-    md_row_end(reader->md, reader->in_table ? 0 : cells);
+    dsh_md_row_end(reader->md, reader->in_table ? 0 : cells);
     reader->in_table |= cells > 0;
 }
 
@@ -254,55 +254,55 @@ static bool read_code(struct reader *reader, dsh_str line)
     bool named = !memchr(options.ptr, '=', options.len);
     g_autofree char *language = g_strndup(options.ptr, named ? options.len : 0);
 
-    md_code_block(reader->md, language, "", trim((dsh_str){body.ptr, length}, "\r\n"));
+    dsh_md_code_block(reader->md, language, "", trim((dsh_str){body.ptr, length}, "\r\n"));
     reader->rest = after(body, end ? length + strlen(end_tag) : length);
     return true;
 }
 
 static void read_line(struct reader *reader, dsh_str line)
 {
-    struct md *md = reader->md;
+    struct dsh_md *md = reader->md;
 
     if (!line.len) {
         end_block(reader);
     } else if (dsh_str_is(line, "----")) {
         end_block(reader);
-        md_raw(md, "---");
-        md_block(md);
+        dsh_md_raw(md, "---");
+        dsh_md_block(md);
     } else if (dsh_str_is(line, "{quote}")) {
         end_block(reader);
         if ((reader->in_quote = !reader->in_quote)) {
-            md_quote(md);
+            dsh_md_quote(md);
         } else {
-            md_leave(md, 0);
-            md_block(md);
+            dsh_md_leave(md, 0);
+            dsh_md_block(md);
         }
     } else if (line.len > 4 && *line.ptr == 'h' && strchr("123456", line.ptr[1]) &&
                starts_with(after(line, 2), ". ")) {
         end_block(reader);
-        md_heading(md, line.ptr[1] - '0');
+        dsh_md_heading(md, line.ptr[1] - '0');
         read_inlines(md, after(line, 4), 0);
-        md_block(md);
+        dsh_md_block(md);
     } else if (starts_with(line, "bq. ")) {
         end_block(reader);
-        size_t outer = md_quote(md);
+        size_t outer = dsh_md_quote(md);
 
         read_inlines(md, after(line, 4), 0);
-        md_leave(md, outer);
-        md_block(md);
+        dsh_md_leave(md, outer);
+        dsh_md_block(md);
     } else if (*line.ptr == '|') {
         read_row(reader, line);
     } else if (!read_code(reader, line) && !read_item(reader, line)) {
         if (reader->in_table)
             end_block(reader);
-        md_line(md);
+        dsh_md_line(md);
         read_inlines(md, line, 0);
     }
 }
 
 bool wiki_read(dsh_str wiki, dsh_buf *out)
 {
-    MD(md, out);
+    DSH_MD(md, out);
     struct reader reader = {.md = &md, .rest = wiki};
 
     for (dsh_str line; dsh_text_next_line(&reader.rest, &line);)

@@ -7,7 +7,7 @@
 #define NARROWEST "minimal"
 
 static const char built_in[] =
-    "[{\"id\": \"standard\", \"name\": \"Standard\"},"
+    "[{\"id\": \"standard\", \"name\": \"Standard\", \"unoffered_tools\": [\"echo\"]},"
     "{\"id\": \"research\", \"name\": \"Research\", \"read_only\": true, \"max_steps\": 200,"
     "\"system_prompt\": \"You are dshc, investigating the user's project. You can read and search "
     "but not change anything. Base each claim on what you have read, cite files and lines, and say "
@@ -198,7 +198,8 @@ static bool setups_offers(void *data, dsh_session *session, const dsh_tool *tool
 {
     g_autoptr(cJSON) setup = current(data, session);
 
-    return enables(setup, tool);
+    return enables(setup, tool) &&
+           !dsh_json_has_string(dsh_json_get(setup, "unoffered_tools"), tool->name);
 }
 
 static void setups_guard(void *data, dsh_call *call)
@@ -354,6 +355,7 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
             "system_prompt": {"type": "string", "maxLength": 65536},
             "enabled_tools": {"type": "array", "uniqueItems": true, "maxItems": 1000,
                 "items": {"type": "string"}},
+            "unoffered_tools": {"type": "array", "maxItems": 1000, "items": {"type": "string"}},
             "read_only": {"type": "boolean"},
             "max_steps": {"type": "integer", "minimum": 1, "maximum": 100000}}}}}});
 

@@ -47,6 +47,19 @@ static void write_summary(dsh_str value, dsh_buf *data)
     dsh_jsonf(data, "}");
 }
 
+static void write_message(const struct call *call, dsh_buf *data)
+{
+    const dsh_tool_request *request = call->request;
+    bool may_show = !call_failed(call) && call->table.tool->flags & DSH_TOOL_SHOWS_IMAGE;
+    dsh_str attachment =
+        dsh_json_member(may_show ? request->value.str : dsh_str_of("{}"), "attachment");
+
+    if (attachment.len)
+        dsh_message_write_image_result(data, call->table.id, request->text.str, attachment);
+    else
+        dsh_message_write_result(data, call->table.id, request->text.str, call_failed(call));
+}
+
 static int log_result(const struct call *call, dsh_error *err)
 {
     dsh_session *session = call->table.session;
@@ -55,7 +68,7 @@ static int log_result(const struct call *call, dsh_error *err)
 
     write_position(call->batch, &data);
     dsh_jsonf(&data, "'message':");
-    dsh_message_write_result(&data, call->table.id, request->text.str, call_failed(call));
+    write_message(call, &data);
     if (call_failed(call))
         dsh_jsonf(&data, "'error':{'name':'ToolError','code':%s}", request->error.code);
     dsh_jsonf(&data, "'meta':{'tool':%s,'durationMs':%ld", call->table.tool->name,

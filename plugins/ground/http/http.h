@@ -19,6 +19,7 @@ struct client {
 struct http {
     dsh_http_v1 api;
     dsh_http_route_v1 route;
+    dsh_http_guarded_v1 guarded;
     dsh_ctx *ctx;
     const cJSON *config;
 
@@ -36,7 +37,9 @@ struct target {
     bool secure;
     bool loopback;
     bool in_process;
-    bool bare; /* it has no user, query or fragment */
+    bool bare;             /* it has no user, query or fragment */
+    dsh_http_admit *admit; /* NULL if any address will do */
+    void *admit_data;
 };
 
 int target_parse(struct target *target, const char *url, dsh_error *err);

@@ -83,12 +83,11 @@ static int request_check(const dsh_http_request *request, dsh_error *err)
     return dsh_cancel_check(request->cancel, err);
 }
 
-static int http_send(const dsh_http_v1 *self, const dsh_http_request *given,
-                     dsh_http_response *response, dsh_error *err)
+/* `target` has only its guard, if any. */
+static int send_to(struct http *http, struct target target, const dsh_http_request *given,
+                   dsh_http_response *response, dsh_error *err)
 {
-    struct http *http = (struct http *)self;
     dsh_http_request request = *given;
-    struct target target;
     struct client client;
 
     request.method = given->method ?: "GET";
@@ -99,6 +98,8 @@ static int http_send(const dsh_http_v1 *self, const dsh_http_request *given,
     dsh_buf_reserve(&response->body, 0);
     if (request_check(&request, err) < 0 || target_parse(&target, request.url, err) < 0)
         return -1;
+    if (target.in_process && target.admit)
+        return dsh_fail(err, "network", "no name that ends in .invalid exists");
     if (target.in_process)
         return site_send(http->ctx, target.host, &request, response, err);
     if (client_take(http, &client, err) < 0)
@@ -107,6 +108,22 @@ static int http_send(const dsh_http_v1 *self, const dsh_http_request *given,
 
     client_put_back(http, &client);
     return result;
+}
+
+static int http_send(const dsh_http_v1 *self, const dsh_http_request *request,
+                     dsh_http_response *response, dsh_error *err)
+{
+    return send_to((struct http *)self, (struct target){0}, request, response, err);
+}
+
+static int guarded_send(const dsh_http_guarded_v1 *self, const dsh_http_request *request,
+                        dsh_http_admit *admit, void *data, dsh_http_response *response,
+                        dsh_error *err)
+{
+    struct http *http = (struct http *)((char *)self - offsetof(struct http, guarded));
+
+    return send_to(http, (struct target){.admit = admit, .admit_data = data}, request, response,
+                   err);
 }
 
 static int http_check_url(G_GNUC_UNUSED const dsh_http_v1 *self, const char *url, bool allow_http,
@@ -143,6 +160,7 @@ static int http_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
     *http = (struct http){
         .api = {.send = http_send, .check_url = http_check_url},
         .route = {route_tell_proxy, route_tell_authorities},
+        .guarded = {guarded_send},
         .ctx = ctx,
         .config = dsh_ctx_config(ctx),
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -150,9 +168,10 @@ static int http_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
     ctx->defer(ctx, http_clear, http);
     ctx->provide(ctx, DSH_HTTP_V1, &http->api);
     ctx->provide(ctx, DSH_HTTP_ROUTE_V1, &http->route);
+    ctx->provide(ctx, DSH_HTTP_GUARDED_V1, &http->guarded);
     return 0;
 }
 
 DSH_PLUGIN(.id = "http", .summary = "The HTTP client, with proxies and company authorities",
-           .provides = DSH_LIST(DSH_HTTP_V1, DSH_HTTP_ROUTE_V1), .config_schema = config_schema,
-           .start = http_start);
+           .provides = DSH_LIST(DSH_HTTP_V1, DSH_HTTP_ROUTE_V1, DSH_HTTP_GUARDED_V1),
+           .config_schema = config_schema, .start = http_start);

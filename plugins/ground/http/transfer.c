@@ -12,6 +12,8 @@ enum {
 struct transfer {
     const dsh_http_request *request;
     dsh_http_response *response;
+    const struct target *guard; /* that judges each address, or NULL */
+    bool refused;               /* an address, with `err` set */
     CURL *easy;
     struct curl_slist *headers;
     size_t piece, offset; /* how far the body has been sent */
@@ -87,9 +89,16 @@ static size_t on_upload(char *out, G_GNUC_UNUSED size_t one, size_t room, void *
     return filled;
 }
 
-static curl_socket_t on_socket(G_GNUC_UNUSED void *data, G_GNUC_UNUSED curlsocktype purpose,
+static curl_socket_t on_socket(void *data, G_GNUC_UNUSED curlsocktype purpose,
                                struct curl_sockaddr *address)
 {
+    struct transfer *transfer = data;
+    const struct target *guard = transfer->guard;
+
+    if (guard && guard->admit(guard->admit_data, &address->addr, transfer->err) < 0) {
+        transfer->refused = true;
+        return CURL_SOCKET_BAD;
+    }
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
@@ -146,6 +155,7 @@ static void set_options(struct transfer *transfer, const cJSON *config)
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
 
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_READFUNCTION, on_upload);
@@ -154,6 +164,23 @@ static void set_options(struct transfer *transfer, const cJSON *config)
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+}
+
+/* Whether a proxy is used is settled here, so that libcurl cannot go straight unjudged. A pooled
+ * connection would not have been judged either. */
+static void set_guard(struct transfer *transfer, const struct http *http,
+                      const struct target *target)
+{
+    DSH_SECRET(proxy);
+
+    if (!target->loopback)
+        route_tell_proxy(&http->route, target->host, target->secure, &proxy);
+    transfer->guard = proxy.len ? NULL : target;
+    curl_easy_setopt(transfer->easy, CURLOPT_PROXY, proxy.ptr);
+    curl_easy_setopt(transfer->easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(transfer->easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(transfer->easy, CURLOPT_ACCEPT_ENCODING, "");
 }
 
 static void transfer_clear(struct transfer *transfer)
@@ -227,12 +254,16 @@ int transfer_run(struct http *http, const struct client *client, const struct ta
         return -1;
     set_options(&transfer, http->config);
     set_request(&transfer);
+    if (target->admit)
+        set_guard(&transfer, http, target);
     curl_multi_add_handle(client->multi, client->easy);
     int verdict = drive(client->multi, request, err);
 
     curl_multi_remove_handle(client->multi, client->easy);
-    if (verdict < 0 || transfer.stop < 0)
+    if (verdict < 0 || transfer.stop < 0 || (verdict == CURLE_COULDNT_CONNECT && transfer.refused))
         return -1;
+    if (transfer.refused && err)
+        *err = (dsh_error){0};
     if (verdict == CURLE_OK || transfer.stop)
         return 0;
     return fail_transfer(&transfer, verdict, target->host, route_proxy(http, target), err);

@@ -1,36 +1,8 @@
 /* The commands that store an image, read it, and attach it to a message. */
-#include "image.h"
 #include "store.h"
 #include <dsh/process.h>
 #include <dsh/spaces.h>
 #include <fcntl.h>
-
-/* Appends {attachmentId, mediaType, bytes, width, height, name?}. */
-static void describe(dsh_str bytes, const char *id, const char *name, dsh_buf *json)
-{
-    struct image image = image_identify(bytes);
-
-    dsh_jsonf(json, "{'attachmentId':%s,'mediaType':%s,'bytes':%zu,'width':%ld,'height':%ld", id,
-              image.media_type, bytes.len, image.width, image.height);
-    if (name)
-        dsh_jsonf(json, "'name':%s", name);
-    dsh_jsonf(json, "}");
-}
-
-static int store(const dsh_ctx *ctx, dsh_str bytes, const char *name, dsh_buf *json, dsh_error *err)
-{
-    if (store_check_size(bytes.len, err) < 0)
-        return -1;
-    if (!image_identify(bytes).media_type)
-        return dsh_fail(err, "not_an_image", "'%s' is no PNG, JPEG, GIF or WebP image",
-                        name ?: "the attachment");
-    g_autofree char *id =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.ptr, bytes.len);
-    g_autofree char *path = g_build_filename(ctx->home, "attachments", id, NULL);
-
-    describe(bytes, id, name, json);
-    return g_file_test(path, G_FILE_TEST_EXISTS) ? 0 : dsh_file_save(path, bytes, err);
-}
 
 /* The user names the file, so it may lie outside the space, but not in a protected place. */
 static int store_file(dsh_ctx *ctx, const dsh_invocation *call, const char *typed, dsh_buf *json,
@@ -50,7 +22,7 @@ static int store_file(dsh_ctx *ctx, const dsh_invocation *call, const char *type
         return -1;
     DSH_FD(fd) = open(real, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 
-    return store_read_fd(fd, typed, &bytes, err) ?: store(ctx, bytes.str, name, json, err);
+    return store_read_fd(fd, typed, &bytes, err) ?: store_add(ctx, bytes.str, name, json, err);
 }
 
 static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -63,8 +35,8 @@ static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
         return store_file(data, call, path, result, err);
     g_autofree guchar *bytes = g_base64_decode(dsh_json_string(args, "data", ""), &length);
 
-    return store(data, (dsh_str){(char *)bytes, length}, dsh_json_string(args, "name", NULL),
-                 result, err);
+    return store_add(data, (dsh_str){(char *)bytes, length}, dsh_json_string(args, "name", NULL),
+                     result, err);
 }
 
 static int get_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -78,7 +50,7 @@ static int get_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
     g_autofree char *base64 = g_base64_encode((const guchar *)bytes.ptr, bytes.len);
 
     dsh_jsonf(result, "{'attachment':");
-    describe(bytes.str, id, NULL, result);
+    store_describe(bytes.str, id, NULL, result);
     dsh_jsonf(result, "'data':%s}", base64);
     return 0;
 }

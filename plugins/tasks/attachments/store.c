@@ -86,18 +86,59 @@ static int read_fitted(dsh_ctx *ctx, const char *id, const dsh_image_limits *lim
     return 0;
 }
 
+void store_describe(dsh_str bytes, const char *id, const char *name, dsh_buf *json)
+{
+    struct image image = image_identify(bytes);
+
+    dsh_jsonf(json, "{'attachmentId':%s,'mediaType':%s,'bytes':%zu,'width':%ld,'height':%ld", id,
+              image.media_type, bytes.len, image.width, image.height);
+    if (name)
+        dsh_jsonf(json, "'name':%s", name);
+    dsh_jsonf(json, "}");
+}
+
+int store_add(const dsh_ctx *ctx, dsh_str bytes, const char *name, dsh_buf *json, dsh_error *err)
+{
+    if (store_check_size(bytes.len, err) < 0)
+        return -1;
+    if (!image_identify(bytes).media_type)
+        return dsh_fail(err, "not_an_image", "'%s' is no PNG, JPEG, GIF or WebP image",
+                        name ?: "the attachment");
+    g_autofree char *id =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.ptr, bytes.len);
+    g_autofree char *path = g_build_filename(ctx->home, "attachments", id, NULL);
+
+    store_describe(bytes, id, name, json);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? 0 : dsh_file_save(path, bytes, err);
+}
+
+static int ask_filters(dsh_ctx *ctx, const char *id, dsh_error *err)
+{
+    DSH_BUF(attachment);
+
+    dsh_jsonf(&attachment, "{'attachmentId':%s}", id);
+    return dsh_filter_json(ctx, DSH_TEXT_MESSAGE, &attachment, err) < 0 ? -1 : 0;
+}
+
+static int images_keep(const dsh_images_v1 *self, dsh_str bytes, const char *name, dsh_buf *json,
+                       dsh_error *err)
+{
+    dsh_ctx *ctx = ((const struct images *)self)->ctx;
+
+    if (!image_identify(bytes).media_type)
+        return dsh_fail(err, "not_an_image", "it is no image");
+    return ask_filters(ctx, "", err) ?: store_add(ctx, bytes, name, json, err);
+}
+
 static const char *images_fit(const dsh_images_v1 *self, const char *id,
                               const dsh_image_limits *limits, dsh_cancel *cancel, dsh_buf *bytes,
                               dsh_error *err)
 {
     dsh_ctx *ctx = ((const struct images *)self)->ctx;
-    DSH_BUF(attachment);
     DSH_BUF(fitted);
 
     /* A filter may have come to refuse images since this one entered its session. */
-    dsh_jsonf(&attachment, "{'attachmentId':%s}", id);
-    if (dsh_filter_json(ctx, DSH_TEXT_MESSAGE, &attachment, err) < 0 ||
-        read_fitted(ctx, id, limits, cancel, &fitted, err) < 0)
+    if (ask_filters(ctx, id, err) < 0 || read_fitted(ctx, id, limits, cancel, &fitted, err) < 0)
         return NULL;
     const char *media_type = image_identify(fitted.str).media_type;
 
@@ -112,6 +153,6 @@ void store_provide(dsh_ctx *ctx)
 {
     struct images *images = dsh_ctx_alloc(ctx, sizeof *images);
 
-    *images = (struct images){{images_fit}, ctx};
+    *images = (struct images){{images_fit, images_keep}, ctx};
     ctx->provide(ctx, DSH_IMAGES_V1, &images->api);
 }

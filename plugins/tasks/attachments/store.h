@@ -13,6 +13,9 @@ int store_check_size(size_t bytes, dsh_error *err);
 /* Reads an image from `fd`, or fails with errno's cause if that is negative. */
 int store_read_fd(int fd, const char *name, dsh_buf *bytes, dsh_error *err);
 int store_read(const dsh_ctx *ctx, const char *id, dsh_buf *bytes, dsh_error *err);
+/* Both append {attachmentId, mediaType, bytes, width, height, name?}. */
+void store_describe(dsh_str bytes, const char *id, const char *name, dsh_buf *json);
+int store_add(const dsh_ctx *ctx, dsh_str bytes, const char *name, dsh_buf *json, dsh_error *err);
 
 /* [start] Offers DSH_IMAGES_V1. */
 void store_provide(dsh_ctx *ctx);

@@ -1,5 +1,6 @@
-/* read_file: one page of a text file. */
+/* read_file: one page of a text file, or an image. */
 #include "observed.h"
+#include <dsh/images.h>
 
 #define BOM "\xEF\xBB\xBF"
 
@@ -12,10 +13,11 @@ enum {
 struct page {
     dsh_str text;
     int64_t lines, total_lines;
+    size_t column;    /* the bytes of the first line that come before it */
     size_t cut_bytes; /* dropped from a line that alone is longer than a page */
 };
 
-static struct page page_of(dsh_str rest, int64_t first, int64_t most)
+static struct page page_of(dsh_str rest, int64_t first, size_t column, int64_t most)
 {
     struct page page = {.text = {"", 0}};
     bool full = false;
@@ -23,6 +25,12 @@ static struct page page_of(dsh_str rest, int64_t first, int64_t most)
     for (dsh_str line; dsh_text_next_line(&rest, &line);) {
         if (++page.total_lines < first || full)
             continue;
+        if (!page.lines) {
+            dsh_str shown = dsh_text_tail(line, line.len - MIN(column, line.len));
+
+            page.column = line.len - shown.len;
+            line = shown;
+        }
         size_t size = (size_t)(rest.ptr - line.ptr);
 
         full = page.text.len + size + (size_t)page.lines * LINE_OVERHEAD > PAGE_BYTES;
@@ -45,8 +53,8 @@ static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSO
 {
     int64_t first = dsh_json_int(args, "offset", 1), most = dsh_json_int(args, "limit", PAGE_LINES);
     size_t bom = g_str_has_prefix(text.ptr, BOM) ? strlen(BOM) : 0;
-    struct page page =
-        page_of((dsh_str){text.ptr + bom, text.len - bom}, first, MIN(most, PAGE_LINES));
+    struct page page = page_of((dsh_str){text.ptr + bom, text.len - bom}, first,
+                               (size_t)dsh_json_int(args, "column", 0), MIN(most, PAGE_LINES));
 
     if (first > MAX(page.total_lines, 1))
         return dsh_fail(err, "past_end", "'%s' ends at line %ld, before offset %ld", path,
@@ -55,7 +63,8 @@ static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSO
     if (first + page.lines <= page.total_lines)
         dsh_jsonf(value, "'next_offset':%ld", first + page.lines);
     if (page.cut_bytes)
-        dsh_jsonf(value, "'cut_bytes':%zu", page.cut_bytes);
+        dsh_jsonf(value, "'cut_bytes':%zu,'next_column':%zu", page.cut_bytes,
+                  page.column + page.text.len);
     dsh_jsonf(value, "'content':%.*s", DSH_STR_ARG(page.text));
     return 0;
 }
@@ -78,6 +87,24 @@ static void fold_long_lines(dsh_buf *text)
     dsh_buf_add(text, folded.str);
 }
 
+/* For a file that is not text. If it is no image either, `err` stays as it is. */
+static int read_image(const struct files *files, dsh_call *call, const struct text_file *file,
+                      dsh_buf *value, dsh_error *err)
+{
+    DSH_ACQUIRE(dsh_images_v1, images, files->ctx, DSH_IMAGES_V1);
+    DSH_BUF(attachment);
+    dsh_error why;
+
+    if (!images || files_check_scope(call, file->real.ptr, err) < 0)
+        return -1;
+    if (images->keep(images, file->bytes.str, NULL, &attachment, &why) < 0)
+        return dsh_error_is(&why, "not_an_image") ? -1 : dsh_fail(err, why.code, "%s", why.message);
+    *err = (dsh_error){0};
+    dsh_jsonf(value, "{'path':%s,'attachment':%p}", dsh_call_shown_path(call, file->real.ptr),
+              &attachment.str);
+    return 0;
+}
+
 static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
     const struct files *files = data;
@@ -86,8 +113,9 @@ static int read_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     DSH_BUF(text);
 
     if (text_file_load(&file, data, call, dsh_json_string(args, "path", ""), DSH_ACCESS_READ, err) <
-            0 ||
-        files_check_scope(call, file.real.ptr, err) < 0)
+        0)
+        return dsh_error_is(err, "not_text") ? read_image(files, call, &file, value, err) : -1;
+    if (files_check_scope(call, file.real.ptr, err) < 0)
         return -1;
     /* The filters see the whole file, since a page could end in the middle of a secret. */
     dsh_buf_add(&text, text_file_text(&file));
@@ -133,7 +161,7 @@ static cJSON *parse_page(dsh_str value, char **content)
     return dsh_json_tree(others.str);
 }
 
-static void read_render(dsh_str value, dsh_buf *out)
+static void render_page(dsh_str value, dsh_buf *out)
 {
     g_autofree char *content = NULL;
     g_autoptr(cJSON) page = parse_page(value, &content);
@@ -159,10 +187,23 @@ static void read_render(dsh_str value, dsh_buf *out)
         dsh_buf_printf(out, "[%s is not UTF-8, so only its ASCII text is reliable here.]\n",
                        dsh_json_string(page, "path", ""));
     if (cut)
-        dsh_buf_printf(out, "[This line goes on for %ld more bytes.]\n", cut);
+        dsh_buf_printf(out,
+                       "[This line goes on for %ld more bytes, from offset %ld and column %ld.]\n",
+                       cut, number - 1, dsh_json_int(page, "next_column", 0));
     if (next)
         dsh_buf_printf(out, "[The file has %ld lines. Read on with offset %ld.]\n",
                        dsh_json_int(page, "total_lines", 0), next);
+}
+
+static void read_render(dsh_str value, dsh_buf *out)
+{
+    dsh_str attachment = dsh_json_member(value, "attachment");
+
+    if (attachment.len)
+        dsh_buf_printf(out, "[An image of %ld by %ld pixels.]", dsh_json_count(attachment, "width"),
+                       dsh_json_count(attachment, "height"));
+    else
+        render_page(value, out);
 }
 
 static const char read_input[] = DSH_JSON({
@@ -171,19 +212,22 @@ static const char read_input[] = DSH_JSON({
     "properties": {
         "path": {"type": "string", "minLength": 1, "description": "Relative or absolute."},
         "offset": {"type": "integer", "minimum": 1, "description": "First line, from 1."},
-        "limit": {"type": "integer", "minimum": 1, "description": "Most lines (2000)."}
+        "limit": {"type": "integer", "minimum": 1, "description": "Most lines (2000)."},
+        "column": {"type": "integer", "minimum": 0, "description": "To read on in a cut line."}
     }
 });
 
 static const char read_output[] = DSH_JSON({
     "type": "object",
-    "required": ["path", "offset", "total_lines", "content"],
+    "required": ["path"],
     "properties": {
         "path": {"type": "string"},
         "offset": {"type": "integer"},
         "total_lines": {"type": "integer"},
         "next_offset": {"type": "integer"},
         "cut_bytes": {"type": "integer"},
+        "next_column": {"type": "integer"},
+        "attachment": {"type": "object"},
         "not_utf8": {"type": "boolean"},
         "content": {"type": "string"}
     }
@@ -191,10 +235,11 @@ static const char read_output[] = DSH_JSON({
 
 const dsh_tool read_file_tool = {
     .name = "read_file",
-    .description = "Read a text file. Each line comes after its number and a tab.",
+    .description = "Read a text file or an image. Each line comes after its number and a tab.",
     .input_schema = read_input,
     .output_schema = read_output,
     .risk = DSH_RISK_READ,
+    .flags = DSH_TOOL_SHOWS_IMAGE,
     .prepare = files_prepare_read,
     .run = read_run,
     .render = read_render,

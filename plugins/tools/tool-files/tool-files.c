@@ -1,5 +1,6 @@
 /* The tools that read and change files in a space, and echo. */
 #include "observed.h"
+#include <dsh/images.h>
 #include <dsh/reach.h>
 
 static int echo_run(G_GNUC_UNUSED void *data, dsh_call *call, dsh_buf *value,
@@ -48,5 +49,5 @@ static int files_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "tool-files", .summary = "Reads, lists, writes and edits files in the space",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SPACES_V1), .uses = DSH_LIST(DSH_REACH_V1),
-           .start = files_start);
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SPACES_V1),
+           .uses = DSH_LIST(DSH_REACH_V1, DSH_IMAGES_V1), .start = files_start);

@@ -42,6 +42,20 @@ struct dsh_http_v1 {
     int (*check_url)(const dsh_http_v1 *self, const char *url, bool allow_http, dsh_error *err);
 };
 
+/* Fails for an address that must not be dialled. */
+struct sockaddr;
+typedef int dsh_http_admit(void *data, const struct sockaddr *address, dsh_error *err);
+
+/* For a URL that a model chose. */
+#define DSH_HTTP_GUARDED_V1 "dsh.http-guarded/1"
+typedef struct dsh_http_guarded_v1 dsh_http_guarded_v1;
+struct dsh_http_guarded_v1 {
+    /* [blocks] As dsh.http/1's, on a connection of its own to an address that `admit` has passed.
+     * The user's proxy resolves names itself, and is not judged. No in-process site answers. */
+    int (*send)(const dsh_http_guarded_v1 *self, const dsh_http_request *request,
+                dsh_http_admit *admit, void *data, dsh_http_response *response, dsh_error *err);
+};
+
 /* How the client would reach a host, for those who open connections of their own. */
 #define DSH_HTTP_ROUTE_V1 "dsh.http-route/1"
 typedef struct dsh_http_route_v1 dsh_http_route_v1;

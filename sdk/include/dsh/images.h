@@ -16,6 +16,10 @@ struct dsh_images_v1 {
      * same limits always give the same bytes. Returns its media type, which is static. */
     const char *(*fit)(const dsh_images_v1 *self, const char *id, const dsh_image_limits *limits,
                        dsh_cancel *cancel, dsh_buf *bytes, dsh_error *err);
+    /* Stores an image, and appends {attachmentId, mediaType, bytes, width, height, name?}. It fails
+     * if a filter refuses images. Codes: not_an_image, too_large. */
+    int (*keep)(const dsh_images_v1 *self, dsh_str bytes, const char *name, dsh_buf *json,
+                dsh_error *err);
 };
 
 #endif

@@ -50,6 +50,9 @@ int64_t dsh_message_tokens(dsh_str message);
 void dsh_message_write(dsh_buf *json, dsh_str text, const char *plugin);
 /* Appends the message that answers a call. */
 void dsh_message_write_result(dsh_buf *json, const char *call_id, dsh_str text, bool is_error);
+/* A result that also shows an image, given as its attachment in JSON. */
+void dsh_message_write_image_result(dsh_buf *json, const char *call_id, dsh_str text,
+                                    dsh_str attachment);
 
 /* State for each open session, folded from its log. Must outlive the row. */
 typedef struct dsh_projection_type {

@@ -1,32 +1,32 @@
 /* Escapes are as few as will do: a backslash inside a token would hide it from the text filters. */
-#include "md.h"
+#include <dshlib/markdown.h>
 
 #define ALPHANUMERIC G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
 
-void md_clear(struct md *md)
+void dsh_md_clear(struct dsh_md *md)
 {
     dsh_buf_free(&md->prefix);
     dsh_buf_free(&md->opening);
 }
 
-void md_line(struct md *md)
+void dsh_md_line(struct dsh_md *md)
 {
     if (md->begun)
         md->breaks = MAX(md->breaks, 1);
 }
 
-void md_block(struct md *md)
+void dsh_md_block(struct dsh_md *md)
 {
     if (md->begun)
         md->breaks = 2;
 }
 
-static char last_byte(const struct md *md)
+static char last_byte(const struct dsh_md *md)
 {
     return md->out->len ? md->out->ptr[md->out->len - 1] : '\n';
 }
 
-static void new_line(struct md *md, bool blank)
+static void new_line(struct dsh_md *md, bool blank)
 {
     dsh_str prefix = md->prefix.str;
 
@@ -37,7 +37,7 @@ static void new_line(struct md *md, bool blank)
 }
 
 /* Writes the waiting break or space. */
-static void separate(struct md *md)
+static void separate(struct dsh_md *md)
 {
     if (md->breaks && md->in_cell)
         dsh_buf_puts(md->out, "<br>");
@@ -50,7 +50,7 @@ static void separate(struct md *md)
     md->space = false;
 }
 
-static void begin_content(struct md *md)
+static void begin_content(struct dsh_md *md)
 {
     separate(md);
     if (md->opening.len && *md->opening.ptr == '[' && last_byte(md) == '!') {
@@ -63,7 +63,7 @@ static void begin_content(struct md *md)
     md->begun = true;
 }
 
-void md_raw(struct md *md, const char *markup)
+void dsh_md_raw(struct dsh_md *md, const char *markup)
 {
     begin_content(md);
     dsh_buf_puts(md->out, markup);
@@ -91,7 +91,7 @@ static size_t block_marker(dsh_str word)
     return word.len;
 }
 
-static bool needs_escape(const struct md *md, dsh_str word, size_t at)
+static bool needs_escape(const struct dsh_md *md, dsh_str word, size_t at)
 {
     char before = last_byte(md), after = at + 1 < word.len ? word.ptr[at + 1] : '\0';
     size_t name;
@@ -125,7 +125,7 @@ static bool needs_escape(const struct md *md, dsh_str word, size_t at)
     }
 }
 
-static size_t write_word(struct md *md, dsh_str word)
+static size_t write_word(struct dsh_md *md, dsh_str word)
 {
     bool starts_line = (md->breaks || !md->begun) && !md->opening.len && !md->in_cell;
     size_t marker = starts_line ? block_marker(word) : word.len;
@@ -141,7 +141,7 @@ static size_t write_word(struct md *md, dsh_str word)
     return start;
 }
 
-size_t md_text(struct md *md, dsh_str text)
+size_t dsh_md_text(struct dsh_md *md, dsh_str text)
 {
     size_t start = SIZE_MAX;
 
@@ -173,14 +173,14 @@ static char *fence_for(dsh_str code, size_t least)
     return g_strnfill(least, '`');
 }
 
-void md_code_span(struct md *md, dsh_str code)
+void dsh_md_code_span(struct dsh_md *md, dsh_str code)
 {
     if (!code.len)
         return;
     g_autofree char *fence = fence_for(code, 1);
     const char *pad = fence[1] ? " " : "";
 
-    md_raw(md, fence);
+    dsh_md_raw(md, fence);
     dsh_buf_puts(md->out, pad);
     for (size_t at = 0; at < code.len; at++) {
         if (md->in_cell && code.ptr[at] == '|')
@@ -191,7 +191,7 @@ void md_code_span(struct md *md, dsh_str code)
 }
 
 /* In quotes, on one line, and without the backticks that no info string can hold. */
-static void write_title(struct md *md, const char *before, const char *title)
+static void write_title(struct dsh_md *md, const char *before, const char *title)
 {
     if (!*title)
         return;
@@ -206,19 +206,19 @@ static void write_title(struct md *md, const char *before, const char *title)
     dsh_buf_putc(md->out, '"');
 }
 
-size_t md_code_block(struct md *md, const char *language, const char *title, dsh_str code)
+size_t dsh_md_code_block(struct dsh_md *md, const char *language, const char *title, dsh_str code)
 {
     g_autofree char *fence = fence_for(code, 3);
     dsh_str rest = code, line;
 
-    md_block(md);
+    dsh_md_block(md);
     if (md->in_cell) {
         md->losses++;
-        for (; dsh_text_next_line(&rest, &line); md_line(md))
-            md_code_span(md, line);
+        for (; dsh_text_next_line(&rest, &line); dsh_md_line(md))
+            dsh_md_code_span(md, line);
         return md->out->len;
     }
-    md_raw(md, fence);
+    dsh_md_raw(md, fence);
     dsh_buf_add(md->out, (dsh_str){language, strspn(language, ALPHANUMERIC "+#-_/")});
     write_title(md, *language ? " title=" : "title=", title);
     size_t start = md->out->len + 1 + md->prefix.len;
@@ -231,17 +231,17 @@ size_t md_code_block(struct md *md, const char *language, const char *title, dsh
         new_line(md, true);
     new_line(md, false);
     dsh_buf_puts(md->out, fence);
-    md_block(md);
+    dsh_md_block(md);
     return start;
 }
 
-void md_open(struct md *md, const char *mark)
+void dsh_md_open(struct dsh_md *md, const char *mark)
 {
     dsh_buf_puts(&md->opening, mark);
 }
 
 /* Takes back a mark that nothing followed. */
-static bool withdraw(struct md *md, const char *mark)
+static bool withdraw(struct dsh_md *md, const char *mark)
 {
     if (md->opening.len < strlen(mark))
         return false;
@@ -249,22 +249,22 @@ static bool withdraw(struct md *md, const char *mark)
     return true;
 }
 
-void md_close(struct md *md, const char *mark)
+void dsh_md_close(struct dsh_md *md, const char *mark)
 {
     if (!withdraw(md, mark))
         dsh_buf_puts(md->out, mark);
 }
 
-void md_link_open(struct md *md)
+void dsh_md_link_open(struct dsh_md *md)
 {
     md->links++;
-    md_open(md, "[");
+    dsh_md_open(md, "[");
 }
 
-void md_link_close(struct md *md, dsh_str url, const char *title)
+void dsh_md_link_close(struct dsh_md *md, dsh_str url, const char *title)
 {
     if (md->opening.len)
-        md_text(md, url);
+        dsh_md_text(md, url);
     md->links--;
     if (withdraw(md, "["))
         return;
@@ -282,7 +282,7 @@ void md_link_close(struct md *md, dsh_str url, const char *title)
 }
 
 /* Writes what starts a block, after which a break would be out of place. */
-static void begin_block(struct md *md, const char *marker)
+static void begin_block(struct dsh_md *md, const char *marker)
 {
     separate(md);
     dsh_buf_puts(md->out, marker);
@@ -290,15 +290,15 @@ static void begin_block(struct md *md, const char *marker)
     md->losses += md->in_cell;
 }
 
-void md_heading(struct md *md, int64_t level)
+void dsh_md_heading(struct dsh_md *md, int64_t level)
 {
     static const char marks[] = "###### ";
 
-    md_block(md);
+    dsh_md_block(md);
     begin_block(md, &marks[6 - CLAMP(level, 1, 6)]);
 }
 
-size_t md_item(struct md *md, int64_t number)
+size_t dsh_md_item(struct dsh_md *md, int64_t number)
 {
     g_autofree char *marker = number < 0 ? g_strdup("- ") : g_strdup_printf("%ld. ", number);
     size_t outer = md->prefix.len;
@@ -308,31 +308,31 @@ size_t md_item(struct md *md, int64_t number)
     return outer;
 }
 
-size_t md_quote(struct md *md)
+size_t dsh_md_quote(struct dsh_md *md)
 {
     size_t outer = md->prefix.len;
 
-    md_block(md);
+    dsh_md_block(md);
     begin_block(md, "> ");
     dsh_buf_puts(&md->prefix, "> ");
     return outer;
 }
 
-void md_leave(struct md *md, size_t outer)
+void dsh_md_leave(struct dsh_md *md, size_t outer)
 {
     dsh_buf_set_len(&md->prefix, outer);
     md->begun = true;
     md->breaks = 1;
 }
 
-void md_list(struct md *md)
+void dsh_md_list(struct dsh_md *md)
 {
     bool in_item = md->prefix.len > 1 && md->prefix.ptr[md->prefix.len - 2] == ' ';
 
     md->breaks = !md->begun ? 0 : in_item ? 1 : 2;
 }
 
-void md_cell(struct md *md)
+void dsh_md_cell(struct dsh_md *md)
 {
     if (!md->in_cell)
         separate(md);
@@ -342,7 +342,7 @@ void md_cell(struct md *md)
     md->in_cell = true;
 }
 
-void md_row_end(struct md *md, size_t header_cells)
+void dsh_md_row_end(struct dsh_md *md, size_t header_cells)
 {
     if (!md->in_cell)
         return;

@@ -25,8 +25,8 @@ int target_first(struct target *target, dsh_ctx *ctx, dsh_call *call, dsh_error 
 /* Moves it to where a redirect leads, if that is granted. Code: redirected. */
 int target_follow(struct target *target, dsh_ctx *ctx, dsh_call *call, const char *location,
                   dsh_error *err);
-/* A dsh_http_admit for a target. */
-int target_admit(void *target, const struct sockaddr *address, dsh_error *err);
+/* A dsh_http_admit, whose data is a target. */
+int target_admit(void *data, const struct sockaddr *address, dsh_error *err);
 
 /* text.c. [blocks] Appends a response as UTF-8 text, and HTML as Markdown. Code: not_text. */
 int text_of_response(dsh_ctx *ctx, const dsh_http_response *response, const char *url,

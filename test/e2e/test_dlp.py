@@ -264,6 +264,10 @@ password = base64.b64decode(stored).decode()
 password=self.password2,
 PrivateKey: testRSA2048PrivateKey,
 password: Option<String>,
+pub const USER_PASSWORD: crate::ObjectIdentifier =
+pub const WRONG_PASSWORD: status_t = BASE + 2;
+static KEYS: LazyLock<Vec<u32>> = LazyLock::new(make);
+all columns identified by "colUsed", and
 DB_PASSWORD=$DB_PASSWORD
 DB_PASSWORD="$(cat /run/secrets/db)"
 password: "{{ vault_db_password }}"
@@ -400,3 +404,8 @@ def test_policy_can_refuse_images_also_those_that_a_session_has(dshc, model):
         assert done.returncode and "images are refused" in done.stderr
     dshc("run", "--session", dshc.logs()[0].stem, "again")
     assert b"base64" not in model.bodies[-1]
+
+
+def test_a_basic_header_is_found_whatever_its_password_looks_like(dshc):
+    header = f"Authorization: Basic {base64.b64encode(b'ali:open door').decode()}"
+    assert rules_found(dshc, [header]) == [{"authorization-header"}]

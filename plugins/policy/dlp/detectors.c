@@ -166,8 +166,8 @@ const struct detector detectors[] = {
             "echo=", "echo [\"']?[\\w-]{1,40}:([^\\s\"']{4,200}+)[\"']? *\\| *(?:sudo )?chpasswd",
             true, is_stated_password),
     PATTERN("password", "identified= securestring= pass:",
-            "(?:(?i:identified (?:with \\w+ )?by)|SecureString(?: -String)?) " QUOTED
-            "|(?<=in |out |ss )pass:([^\\s\"']{4,200}+)",
+            "(?:(?:IDENTIFIED|(?i:identified)(?=[^\\n\"]{4,30}')) (?i:(?:with \\w+ "
+            ")?by)|SecureString(?: -String)?) " QUOTED "|(?<=in |out |ss )pass:([^\\s\"']{4,200}+)",
             true, is_stated_password),
     PATTERN("password",
             "auth= credential= credentials= credentials: login= connection= connect= authenticate=",

@@ -203,6 +203,11 @@ bool is_issued(dsh_str text)
            makeup.longest_run * 2 < length;
 }
 
+static bool is_any_password(dsh_str text)
+{
+    return text.len >= LEAST_PASSWORD && !is_placeholder(text) && !is_stock(text);
+}
+
 /* A short one is believed only if it decodes to NAME:PASSWORD. */
 bool is_header_credential(dsh_str text)
 {
@@ -212,7 +217,7 @@ bool is_header_credential(dsh_str text)
     const char *colon = memchr(decoded, ':', length);
 
     if (colon && g_utf8_validate_len(decoded, length, NULL))
-        return is_stated_password((dsh_str){colon + 1, (size_t)(decoded + length - colon - 1)});
+        return is_any_password((dsh_str){colon + 1, (size_t)(decoded + length - colon - 1)});
     return text.len >= 20 && is_generated(text);
 }
 
@@ -381,6 +386,15 @@ static bool is_bare_token(dsh_str text)
     return text.len >= LEAST_BARE_TOKEN && is_generated(text);
 }
 
+/* What follows the colon of a declaration, as in `crate::Name`, `status_t` and `Lock<Vec<u32>>`. */
+static bool is_type_name(dsh_str path, dsh_str rest)
+{
+    if (rest.len)
+        return *rest.ptr == '<' && rest.ptr[rest.len - 1] == '>' && is_words(path);
+    return is_words(path) && (memmem(path.ptr, path.len, "::", 2) ||
+                              (path.len > 2 && memcmp(path.ptr + path.len - 2, "_t", 2) == 0));
+}
+
 bool is_expression(dsh_str text, bool setting, bool listed)
 {
     size_t start = 0, end;
@@ -394,6 +408,8 @@ bool is_expression(dsh_str text, bool setting, bool listed)
     char last = text.ptr[text.len - 1];
     bool goes_on = goes_on_as_code(rest), has_member = memchr(path.ptr, '.', path.len);
 
+    if (is_type_name(path, rest))
+        return true;
     if (is_bare_token(text) || (!listed && is_random_letters(text, &makeup)))
         return false;
     if (!path.len)

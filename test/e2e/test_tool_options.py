@@ -2,6 +2,7 @@
 
 import base64
 import random
+import re
 import subprocess
 
 import pytest
@@ -126,3 +127,10 @@ def test_a_slip_in_deny_read_still_protects(dshc, entry):
     dshc.write("~/spaces.json", {"deny_read": [entry]})
     assert dshc.call("read_file", {"path": "keys/a"})["error"]["code"] == "denied"
     assert "value" in dshc.call("read_file", {"path": "keys/b"})
+
+
+def test_a_bound_that_breaks_a_servers_grammar_is_kept_but_not_sent(dshc, model):
+    model.play(call("grep", pattern="a" * 10001), "ok")
+    dshc("run", "go")
+    assert not re.search(rb'"max(Length|Items)":\d{4}', model.bodies[0])
+    assert b'"maxItems":100' in model.bodies[0] and "10000" in model.results()[0]

@@ -72,6 +72,7 @@ def test_the_bug_is_fixed_and_the_session_resumes(dshc):
     shutil.copy(SOURCE / "examples/fix-a-bug/add.c", dshc.space)
     assert dshc("run", "--yes", "fix the bug in add.c").stdout.strip()
     assert [call["data"]["name"] for call in dshc.events("tool/call")] == ["read_file", "edit_file"]
+    assert "failed to parse grammar" not in (LIVE / "server.log").read_text()
     subprocess.run("cc add.c -o add && ./add", shell=True, cwd=dshc.space, check=True)
 
     assert "Paris" in dshc("run", "--continue", "What is the capital of France?", code=None).stdout

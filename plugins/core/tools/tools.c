@@ -95,6 +95,27 @@ static void write_tool(const dsh_tool *tool, dsh_buf *json)
     dsh_json_compact(json, dsh_str_of(tool->input_schema));
 }
 
+/* Takes a member out of compact JSON wherever it is 1,000 or more. llama.cpp makes a grammar of the
+ * schemas, and gives up on all of them if one has such a bound. Calls are still held to it. */
+static void drop_large_bound(dsh_buf *json, size_t from, const char *key)
+{
+    for (char *start = json->ptr + from; (start = strstr(start, key));) {
+        size_t digits = strspn(start + strlen(key), G_CSET_DIGITS);
+        char *end = start + strlen(key) + digits;
+
+        if (digits < strlen("1000") || !strchr(",{", start[-1]) || !strchr(",}", *end)) {
+            start = end;
+            continue;
+        }
+        if (*end == ',')
+            end++;
+        else
+            start -= start[-1] == ',';
+        memmove(start, end, (size_t)(json->ptr + json->len - end));
+        dsh_buf_set_len(json, json->len - (size_t)(end - start));
+    }
+}
+
 static void tools_offered(const dsh_tools_v1 *self, dsh_session *session, dsh_buf *json)
 {
     dsh_ctx *ctx = ((const struct tools *)self)->ctx;
@@ -108,7 +129,11 @@ static void tools_offered(const dsh_tools_v1 *self, dsh_session *session, dsh_bu
 
         if ((!tool->available || tool->available(hook->data, session)) &&
             is_offered(hooks, session, tool)) {
+            size_t start = json->len;
+
             write_tool(tool, json);
+            drop_large_bound(json, start, "\"maxLength\":");
+            drop_large_bound(json, start, "\"maxItems\":");
             dsh_jsonf(json, "}");
         }
     }

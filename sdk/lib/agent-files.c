@@ -60,33 +60,41 @@ int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_a
     return whole ? 0 : dsh_fail(err, "too_large", "it has more than %zu KiB", max >> 10);
 }
 
-static void visit_folder(const char *folder, const char *confine,
-                         void (*visit)(void *data, dsh_agent_file entry), void *data)
+void dsh_agent_folder_each(dsh_agent_file folder, void (*visit)(void *data, dsh_agent_file entry),
+                           void *data)
 {
     g_autoptr(GDir) dir =
-        g_file_test(folder, G_FILE_TEST_IS_DIR) ? g_dir_open(folder, 0, NULL) : NULL;
+        g_file_test(folder.path, G_FILE_TEST_IS_DIR) ? g_dir_open(folder.path, 0, NULL) : NULL;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         if (*name != '.')
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+            g_ptr_array_add(paths, g_build_filename(folder.path, name, NULL));
     dsh_texts_sort(paths);
     for (guint i = 0; i < MIN(paths->len, MAX_ENTRIES); i++)
-        visit(data, (dsh_agent_file){paths->pdata[i], confine});
+        visit(data, (dsh_agent_file){paths->pdata[i], folder.confine});
+}
+
+void dsh_agent_files_each_in(const char *root, const char *folder,
+                             void (*visit)(void *data, dsh_agent_file entry), void *data)
+{
+    g_autofree char *top = dsh_git_top(root) ?: g_strdup(root);
+    const char *bases[] = {root, top, g_get_home_dir()};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(bases); i++) {
+        g_autofree char *path = g_build_filename(bases[i], folder, NULL);
+
+        if (!i || !dsh_same(bases[i], bases[i - 1]))
+            dsh_agent_folder_each((dsh_agent_file){path, i < 2 ? top : NULL}, visit, data);
+    }
 }
 
 void dsh_agent_files_each(dsh_ctx *ctx, const char *root, const char *kind,
                           void (*visit)(void *data, dsh_agent_file entry), void *data)
 {
-    g_autofree char *top = dsh_git_top(root) ?: g_strdup(root);
+    g_autofree char *shared = g_build_filename(".agents", kind, NULL);
     g_autofree char *own = g_build_filename(ctx->home, kind, NULL);
-    const char *bases[] = {root, top, g_get_home_dir()};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(bases); i++) {
-        g_autofree char *folder = g_build_filename(bases[i], ".agents", kind, NULL);
-
-        if (!i || !dsh_same(bases[i], bases[i - 1]))
-            visit_folder(folder, i < 2 ? top : NULL, visit, data);
-    }
-    visit_folder(own, NULL, visit, data);
+    dsh_agent_files_each_in(root, shared, visit, data);
+    dsh_agent_folder_each((dsh_agent_file){own, NULL}, visit, data);
 }

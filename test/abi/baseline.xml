@@ -11,6 +11,7 @@
     <elf-symbol name='abi_dsh_call' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_cancel' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_child' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_command_fallback_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_command_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_commands_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_credentials_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -333,6 +334,11 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='release' type-id='4ee09458' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_command_fallback_v1' size-in-bits='64' is-struct='yes' visibility='default' id='cb8dc5e3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='run_line' type-id='9d5fa74d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_command_v1' size-in-bits='512' is-struct='yes' visibility='default' id='8954641e'>
@@ -1664,6 +1670,7 @@
     <typedef-decl name='dsh_call' type-id='c282ae71' id='a9846c6c'/>
     <typedef-decl name='dsh_cancel' type-id='ed5164c3' id='8d773c0e'/>
     <typedef-decl name='dsh_child' type-id='92be7ac5' id='6812553a'/>
+    <typedef-decl name='dsh_command_fallback_v1' type-id='cb8dc5e3' id='a840d01c'/>
     <typedef-decl name='dsh_command_v1' type-id='8954641e' id='ff04e05b'/>
     <typedef-decl name='dsh_commands_v1' type-id='9607bc2d' id='32380156'/>
     <typedef-decl name='dsh_credentials_v1' type-id='5e138c87' id='37db65ce'/>
@@ -1847,6 +1854,8 @@
     <pointer-type-def type-id='bb9e00e6' size-in-bits='64' id='25bb4124'/>
     <qualified-type-def type-id='5f96d9fa' const='yes' id='e3941dea'/>
     <pointer-type-def type-id='e3941dea' size-in-bits='64' id='022ad540'/>
+    <qualified-type-def type-id='69fab642' const='yes' id='05a10852'/>
+    <pointer-type-def type-id='05a10852' size-in-bits='64' id='548054e8'/>
     <qualified-type-def type-id='b90e92a3' const='yes' id='c8159553'/>
     <pointer-type-def type-id='c8159553' size-in-bits='64' id='72fa4d7b'/>
     <qualified-type-def type-id='ab776d26' const='yes' id='77827ef6'/>
@@ -1919,6 +1928,7 @@
     <pointer-type-def type-id='9fdf42e1' size-in-bits='64' id='b1df5cf5'/>
     <pointer-type-def type-id='a955657e' size-in-bits='64' id='0f229038'/>
     <pointer-type-def type-id='82989c25' size-in-bits='64' id='9d066e09'/>
+    <pointer-type-def type-id='a840d01c' size-in-bits='64' id='187f08a3'/>
     <pointer-type-def type-id='ff04e05b' size-in-bits='64' id='bb591e04'/>
     <pointer-type-def type-id='32380156' size-in-bits='64' id='114595bd'/>
     <pointer-type-def type-id='37db65ce' size-in-bits='64' id='8b6766cf'/>
@@ -2103,6 +2113,7 @@
     <pointer-type-def type-id='ce1dec57' size-in-bits='64' id='b6bcf17b'/>
     <pointer-type-def type-id='35a6145e' size-in-bits='64' id='c859b828'/>
     <pointer-type-def type-id='b7ed48a3' size-in-bits='64' id='ba407467'/>
+    <pointer-type-def type-id='0f31ebb1' size-in-bits='64' id='9d5fa74d'/>
     <pointer-type-def type-id='95c93524' size-in-bits='64' id='a7445106'/>
     <pointer-type-def type-id='cc9adee8' size-in-bits='64' id='430c2112'/>
     <pointer-type-def type-id='1c5c4401' size-in-bits='64' id='d329d3b5'/>
@@ -2188,6 +2199,7 @@
     <var-decl name='abi_dsh_buf' type-id='3b6ae2b8' mangled-name='abi_dsh_buf' visibility='default' elf-symbol-id='abi_dsh_buf'/>
     <var-decl name='abi_dsh_error' type-id='fd0c5e01' mangled-name='abi_dsh_error' visibility='default' elf-symbol-id='abi_dsh_error'/>
     <var-decl name='abi_dsh_cancel' type-id='fd9d7d03' mangled-name='abi_dsh_cancel' visibility='default' elf-symbol-id='abi_dsh_cancel'/>
+    <var-decl name='abi_dsh_command_fallback_v1' type-id='187f08a3' mangled-name='abi_dsh_command_fallback_v1' visibility='default' elf-symbol-id='abi_dsh_command_fallback_v1'/>
     <var-decl name='abi_dsh_invocation' type-id='e69d317b' mangled-name='abi_dsh_invocation' visibility='default' elf-symbol-id='abi_dsh_invocation'/>
     <var-decl name='abi_dsh_command_v1' type-id='bb591e04' mangled-name='abi_dsh_command_v1' visibility='default' elf-symbol-id='abi_dsh_command_v1'/>
     <var-decl name='abi_dsh_commands_v1' type-id='114595bd' mangled-name='abi_dsh_commands_v1' visibility='default' elf-symbol-id='abi_dsh_commands_v1'/>
@@ -3117,6 +3129,13 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='031869eb'/>
       <parameter type-id='3b6ae2b8'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0f31ebb1'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='548054e8'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>

@@ -30,15 +30,15 @@ def test_a_skill_is_named_in_the_prompt_and_loaded_on_demand(dshc, model, saved,
     assert "no file" in outside
 
 
-def test_a_bad_skill_names_its_line_and_hides_no_other(dshc, model):
+def test_a_bad_skill_is_named_and_hides_no_other(dshc, model):
     dshc.write(".agents/skills/release/SKILL.md", SKILL)
-    dshc.write(".agents/skills/bad/SKILL.md", "---\nname: bad\ndescription: Use: when\n---\n")
+    dshc.write(".agents/skills/bad/SKILL.md", "---\nname: bad\n---\n")
     dshc.write(".agents/skills/bare/SKILL.md", "Only a body.\n")
     secret = dshc.write(dshc.user_home / ".ssh/key", SKILL.replace("release", "leak"))
     dshc.write(".agents/skills/link/other", "").with_name("SKILL.md").symlink_to(secret)
     model.play("ok")
     said = dshc("run", "hello").stderr
-    assert "bad/SKILL.md:3:" in said and "bare/SKILL.md:1:" in said and "link/SKILL.md" in said
+    assert "bad/SKILL.md:1:" in said and "bare/SKILL.md:1:" in said and "link/SKILL.md" in said
     assert [skill["name"] for skill in dshc.json("skills")["skills"]] == ["release"]
     assert "skill" in tools_of(model.requests[0])
 

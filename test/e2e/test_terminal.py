@@ -60,6 +60,19 @@ def test_a_key_from_the_environment_is_read_only(tmux, model):
     tmux.see("cannot be changed")
 
 
+def test_a_skill_is_completed_and_run_as_a_command(tmux, dshc, model):
+    dshc.write(".claude/commands/e2e.md", "---\nargument-hint: [suite]\n---\nRun suite $0.")
+    model.play("It passes.")
+    tmux.start().type("/e2")
+    tmux.see("[suite]")
+    tmux.keys("Tab")
+    tmux.say("login")
+    tmux.see("It passes.", "/e2e login")
+    assert "Run suite login." in text_of(model.requests[0])
+    tmux.say("/e3e")
+    tmux.see("e3e'")
+
+
 def test_an_edit_is_approved_and_a_command_denied(tmux, dshc, model):
     model.play(WRITE, call("bash", command="touch b.txt"), "Only the edit.")
     tmux.start(size=(80, 24)).say("do it")

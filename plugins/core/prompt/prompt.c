@@ -1,5 +1,6 @@
 /* Joins the system prompt, and tells the model of changing facts at the end of its history, where
  * they cost the provider's prefix cache nothing. */
+#include "checkout.h"
 #include <dsh/prompt.h>
 #include <dshlib.h>
 #include <time.h>
@@ -142,12 +143,14 @@ static int prompt_start(dsh_ctx *ctx, dsh_error *err)
 {
     static const char *const events[] = {DSH_EVENT_USER_MESSAGE, NULL};
     static const dsh_projection_type told = {sizeof(struct told), events, told_apply, told_clear};
-    static const dsh_prompt_part_v1 environment = {write_environment};
+    static const dsh_prompt_part_v1 environment = {write_environment}, git = {checkout_describe};
     struct prompt *prompt = dsh_ctx_alloc(ctx, sizeof *prompt);
 
     *prompt = (struct prompt){
         {prompt_system, prompt_update_context}, ctx, dsh_projection_new(ctx, &told)};
     ctx->provide(ctx, DSH_PROMPT_V1, prompt);
+    if (ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "git", &git, ctx, err) < 0)
+        return -1;
     return ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "environment", &environment, NULL, err);
 }
 

@@ -1,5 +1,6 @@
 /* The service through which every front end lists and runs commands. */
 #include "commands.h"
+#include <dsh/command-fallback.h>
 
 static int commands_run(const dsh_commands_v1 *self, const char *name, dsh_invocation *call,
                         dsh_buf *result, dsh_buf *text, dsh_error *err)
@@ -38,16 +39,35 @@ static int parse_line(dsh_ctx *ctx, const char *line, dsh_buf *name, dsh_buf *ar
     return rest ? args_from_words(hook->table, (const char *const *)rest, NULL, args, err) : -1;
 }
 
+/* `unknown` is why no command took the line, which stands unless a fallback does. */
+static int fall_back(dsh_ctx *ctx, const char *line, const dsh_invocation *call,
+                     const dsh_error *unknown, dsh_error *err)
+{
+    g_autoptr(dsh_hooks) fallbacks = ctx->hooks(ctx, DSH_COMMAND_FALLBACK_V1, NULL);
+
+    DSH_EACH_HOOK(hook, fallbacks) {
+        const dsh_command_fallback_v1 *fallback = hook->table;
+        int taken = fallback->run_line(hook->data, line, call, err);
+
+        if (taken)
+            return MIN(taken, 0);
+    }
+    return dsh_fail(err, unknown->code, "%s", unknown->message);
+}
+
 static int commands_run_line(const dsh_commands_v1 *self, const char *line, dsh_invocation *call,
                              dsh_buf *result, dsh_buf *text, dsh_error *err)
 {
+    dsh_ctx *ctx = ((const struct commands *)self)->ctx;
     DSH_BUF(name);
     DSH_BUF(args);
+    dsh_error why = {0};
 
     line += strspn(line, " \t\n");
-    if (parse_line(((const struct commands *)self)->ctx, line + (*line == '/'), &name, &args, err) <
-        0)
-        return -1;
+    line += *line == '/';
+    if (parse_line(ctx, line, &name, &args, &why) < 0)
+        return dsh_error_is(&why, "unknown_command") ? fall_back(ctx, line, call, &why, err)
+                                                     : dsh_fail(err, why.code, "%s", why.message);
     call->args = args.str;
     int outcome = commands_run(self, name.ptr, call, result, text, err);
 

@@ -1,121 +1,13 @@
 /* Skills: folders with a SKILL.md. The prompt has their names and descriptions; a tool, the rest.
  */
+#include "skills.h"
+#include <dsh/agent.h>
 #include <dsh/prompt.h>
-#include <dshlib.h>
-#include <dshlib/space.h>
-#include <dshlib/yaml.h>
-
-enum {
-    MAX_FILE_BYTES = 256 << 10,
-    MAX_DESCRIPTION_BYTES = 1024,
-};
-
-struct skills {
-    dsh_ctx *ctx;
-    const dsh_spaces_v1 *spaces;
-    dsh_projection *known;
-};
-
-/* What one look at the folders found. */
-struct finds {
-    const struct skills *skills;
-    dsh_session *session;
-    cJSON *found; /* by name: {name, description, path, confine?} */
-    cJSON *problems;
-};
 
 /* What a session's prompt last listed. */
 struct known {
     int count, problems;
 };
-
-/* Returns where the body starts, or NULL. */
-static const char *read_front_matter(const char *path, const char *text, dsh_buf *json,
-                                     dsh_error *err)
-{
-    const char *start = text + strspn(text, " \t\n");
-    const char *end = g_str_has_prefix(start, "---") ? strstr(start + 3, "\n---") : NULL;
-
-    if (!end) {
-        dsh_error_set(err, "invalid_value",
-                      "%s:1: it must start with `name` and `description` between two lines of ---",
-                      path);
-        return NULL;
-    }
-    if (dsh_yaml_to_json(path, (dsh_str){text, (size_t)(end + 1 - text)}, json, err) < 0)
-        return NULL;
-    return strchrnul(end + 1, '\n');
-}
-
-static int add_skill(struct finds *finds, dsh_agent_file file, const char *folder, dsh_error *err)
-{
-    g_autofree char *folder_name = g_path_get_basename(folder);
-    DSH_BUF(text);
-    DSH_BUF(json);
-
-    if (dsh_agent_file_read(finds->skills->spaces, finds->session, file, MAX_FILE_BYTES, &text,
-                            err) < 0)
-        return dsh_fail_prefix(err, "%s:1: ", file.path);
-    if (!read_front_matter(file.path, text.ptr, &json, err))
-        return -1;
-    g_autoptr(cJSON) matter = dsh_json_tree(json.str);
-    const char *name = dsh_json_string(matter, "name", folder_name);
-    g_autofree char *description = g_strdup(dsh_json_string(matter, "description", ""));
-
-    if (!*g_strstrip(g_strdelimit(description, "\n", ' ')))
-        return dsh_fail(err, "invalid_value", "%s:%d: add a `description` that says when to use it",
-                        file.path, json.len ? dsh_json_line_of(json.str, "/description") : 1);
-    if (!*name || strlen(name) > 64 ||
-        name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.")])
-        return dsh_fail(err, "invalid_value", "%s:%d: a name is 1 to 64 letters, digits, - _ and .",
-                        file.path, dsh_json_line_of(json.str, "/name"));
-    dsh_buf_set_len(&text, 0);
-    dsh_jsonf(&text, "{'name':%s,'description':%.*s,'path':%s,'confine':%s}", name,
-              DSH_STR_ARG(dsh_text_head(dsh_str_of(description), MAX_DESCRIPTION_BYTES)), file.path,
-              file.confine);
-    if (!dsh_json_get(finds->found, name))
-        cJSON_AddItemToObject(finds->found, name, dsh_json_tree(text.str));
-    return 0;
-}
-
-static void visit_folder(void *data, dsh_agent_file folder)
-{
-    struct finds *finds = data;
-    dsh_error err;
-
-    for (const char *const *name = DSH_LIST("SKILL.md", "Skill.md", "skill.md"); *name; name++) {
-        g_autofree char *path = g_build_filename(folder.path, *name, NULL);
-
-        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            continue;
-        if (add_skill(finds, (dsh_agent_file){path, folder.confine}, folder.path, &err) < 0)
-            cJSON_AddItemToArray(finds->problems, cJSON_CreateString(err.message));
-        return;
-    }
-}
-
-static struct finds look(const struct skills *skills, dsh_session *session, const char *root)
-{
-    struct finds finds = {skills, session, cJSON_CreateObject(), cJSON_CreateArray()};
-
-    dsh_agent_files_each(skills->ctx, root, "skills", visit_folder, &finds);
-    return finds;
-}
-
-static void finds_clear(struct finds *finds)
-{
-    cJSON_Delete(finds->found);
-    cJSON_Delete(finds->problems);
-}
-
-#define FINDS(name, ...) DSH_CLEANUP(finds_clear) struct finds name = look(__VA_ARGS__)
-
-static void write_list(const cJSON *found, dsh_buf *text)
-{
-    DSH_JSON_EACH(skill, found)
-        dsh_buf_printf(text, "%s- %s: %s", text->len ? "\n" : "", skill->string,
-                       dsh_json_string(skill, "description", ""));
-}
 
 static void write_section(void *data, dsh_session *session, dsh_buf *text)
 {
@@ -126,10 +18,16 @@ static void write_section(void *data, dsh_session *session, dsh_buf *text)
     if (known->problems != cJSON_GetArraySize(finds.problems) && session->owner(session) == session)
         DSH_JSON_EACH(problem, finds.problems)
             dsh_ctx_notice(skills->ctx, "a skill is left out: %s", problem->valuestring);
-    *known = (struct known){cJSON_GetArraySize(finds.found), cJSON_GetArraySize(finds.problems)};
-    if (known->count)
-        dsh_buf_puts(text, "Before a task that one of these skills fits, load it with `skill`:");
-    write_list(finds.found, text);
+    *known = (struct known){0, cJSON_GetArraySize(finds.problems)};
+    DSH_JSON_EACH(skill, finds.found) {
+        if (!dsh_json_bool(skill, "for_model", false))
+            continue;
+        if (!known->count++)
+            dsh_buf_puts(text,
+                         "Before a task that one of these skills fits, load it with `skill`:");
+        dsh_buf_printf(text, "\n- %s: %s", skill->string,
+                       dsh_json_string(skill, "description", ""));
+    }
 }
 
 static bool has_skills(void *data, dsh_session *session)
@@ -155,6 +53,16 @@ static char *companion_path(const char *skill_path, const char *name, dsh_error 
     return NULL;
 }
 
+/* A rule holds for a link's name and for the file that it leads to. */
+static int claim_file(dsh_call *call, const char *path, dsh_error *err)
+{
+    g_autofree char *real = realpath(path, NULL);
+
+    if (real && !dsh_same(real, path) && dsh_call_claim(call, err, "file:%s", real) < 0)
+        return -1;
+    return dsh_call_claim(call, err, "file:%s", path);
+}
+
 static int skill_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
 {
     const struct skills *skills = data;
@@ -165,20 +73,23 @@ static int skill_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     const cJSON *skill = dsh_json_get(finds.found, name);
     const char *own = dsh_json_string(skill, "path", NULL);
     DSH_BUF(text);
-    DSH_BUF(matter);
+    dsh_str matter;
 
     if (!skill)
         return dsh_fail(err, "not_found", "there is no skill '%s'", name);
+    if (!dsh_json_bool(skill, "for_model", false) && !dsh_same(call->caller, CALLER_SLASH))
+        return dsh_fail(err, "user_only", "only the user can run this skill, by typing /%s", name);
+    if (other && !dsh_json_bool(skill, "is_folder", false))
+        return dsh_fail(err, "not_found", "the skill '%s' has no other files", name);
     g_autofree char *path = other ? companion_path(own, other, err) : g_strdup(own);
     const dsh_agent_file file = {path, dsh_json_string(skill, "confine", NULL)};
 
-    if (!path || (file.confine && dsh_call_claim(call, err, "file:%s", path) < 0) ||
+    if (!path || (file.confine && claim_file(call, path, err) < 0) ||
         dsh_agent_file_read(skills->spaces, call->session, file, MAX_FILE_BYTES, &text, err) < 0)
         return -1;
-    const char *body = other ? text.ptr : read_front_matter(path, text.ptr, &matter, err);
-
-    dsh_jsonf(value, "{'path':%s,'text':%s}", path, body);
-    return body ? 0 : -1;
+    dsh_jsonf(value, "{'path':%s,'text':%s}", path,
+              other ? text.ptr : matter_split(text.ptr, &matter));
+    return 0;
 }
 
 static void skill_render(dsh_str value, dsh_buf *text)
@@ -194,13 +105,22 @@ static int list_run(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UN
     FINDS(finds, data, call->session, call->cwd);
     DSH_BUF(text);
 
-    write_list(finds.found, &text);
+    dsh_jsonf(result, "{'skills':[");
+    DSH_JSON_EACH(skill, finds.found) {
+        const char *description = dsh_json_string(skill, "description", "");
+        bool for_model = dsh_json_bool(skill, "for_model", false);
+
+        dsh_buf_printf(&text, "%s- %s%s: %s", text.len ? "\n" : "", skill->string,
+                       for_model ? "" : " (only you can run it)", description);
+        dsh_jsonf(result,
+                  "{'name':%s,'description':%s,'argument_hint':%s,'for_model':%i,'for_user':%i,"
+                  "'path':%s}",
+                  skill->string, description, dsh_json_string(skill, "argument_hint", ""),
+                  for_model, dsh_json_bool(skill, "for_user", false),
+                  dsh_json_string(skill, "path", ""));
+    }
     if (!text.len)
         dsh_buf_puts(&text, "There are no skills. Add one as .agents/skills/NAME/SKILL.md.");
-    dsh_jsonf(result, "{'skills':[");
-    DSH_JSON_EACH(skill, finds.found)
-        dsh_jsonf(result, "{'name':%s,'description':%s,'path':%s}", skill->string,
-                  dsh_json_string(skill, "description", ""), dsh_json_string(skill, "path", ""));
     dsh_jsonf(result, "],'problems':");
     dsh_json_print(result, finds.problems);
     DSH_JSON_EACH(problem, finds.problems)
@@ -223,7 +143,7 @@ static int skills_start(dsh_ctx *ctx, dsh_error *err)
         .render = skill_render,
         .available = has_skills,
     };
-    static const dsh_command_v1 command = {"skills", "List the skills that the agent can load",
+    static const dsh_command_v1 command = {"skills", "List the skills, which you run as /NAME",
                                            .run = list_run};
     static const dsh_projection_type known = {.size = sizeof(struct known)};
     static const dsh_prompt_part_v1 section = {write_section};
@@ -231,6 +151,7 @@ static int skills_start(dsh_ctx *ctx, dsh_error *err)
 
     *skills =
         (struct skills){ctx, ctx->service(ctx, DSH_SPACES_V1), dsh_projection_new(ctx, &known)};
+    slash_listen(skills);
     if (dsh_ctx_add_tools(ctx, &tool, 1, skills, err) < 0 ||
         dsh_ctx_add_commands(ctx, &command, 1, skills, err) < 0)
         return -1;
@@ -238,4 +159,5 @@ static int skills_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "skills", .summary = "Offers the agent SKILL.md folders, loaded when needed",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SPACES_V1), .start = skills_start);
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SPACES_V1), .uses = DSH_LIST(DSH_AGENT_V1),
+           .start = skills_start);

@@ -41,7 +41,8 @@ static void recall(struct composer *composer, int step)
 /* A path such as /usr/lib starts a message, and not a command. */
 static bool is_command(const char *text)
 {
-    char after = text[0] == '/' ? text[1 + strspn(text + 1, G_CSET_a_2_z "-")] : '/';
+    static const char of_name[] = G_CSET_a_2_z G_CSET_DIGITS "-_:";
+    char after = text[0] == '/' ? text[1 + strspn(text + 1, of_name)] : '/';
 
     return !after || g_ascii_isspace(after);
 }

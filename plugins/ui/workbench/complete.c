@@ -63,6 +63,37 @@ static void offer_arguments(const struct completion *completion, const cJSON *co
             offer(completion, name, value->valuestring, "");
 }
 
+/* A message may be the first of its session, so the folder is the caller's. */
+static cJSON *ask_in_folder(dsh_ctx *ctx, const dsh_invocation *call, const char *command,
+                            dsh_str args)
+{
+    const dsh_commands_v1 *commands = ctx->service(ctx, DSH_COMMANDS_V1);
+    dsh_invocation own = *call;
+    DSH_BUF(result);
+
+    own.args = args;
+    commands->run(commands, command, &own, &result, NULL, NULL);
+    return dsh_json_tree(result.str);
+}
+
+static void offer_skills(const struct completion *completion)
+{
+    g_autoptr(cJSON) list =
+        ask_in_folder(completion->ctx, completion->call, "skills", dsh_str_of("{}"));
+
+    DSH_JSON_EACH(skill, dsh_json_get(list, "skills")) {
+        const char *name = dsh_json_string(skill, "name", "");
+        const char *hint = dsh_json_string(skill, "argument_hint", "");
+        g_autofree char *detail =
+            g_strconcat(hint, *hint ? "  " : "", dsh_json_string(skill, "description", ""), NULL);
+        g_autoptr(dsh_hooks) builtin =
+            completion->ctx->hooks(completion->ctx, DSH_COMMAND_V1, name);
+
+        if (dsh_json_bool(skill, "for_user", false) && !builtin->count)
+            offer(completion, name, NULL, detail);
+    }
+}
+
 static void offer_commands(const struct completion *completion)
 {
     const dsh_commands_v1 *commands = completion->ctx->service(completion->ctx, DSH_COMMANDS_V1);
@@ -80,6 +111,8 @@ static void offer_commands(const struct completion *completion)
         if (g_str_has_prefix(completion->typed, name) && completion->typed[strlen(name)] == ' ')
             offer_arguments(completion, command);
     }
+    if (!strchr(completion->typed, ' '))
+        offer_skills(completion);
 }
 
 static const char *last_word(const char *text)
@@ -91,18 +124,12 @@ static const char *last_word(const char *text)
     return word;
 }
 
-/* A message may be the first of its session, so the folder is the caller's. */
 static cJSON *find_references(dsh_ctx *ctx, const dsh_invocation *call, const char *prefix)
 {
-    const dsh_commands_v1 *commands = ctx->service(ctx, DSH_COMMANDS_V1);
-    dsh_invocation own = *call;
     DSH_BUF(args);
-    DSH_BUF(result);
 
     dsh_jsonf(&args, "{'prefix':%s}", prefix);
-    own.args = args.str;
-    commands->run(commands, "reference complete", &own, &result, NULL, NULL);
-    return dsh_json_tree(result.str);
+    return ask_in_folder(ctx, call, "reference complete", args.str);
 }
 
 static int complete_run(void *data, dsh_invocation *call, dsh_buf *result,

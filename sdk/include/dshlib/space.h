@@ -47,6 +47,12 @@ int dsh_agent_file_read(const dsh_spaces_v1 *spaces, dsh_session *session, dsh_a
  * directory, and then those of KIND in dshc's home. Each folder's come by name. */
 void dsh_agent_files_each(dsh_ctx *ctx, const char *root, const char *kind,
                           void (*visit)(void *data, dsh_agent_file entry), void *data);
+/* The same for another agent's `folder`, such as ".claude/skills", in the first three places. */
+void dsh_agent_files_each_in(const char *root, const char *folder,
+                             void (*visit)(void *data, dsh_agent_file entry), void *data);
+/* The same for the entries of one folder. */
+void dsh_agent_folder_each(dsh_agent_file folder, void (*visit)(void *data, dsh_agent_file entry),
+                           void *data);
 
 /* Turns bytes into what may leave a tool: valid UTF-8 that has passed the filters. Returns 1 if
  * they redacted something. */

@@ -24,7 +24,7 @@ import { IconButton, Output } from "./parts";
 
 const MOST_IMAGE_BYTES = 20 << 20;
 /** A path such as /usr/lib starts a message, and not a command. */
-const COMMAND = /^\/[a-z-]+(\s|$)/;
+const COMMAND = /^\/[a-z0-9_:-]+(\s|$)/;
 
 const images = signal<{ name: string; url: string }[]>([]);
 const drafts = new Map<string | undefined, string>();

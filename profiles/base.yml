@@ -2,6 +2,7 @@
 - include: base/core
 - include: base/models
 - include: base/workspace
+- include: base/lsp
 - include: base/sessions
 - include: base/worktree
 - include: base/tasks

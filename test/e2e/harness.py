@@ -40,6 +40,7 @@ class Dshc:
             "G_SLICE": "always-malloc",
             "ASAN_OPTIONS": "verify_asan_link_order=0:intercept_tls_get_addr=0",
             "TSAN_OPTIONS": "atexit_sleep_ms=0:intercept_memmem=0",
+            "DSHC_LSP_DETECT": "0",  # whatever language servers this machine has
             # A name that cannot resolve, so that no test can reach the public default.
             "DEEPSEEK_BASE_URL": "http://model.invalid",
         }

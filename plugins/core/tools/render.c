@@ -48,6 +48,17 @@ static void cut_to_size(struct call *call)
     *text = cut;
 }
 
+static void render_value(const dsh_tool *tool, dsh_str value, dsh_buf *text)
+{
+    bool has_remark = memmem(value.ptr, value.len, DSH_VALUE_REMARK, strlen(DSH_VALUE_REMARK));
+    g_autofree char *remark =
+        has_remark ? dsh_json_unquote(dsh_json_member(value, DSH_VALUE_REMARK)) : NULL;
+
+    tool->render(value, text);
+    if (remark)
+        dsh_buf_printf(text, "\n%s", remark);
+}
+
 void render_outcome(struct call *call)
 {
     dsh_tool_request *request = call->request;
@@ -55,7 +66,7 @@ void render_outcome(struct call *call)
     if (call_failed(call))
         render_error(call);
     else if (call->table.tool->render)
-        call->table.tool->render(request->value.str, &request->text);
+        render_value(call->table.tool, request->value.str, &request->text);
     else
         dsh_buf_add(&request->text, request->value.str);
     if (request->text.len > call->tools->max_result_bytes)

@@ -6,6 +6,10 @@
 #include <dsh/tools.h>
 #include <dshlib/json.h>
 
+/* A string member that `filter_result` may add to another tool's value. The model reads it after
+ * the text that the tool renders. */
+#define DSH_VALUE_REMARK "dshc_remark"
+
 /* Both need DSH_TOOLS_V1 in the plugin's `needs`. */
 int dsh_ctx_add_tools(dsh_ctx *ctx, const dsh_tool *tools, size_t count, void *data,
                       dsh_error *err);

@@ -1,0 +1,1 @@
+dshc_plugin(tool-lsp)

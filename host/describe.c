@@ -92,8 +92,10 @@ void describe_tree(const dsh_host_v1 *self, dsh_buf *json)
     g_autoptr(GPtrArray) problems = g_ptr_array_copy(host->fold ? host->fold->problems : none,
                                                      (GCopyFunc)(void *)g_strdup, NULL);
 
-    dsh_jsonf(json, "{'profile':%s,'mending':%i,'rows':[", host->options.profile,
-              host->options.mending);
+    dsh_jsonf(json, "{'profile':%s,'mending':%i", host->options.profile, host->options.mending);
+    if (host->fold && host->fold->is_managed)
+        dsh_json_put(json, "openToUsers", dsh_json_get(host->fold->library_rules, "open_to_users"));
+    dsh_jsonf(json, "'rows':[");
     for (guint i = 0; i < host->rows->len; i++) {
         struct row *row = host->rows->pdata[i];
         char *fault = config_fault(row);

@@ -11,10 +11,11 @@
     - {id: agent, name: agent}
     - {id: admin, name: admin, for: [config, plugin, doctor, front-end]}
     - {id: plugin-kit, name: plugin-kit, for: [plugin, plugin-probe]}
+    - {id: import, name: import, for: [import]}
     - {id: reload, name: reload, for: [front-end, mcp], optional: true}
     - {id: mcp-server, name: mcp-server, for: [mcp]}
     - {id: ui-run, name: ui-run, for: [run, call, worktree]}
 
-# Where there is a managed layer, users add rows of this only if it lets them.
+# Where there is a managed layer, users add rows of these only if it lets them.
 - libraries:
-    managed_only: [connector-openapi]
+    managed_only: [connector-openapi, hooks]

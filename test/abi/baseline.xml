@@ -65,6 +65,7 @@
     <elf-symbol name='abi_dsh_main_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_masking_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_model' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_moments_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_names' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_notice_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_op' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1152,6 +1153,14 @@
         <var-decl name='stand_in' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_moments_v1' size-in-bits='128' is-struct='yes' visibility='default' id='b46bb696'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='compacting' type-id='c1550e0b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='asking' type-id='166038a0' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_names' size-in-bits='192' is-struct='yes' visibility='default' id='4ada6407'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='items' type-id='7d3cd834' visibility='default'/>
@@ -1727,6 +1736,7 @@
     <typedef-decl name='dsh_main_v1' type-id='4031b110' id='f82a2107'/>
     <typedef-decl name='dsh_masking_v1' type-id='b96d8ef9' id='a711d844'/>
     <typedef-decl name='dsh_model' type-id='230e75e2' id='bd10a0d9'/>
+    <typedef-decl name='dsh_moments_v1' type-id='b46bb696' id='8d8cc05f'/>
     <typedef-decl name='dsh_names' type-id='4ada6407' id='4ee802bc'/>
     <typedef-decl name='dsh_notice_v1' type-id='56c32e77' id='a90d2578'/>
     <typedef-decl name='dsh_op' type-id='559e7f42' id='89d9626b'/>
@@ -1996,6 +2006,7 @@
     <pointer-type-def type-id='f82a2107' size-in-bits='64' id='a034de56'/>
     <pointer-type-def type-id='a711d844' size-in-bits='64' id='e9e523f1'/>
     <pointer-type-def type-id='bd10a0d9' size-in-bits='64' id='1c38a5b0'/>
+    <pointer-type-def type-id='8d8cc05f' size-in-bits='64' id='0cc9bbfc'/>
     <pointer-type-def type-id='4ee802bc' size-in-bits='64' id='ca25fe1f'/>
     <pointer-type-def type-id='6c99cd90' size-in-bits='64' id='7c881b7a'/>
     <pointer-type-def type-id='a90d2578' size-in-bits='64' id='d4d385ef'/>
@@ -2172,11 +2183,13 @@
     <pointer-type-def type-id='e8978616' size-in-bits='64' id='eb8297a8'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
+    <pointer-type-def type-id='dcb115ef' size-in-bits='64' id='c1550e0b'/>
     <pointer-type-def type-id='2bfe2fbf' size-in-bits='64' id='326ae16b'/>
     <pointer-type-def type-id='885ac154' size-in-bits='64' id='ffbaf56e'/>
     <pointer-type-def type-id='994675be' size-in-bits='64' id='d284aca0'/>
     <pointer-type-def type-id='3c79ebad' size-in-bits='64' id='19b47059'/>
     <pointer-type-def type-id='d743ff28' size-in-bits='64' id='363398fa'/>
+    <pointer-type-def type-id='abc8d9c6' size-in-bits='64' id='166038a0'/>
     <pointer-type-def type-id='f59bdf4b' size-in-bits='64' id='e27fa59f'/>
     <pointer-type-def type-id='54da859d' size-in-bits='64' id='8f1722d1'/>
     <pointer-type-def type-id='c146f017' size-in-bits='64' id='119786bb'/>
@@ -2246,6 +2259,7 @@
     <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
     <var-decl name='abi_dsh_secret_source_v1' type-id='da367a31' mangled-name='abi_dsh_secret_source_v1' visibility='default' elf-symbol-id='abi_dsh_secret_source_v1'/>
     <var-decl name='abi_dsh_secret_reader_v1' type-id='243f57e3' mangled-name='abi_dsh_secret_reader_v1' visibility='default' elf-symbol-id='abi_dsh_secret_reader_v1'/>
+    <var-decl name='abi_dsh_moments_v1' type-id='0cc9bbfc' mangled-name='abi_dsh_moments_v1' visibility='default' elf-symbol-id='abi_dsh_moments_v1'/>
     <var-decl name='abi_dsh_op' type-id='87e23de0' mangled-name='abi_dsh_op' visibility='default' elf-symbol-id='abi_dsh_op'/>
     <var-decl name='abi_dsh_names' type-id='ca25fe1f' mangled-name='abi_dsh_names' visibility='default' elf-symbol-id='abi_dsh_names'/>
     <var-decl name='abi_dsh_hook' type-id='a23c8ea0' mangled-name='abi_dsh_hook' visibility='default' elf-symbol-id='abi_dsh_hook'/>
@@ -3496,6 +3510,12 @@
       <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='dcb115ef'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='18665d4b'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='2bfe2fbf'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='3b6ae2b8'/>
@@ -3516,6 +3536,13 @@
       <parameter type-id='daefb4c7'/>
       <parameter type-id='c894953d'/>
       <parameter type-id='0e0ba3e0'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='abc8d9c6'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='d743ff28'>

@@ -249,3 +249,18 @@ def test_an_upgrade_opens_neither_a_connector_nor_a_broken_tree(machine, dshc):
         {"commands": {"call": ["mending"]}},
     )
     assert "may add rows of the plugin 'connector-openapi'" in machine(*WRITE, code=2).stderr
+
+
+def test_hooks_and_imported_servers_are_off_until_the_layer_opens_them(machine, dshc):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
+    dshc.write(".claude/settings.json", {"hooks": hooks})
+    dshc.write(".mcp.json", {"mcpServers": {"files": {"command": "true"}}})
+    released = (SOURCE / "test/release/0.1.0/examples/enterprise/managed.yml").read_text()
+    for layer in released, "[]":
+        machine.manage(layer)
+        told = machine("import", "--all").stdout
+        assert "'hooks' in open_to_users" in told and "'mcp-client' in open_to_users" in told
+    machine.manage("- libraries: {open_to_users: [hooks, mcp-client]}")
+    assert "Added 2 of 2" in machine("import", "--all").stdout
+    machine.manage(released)
+    assert "may add rows of the plugin 'hooks'" in machine(*WRITE, code=2).stderr

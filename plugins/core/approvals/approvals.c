@@ -302,13 +302,48 @@ static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUS
     return rules_check(dsh_settings_get(approvals->settings, NULL), tools, err);
 }
 
+/* It never replaces a rule, so that what is brought in cannot lift the user's own denial. */
+static int add_given_rule(void *data, dsh_str current, dsh_buf *edited, dsh_error *err)
+{
+    const char *rule = dsh_json_string(data, "rule", "");
+    const char *verdict = dsh_json_string(data, "verdict", "");
+    g_autoptr(cJSON) settings = dsh_json_tree(current);
+    const char *existing = dsh_json_string(dsh_json_get(settings, "tools"), rule, verdict);
+    DSH_BUF(value);
+    DSH_BUF(tools);
+
+    if (!dsh_same(existing, verdict))
+        return dsh_fail(err, DSH_E_CONFIG, "approvals.json already says '%s' for %s", existing,
+                        rule);
+    dsh_jsonf(&value, "%s", verdict);
+    dsh_json_with(&tools, dsh_json_member(current, "tools"), rule, value.str);
+    dsh_json_with(edited, current, "tools", tools.str);
+    return 0;
+}
+
+static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    dsh_ctx *ctx = ((struct approvals *)data)->ctx;
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+
+    dsh_jsonf(result, "{}");
+    return ctx->edit_settings(ctx, add_given_rule, args, err);
+}
+
+static const char add_schema[] = DSH_JSON({"required": ["rule", "verdict"], "properties": {
+    "rule": {"type": "string", "minLength": 1}, "verdict": {"enum": ["allow", "ask", "deny"]}}});
+
 static int approvals_start(dsh_ctx *ctx, dsh_error *err)
 {
     static const dsh_tool_hooks hooks = {.offers = approvals_offers,
                                          .pre_execute = approvals_decide,
                                          .check_resource = approvals_check_resource};
-    static const dsh_command_v1 check = {"config-check approvals", "Check the approval rules",
-                                         .flags = DSH_COMMAND_HIDDEN, .run = check_run};
+    static const dsh_command_v1 commands[] = {
+        {"config-check approvals", "Check the approval rules", .flags = DSH_COMMAND_HIDDEN,
+         .run = check_run},
+        {"approvals-add", "Add an approval rule", add_schema,
+         .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_SHELL_ONLY, .run = add_run},
+    };
     struct approvals *approvals = dsh_ctx_alloc(ctx, sizeof *approvals);
 
     *approvals = (struct approvals){
@@ -319,7 +354,7 @@ static int approvals_start(dsh_ctx *ctx, dsh_error *err)
         .settings = dsh_settings_new(ctx),
     };
     ctx->provide(ctx, DSH_APPROVALS_V1, approvals);
-    if (dsh_ctx_add_commands(ctx, &check, 1, approvals, err) < 0)
+    if (dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), approvals, err) < 0)
         return -1;
     return dsh_ctx_add_tool_hooks(ctx, &hooks, approvals, err);
 }

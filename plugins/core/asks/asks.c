@@ -1,5 +1,6 @@
 /* Approvals and questions that wait for a person, on whichever front end answers first. */
 #include <dsh/approvals.h>
+#include <dsh/moments.h>
 #include <dshlib.h>
 
 struct asks {
@@ -151,6 +152,18 @@ static void write_asker(dsh_session *session, dsh_buf *json)
                   dsh_json_string(titled, "title", ""));
 }
 
+static void announce(dsh_ctx *ctx, dsh_session *session, const char *kind, dsh_str request)
+{
+    g_autoptr(dsh_hooks) listeners = ctx->hooks(ctx, DSH_MOMENTS_V1, NULL);
+
+    DSH_EACH_HOOK(hook, listeners) {
+        const dsh_moments_v1 *moments = hook->table;
+
+        if (moments->asking)
+            moments->asking(hook->data, session, kind, request);
+    }
+}
+
 static int asks_ask(const dsh_asks_v1 *self, dsh_session *session, const char *kind,
                     dsh_str request, dsh_cancel *cancel, dsh_buf *answer, dsh_error *err)
 {
@@ -167,6 +180,7 @@ static int asks_ask(const dsh_asks_v1 *self, dsh_session *session, const char *k
         write_asker(session, &json);
     dsh_jsonf(&json, "'request':%p}", &request);
     ask.json = json.str;
+    announce(asks->ctx, session, kind, request);
     bool attended = wait_for_answer(asks, &ask);
 
     if (dsh_cancel_check(cancel, err) < 0 || dsh_cancel_check(stopping, err) < 0)

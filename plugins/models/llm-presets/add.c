@@ -227,10 +227,10 @@ static int save(struct addition *addition, dsh_error *err)
         return dsh_fail(err, DSH_E_DENIED, "the managed layer locks row '%s'", addition->name);
     if (changes && !addition->config->child)
         cJSON_AddStringToObject(addition->config, "preset", addition->name);
-    if (changes && row_save(addition->ctx, addition->name, addition->plugin, addition->config,
-                            existing != NULL, err) < 0)
+    if (changes && dsh_row_save(addition->ctx, addition->name, addition->plugin, addition->config,
+                                existing != NULL, err) < 0)
         return -1;
-    g_autoptr(cJSON) saved = row_find(addition->ctx, addition->name);
+    g_autoptr(cJSON) saved = dsh_row_find(addition->ctx, addition->name);
     const dsh_provider row = {.config = dsh_json_get(saved, "config"), .preset = addition->preset};
     const char *model = setting_text(addition, "model");
 
@@ -302,7 +302,7 @@ static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
 
     addition.name = g_ascii_strdown(dsh_json_string(addition.args, "preset", ""), -1);
     addition.preset = dsh_preset_read(data, addition.name, err);
-    addition.existing = row_find(data, addition.name);
+    addition.existing = dsh_row_find(data, addition.name);
     g_autofree char *working_default = find_working_default(data, call->cancel);
 
     if (!addition.preset || take_arguments(&addition, err) < 0 || discover(&addition, err) < 0 ||

@@ -3,6 +3,7 @@
 #define PRESETS_H
 
 #include <dshlib.h>
+#include <dshlib/layer.h>
 #include <dshlib/provider.h>
 
 /* add.c */
@@ -23,13 +24,5 @@ struct server {
 /* discover.c: [blocks] Appends the members {ID: {context_window?, images?, price?}} of the models
  * that the server has, with the one that suits best first. `wanted` may be NULL. */
 int discover_models(const struct server *server, const char *wanted, cJSON *models, dsh_error *err);
-
-/* row.c */
-/* The row with that id, as the host describes it, or NULL. */
-cJSON *row_find(dsh_ctx *ctx, const char *id);
-/* [blocks] Inserts a row in the home's layer, or sets keys of the one that `exists`, and starts it.
- * After a failure the layer is as it was. */
-int row_save(dsh_ctx *ctx, const char *id, const char *plugin, const cJSON *config, bool exists,
-             dsh_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 /* One compaction: prune if that is enough, and otherwise summarise all but the newest messages. */
 #include "compaction.h"
+#include <dsh/moments.h>
 
 enum {
     MOST_PERCENT = 80, /* of the window, at which it starts */
@@ -95,12 +96,25 @@ static void calibrate(struct job *job)
     job->fixed = (int64_t)((double)job->fixed * job->density);
 }
 
+static void announce(dsh_ctx *ctx, const dsh_turn *turn, enum cause cause)
+{
+    g_autoptr(dsh_hooks) listeners = ctx->hooks(ctx, DSH_MOMENTS_V1, NULL);
+
+    DSH_EACH_HOOK(hook, listeners) {
+        const dsh_moments_v1 *moments = hook->table;
+
+        if (moments->compacting)
+            moments->compacting(hook->data, turn, cause_names[cause]);
+    }
+}
+
 int compact(dsh_ctx *ctx, const dsh_turn *turn, enum cause cause, dsh_error *err)
 {
     dsh_session *session = turn->session;
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(struct item));
     struct job job = {ctx, ctx->service(ctx, DSH_LLM_V1), turn, .items = items};
 
+    announce(ctx, turn, cause);
     if (history_measure(&job, err) < 0 || dsh_session_log(session, err, DSH_EVENT_COMPACTION_START,
                                                           "{'cause':%s}", cause_names[cause]) < 0)
         return -1;

@@ -13,7 +13,8 @@ struct dsh_host_v1 {
      * library?, disabled, optional, locked, for?, settings?, config, layers: [file], plugin?}]}. A
      * state is running, disabled, unmounted or failed. `plugin` is the descriptor of a loaded
      * library. While `mending`, every row is mounted only so that it can be looked at. Its member
-     * `origins` gives FILE:LINE by id, for the rows that have `for`. */
+     * `origins` gives FILE:LINE by id, for the rows that have `for`. Only under a managed layer is
+     * there `openToUsers`: its list of that name, or null. */
     void (*describe)(const dsh_host_v1 *self, dsh_buf *json);
     /* Appends {layers: [path], libraries: [path], patches: [path]}: every file that shapes or is
      * part of the tree, with the layers that would if they existed. `patches` are those of --patch.

@@ -1,13 +1,13 @@
-/* Writes a provider's row into the home's patch.yml, in a form that a person can edit. */
-#include "presets.h"
+/* Writes a row into the home's patch.yml, in a form that a person can edit. */
 #include <dsh/host.h>
+#include <dshlib.h>
 #include <dshlib/layer.h>
 
 enum {
     MAX_LAYER_BYTES = 1 << 20
 };
 
-cJSON *row_find(dsh_ctx *ctx, const char *id)
+cJSON *dsh_row_find(dsh_ctx *ctx, const char *id)
 {
     const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
     DSH_BUF(json);
@@ -21,7 +21,7 @@ cJSON *row_find(dsh_ctx *ctx, const char *id)
     return NULL;
 }
 
-/* JSON is YAML too. Only `served` is long enough to need a line for each member. */
+/* JSON is YAML too. An object in the config gets a line for each member. */
 static void write_members(dsh_buf *yaml, const cJSON *object, int indent, bool quotes_keys)
 {
     DSH_JSON_EACH(member, object) {
@@ -30,7 +30,7 @@ static void write_members(dsh_buf *yaml, const cJSON *object, int indent, bool q
 
         dsh_json_quote(&key, dsh_str_of(member->string));
         dsh_buf_printf(yaml, "%*s%s:", indent, "", quotes_keys ? key.ptr : member->string);
-        if (!quotes_keys && dsh_same(member->string, "served")) {
+        if (!quotes_keys && cJSON_IsObject(member) && member->child) {
             dsh_buf_putc(yaml, '\n');
             write_members(yaml, member, indent + 2, true);
             continue;
@@ -57,8 +57,8 @@ static int start_rows(dsh_ctx *ctx, dsh_error *err)
     return host->reload(host, (const char *const *)frozen->pdata, &changed, err);
 }
 
-int row_save(dsh_ctx *ctx, const char *id, const char *plugin, const cJSON *config, bool exists,
-             dsh_error *err)
+int dsh_row_save(dsh_ctx *ctx, const char *id, const char *plugin, const cJSON *config, bool exists,
+                 dsh_error *err)
 {
     g_autofree char *path = g_build_filename(ctx->home, "patch.yml", NULL);
     DSH_BUF(patch);

@@ -1,0 +1,66 @@
+/* What the files of the import plugin share. Each calls only what stands below it here. */
+#ifndef IMPORT_H
+#define IMPORT_H
+
+#include <dshlib.h>
+
+/* One of Claude Code's files, or the part of one that is about this project. */
+struct source {
+    const char *path;
+    const char *project; /* NULL if it holds in every project */
+};
+
+/* Something that can be accepted: a row, or approval rules. */
+struct offer {
+    char *id;    /* a digest of all that is shown, so that only what was seen can be accepted */
+    char *shown; /* in full, but for the values of secrets */
+    const char *kind;
+    char *row;          /* NULL for rules */
+    const char *plugin; /* the row's */
+    cJSON *config;      /* the row's, or {RULE: verdict} */
+    cJSON *secrets;     /* {credential: value}, or NULL */
+};
+
+struct findings {
+    dsh_ctx *ctx;
+    GPtrArray *offers;
+    GPtrArray *left;  /* a line about each thing that cannot be carried over */
+    cJSON *host;      /* as it describes itself */
+    cJSON *approvals; /* the user's settings file, or NULL */
+    cJSON *held;      /* the rules found so far that ask or deny */
+};
+
+/* accept.c: [blocks] Writes an offer, with its secrets. */
+int offer_accept(dsh_ctx *ctx, const struct offer *offer, const dsh_invocation *call,
+                 dsh_error *err);
+
+/* sources.c: reads every file. */
+void find_all(struct findings *findings, const char *cwd);
+
+/* servers.c, hooks.c, rules.c: each takes its member of a file, which may be NULL. */
+void find_servers(struct findings *findings, const struct source *source, const cJSON *servers);
+void find_hooks(struct findings *findings, const struct source *source, const cJSON *events);
+void find_rules(struct findings *findings, const struct source *source, const cJSON *rules,
+                const char *verdict);
+
+/* findings.c */
+void findings_init(struct findings *findings, dsh_ctx *ctx);
+void findings_clear(struct findings *findings);
+/* Takes over the members of `offer`, and sets its id and text. `note` may be NULL. */
+void findings_offer(struct findings *findings, const struct source *source, struct offer offer,
+                    const char *title, const char *note);
+void findings_leave(struct findings *findings, const struct source *source, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Whether the tree has that row, or an earlier offer would add it. */
+bool findings_has_row(const struct findings *findings, const char *id);
+/* Fails under a managed layer that does not open the plugin to users. */
+int findings_check_open(const struct findings *findings, const char *plugin, dsh_error *err);
+/* The first characters of a digest, to be freed. */
+char *short_digest(const char *text);
+
+/* secrets.c */
+bool is_secret_name(const char *name);
+/* Whether a command line, URL or value has what looks like a key or a password in it. */
+bool holds_secret(const char *text);
+
+#endif

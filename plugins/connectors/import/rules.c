@@ -1,0 +1,174 @@
+/* Permission rules, as approval rules. One that allows is never made to allow more than it did. */
+#include "import.h"
+
+enum pattern {
+    NO_PATTERN,
+    COMMAND_PATTERN,
+    PATH_PATTERN
+};
+
+static const struct tool {
+    const char *theirs, *ours[3];
+    enum pattern takes;
+} tools[] = {
+    {"Bash", {"bash"}, COMMAND_PATTERN},
+    {"Read", {"read_file"}, PATH_PATTERN},
+    {"Edit", {"edit_file", "write_file"}, PATH_PATTERN},
+    {"MultiEdit", {"edit_file"}, PATH_PATTERN},
+    {"Write", {"write_file"}, PATH_PATTERN},
+    {"Grep", {"grep"}, NO_PATTERN},
+    {"Glob", {"glob"}, NO_PATTERN},
+    {"LS", {"list_dir"}, NO_PATTERN},
+    {"WebFetch", {"web_fetch"}, NO_PATTERN},
+    {"Task", {"subagent"}, NO_PATTERN},
+    {"Agent", {"subagent"}, NO_PATTERN},
+    {"TodoWrite", {"todo_write"}, NO_PATTERN},
+    {"Skill", {"skill"}, NO_PATTERN},
+};
+
+struct rule {
+    struct findings *findings;
+    const struct source *source;
+    const char *verdict;
+    bool allows;
+    cJSON *ours; /* {RULE: verdict} */
+};
+
+static char *command_pattern(const char *given)
+{
+    if (g_str_has_suffix(given, ":*"))
+        return g_strdup_printf("%.*s *", (int)(strlen(given) - strlen(":*")), given);
+    return g_strdup(given);
+}
+
+/* Their "//" is the root, and their "/" the project, or the folder of the user's settings. */
+static char *anchor(const struct rule *rule, const char *path)
+{
+    const char *project = rule->source->project;
+    g_autofree char *folder = g_path_get_dirname(rule->source->path);
+
+    if (g_str_has_prefix(path, "//"))
+        return g_strdup(path + 1);
+    if (g_str_has_prefix(path, "~/"))
+        return g_strdup(path);
+    if (*path == '/' && !project)
+        return g_build_filename(folder, path, NULL);
+    path += g_str_has_prefix(path, "./") ? 2 : *path == '/';
+    return rule->allows && project ? g_build_filename(project, path, NULL) : g_strdup(path);
+}
+
+/* Our '*' crosses slashes, and a name without a slash is at any depth. NULL if that would widen. */
+static char *path_pattern(const struct rule *rule, const char *given)
+{
+    g_autofree char *anchored = anchor(rule, given);
+    g_autoptr(GString) path = g_string_new(anchored);
+
+    if (rule->allows) {
+        const char *wildcard = strpbrk(anchored, "*?[");
+
+        if (!strchr(anchored, '/') || (wildcard && !dsh_same(wildcard, "**")))
+            return NULL;
+    }
+    if (g_str_has_prefix(anchored, "**/") && !strchr(anchored + strlen("**/"), '/'))
+        g_string_erase(path, 0, strlen("**/"));
+    g_string_replace(path, "**/", "*", 0);
+    g_string_replace(path, "**", "*", 0);
+    return g_strdup(path->str);
+}
+
+/* There a denial beats every allowance. Here a pattern outranks its tool's own rule. */
+static int add(const struct rule *rule, const char *tool, const char *pattern, dsh_error *err)
+{
+    cJSON *held = rule->findings->held;
+    g_autofree char *name = pattern ? g_strdup_printf("%s(%s)", tool, pattern) : g_strdup(tool);
+
+    if (dsh_json_has_string(held, name) ||
+        (dsh_json_has_string(held, tool) && !dsh_same(rule->verdict, "deny")))
+        return dsh_fail(err, DSH_E_CONFIG, "a rule that is at least as strict covers it");
+    if (!rule->allows)
+        cJSON_AddItemToArray(held, cJSON_CreateString(name));
+    cJSON_AddStringToObject(rule->ours, name, rule->verdict);
+    return 0;
+}
+
+static int convert_mcp(const struct rule *rule, const char *name, dsh_error *err)
+{
+    bool is_server = !strstr(name + strlen("mcp__"), "__");
+    g_autofree char *ours = g_strconcat(name, is_server ? "__*" : "", NULL);
+
+    if (rule->allows && strchr(ours, '*'))
+        return dsh_fail(err, DSH_E_CONFIG, "a rule that allows must name one tool");
+    return add(rule, ours, NULL, err);
+}
+
+static int convert_tool(const struct rule *rule, const struct tool *tool, const char *given,
+                        dsh_error *err)
+{
+    g_autofree char *pattern = NULL;
+
+    if (given && tool->takes == NO_PATTERN)
+        return dsh_fail(err, DSH_E_CONFIG, "%s takes no pattern here", tool->ours[0]);
+    if (given)
+        pattern = tool->takes == PATH_PATTERN ? path_pattern(rule, given) : command_pattern(given);
+    if (given && !pattern)
+        return dsh_fail(err, DSH_E_CONFIG, "its pattern would allow more here than it does there");
+    for (const char *const *ours = tool->ours; *ours; ours++)
+        if (add(rule, *ours, pattern, err) < 0 && !ours[1] && !rule->ours->child)
+            return -1;
+    return 0;
+}
+
+static int convert(const struct rule *rule, const char *text, dsh_error *err)
+{
+    g_autofree char *name = g_strstrip(g_strdup(text));
+    char *pattern = strchr(name, '(');
+
+    if (pattern && !g_str_has_suffix(name, ")"))
+        return dsh_fail(err, DSH_E_CONFIG, "its bracket is not closed");
+    if (pattern) {
+        name[strlen(name) - 1] = '\0';
+        *pattern++ = '\0';
+    }
+    if (dsh_same(pattern, "*") || dsh_same(pattern, ""))
+        pattern = NULL;
+    if (g_str_has_prefix(name, "mcp__") && !pattern)
+        return convert_mcp(rule, name, err);
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        if (g_ascii_strcasecmp(tools[i].theirs, name) == 0)
+            return convert_tool(rule, &tools[i], pattern, err);
+    return dsh_fail(err, DSH_E_CONFIG, "dshc has no such tool");
+}
+
+static bool is_known(const struct rule *rule)
+{
+    const cJSON *known = dsh_json_get(rule->findings->approvals, "tools");
+
+    DSH_JSON_EACH(ours, rule->ours)
+        if (!cJSON_Compare(ours, dsh_json_get(known, ours->string), true))
+            return false;
+    return true;
+}
+
+void find_rules(struct findings *findings, const struct source *source, const cJSON *rules,
+                const char *verdict)
+{
+    if (rules && !cJSON_IsArray(rules))
+        findings_leave(findings, source, "permissions.%s: it is not a list", verdict);
+    DSH_JSON_EACH(given, cJSON_IsArray(rules) ? rules : NULL) {
+        const char *text = given->valuestring ?: "";
+        g_autoptr(cJSON) ours = cJSON_CreateObject();
+        const struct rule rule = {findings, source, verdict, dsh_same(verdict, "allow"), ours};
+        g_autofree char *title = g_strdup_printf("%s %s", verdict, text);
+        dsh_error why;
+
+        if (holds_secret(text))
+            findings_leave(findings, source, "a rule under '%s': it seems to hold a secret",
+                           verdict);
+        else if (convert(&rule, text, &why) < 0)
+            findings_leave(findings, source, "the rule %s: %s", title, why.message);
+        else if (!is_known(&rule))
+            findings_offer(findings, source,
+                           (struct offer){.kind = "rule", .config = g_steal_pointer(&ours)}, title,
+                           source->project ? "Approval rules hold in every project." : NULL);
+    }
+}

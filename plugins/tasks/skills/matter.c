@@ -47,7 +47,7 @@ static char *loose_value(dsh_str matter, const char *key)
     g_autoptr(cJSON) alone =
         dsh_yaml_to_json(key, entry, &json, NULL) < 0 ? NULL : dsh_json_tree(json.str);
 
-    return scalar_text(cJSON_IsObject(alone) ? alone->child : NULL)
+    return scalar_text(cJSON_GetArrayItem(alone, 0))
                ?: g_strndup(entry.ptr + strlen(key) + 1, entry.len - strlen(key) - 1);
 }
 

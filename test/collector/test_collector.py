@@ -1,4 +1,4 @@
-"""The OTLP sink against the OpenTelemetry Collector. `./dev collector` builds that and runs this."""
+"""The OTLP sink against the OpenTelemetry Collector, which `./dev collector` builds."""
 
 import json
 import os

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Counts the secrets that the DLP scanner finds in a model-labelled corpus of configuration.
 
-usage: recall.py [--dshc PATH] [--gitleaks PATH] [--seed N] [--misses]
+usage: recall.py [--samples FILE] [--dshc PATH] [--gitleaks PATH] [--seed N] [--misses]
 
 A secret counts as found when there is a finding on its line.
 """
@@ -19,7 +19,7 @@ from pathlib import Path
 from common import DSHC, Bench, print_table, temporary_bench
 from enterprise import run_gitleaks
 
-SAMPLES = Path(__file__).parent / "recall" / "samples.txt"
+SAMPLES = Path(__file__).parent / "recall" / "held-out.txt"
 SLOT = re.compile(r"«(\+?)(\w+)(?::(\d+))?(?:\|([^»]*))?»")
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {
@@ -101,7 +101,7 @@ def make_secret(rng: random.Random, kind: str, length: int) -> str:
     }[kind]
 
 
-def write_corpus(folder: Path, seed: int) -> dict[Place, str]:
+def write_corpus(samples: Path, folder: Path, seed: int) -> dict[Place, str]:
     """Writes each sample as a file, and returns the lines that hold a secret."""
     rng = random.Random(seed)
 
@@ -109,7 +109,7 @@ def write_corpus(folder: Path, seed: int) -> dict[Place, str]:
         return (slot[4] or "") + make_secret(rng, slot[2], int(slot[3] or 0))
 
     secrets = {}
-    for sample in SAMPLES.read_text(encoding="utf-8").split("\n=== ")[1:]:
+    for sample in samples.read_text(encoding="utf-8").split("\n=== ")[1:]:
         name, *lines = sample.splitlines()
         filled = [SLOT.sub(fill, line) for line in lines]
         for index, line in enumerate(lines):
@@ -142,12 +142,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dshc", type=Path, default=DSHC, help="another build to measure")
     parser.add_argument("--gitleaks", type=Path, help="the program, to run beside dshc")
+    parser.add_argument("--samples", type=Path, default=SAMPLES, help="another corpus")
     parser.add_argument("--seed", type=int, default=1, help="chooses the made-up secrets")
     parser.add_argument("--misses", action="store_true", help="list the lines that dshc missed")
     args = parser.parse_args()
     with temporary_bench() as bench:
         folder = bench.space / "corpus"
-        secrets = write_corpus(folder, args.seed)
+        secrets = write_corpus(args.samples, folder, args.seed)
         files = sorted({folder / name for name, _ in secrets})
         found = {"dshc": found_by_dshc(bench, args.dshc, files)}
         if args.gitleaks:

@@ -59,8 +59,16 @@ int scope_check_config(const cJSON *config, dsh_error *err)
     return 0;
 }
 
+/* Whether the glob agrees with "file:" up to its first wildcard. */
+static bool may_name_files(const char *glob)
+{
+    return g_ascii_strncasecmp(glob, FILE_KIND, MIN(strcspn(glob, "*?["), strlen(FILE_KIND))) == 0;
+}
+
 static bool denies(const char *glob, const char *resource, const char *root)
 {
+    if (dsh_same(resource, DSH_EVERY_FILE))
+        return may_name_files(glob);
     if (fnmatch(glob, resource, FNM_CASEFOLD) == 0)
         return true;
     return g_str_has_prefix(resource, FILE_KIND) &&

@@ -164,6 +164,47 @@ def test_a_file_that_is_held_back_is_not_shown(project, model, guard):
     assert "main.c:1: " in said[2] and said[3].startswith("Error")
 
 
+@pytest.mark.parametrize("guard", ["ask", "argument", "scope outside", "rule outside", "writes"])
+def test_prose_needs_every_file_to_be_readable(project, model, guard):
+    configure(project)
+    header = project.user_home / "shared/bad.h" if "outside" in guard else project.space / "bad.h"
+    project.write(header, "#error the hidden way\n")
+    project.write("~/spaces.json", {"allow_read": [str(project.user_home / "shared")]})
+    rules = {
+        "ask": {"read_file(bad.h)": "ask"},
+        "rule outside": {f"read_file({header})": "deny"},
+        "writes": {"write_file(docs/*)": "ask"},
+    }
+    policies = {
+        "argument": {
+            "rules": [
+                {"id": "r", "effect": "deny", "tool": "read_file", "arguments": {"path": "bad"}}
+            ]
+        },
+        "scope outside": {"denied_resources": [f"file:{header}"]},
+    }
+    if guard in rules:
+        project.write("~/approvals.json", {"tools": rules[guard]})
+    else:
+        project.patch({"insert": [{"id": "policy", "name": "policy", "config": policies[guard]}]})
+    hover, edited = results(
+        project,
+        model,
+        call("lsp", **ask("hover")),
+        edit("#include", f'#include "{header}"\n#include'),
+    )
+    assert "main.c:1: " in edited
+    assert ("hidden way" in hover) == ("hidden way" in edited) == (guard == "writes")
+
+
+def test_without_the_sandbox_it_is_not_offered(project, model):
+    fake(project, "touch started")
+    project.patch({"id": "sandbox", "disabled": True}, {"id": "tool-shell", "disabled": True})
+    (result,) = results(project, model, edit("return total", "return totl"))
+    assert result.endswith("lines).") and not any(map(offered, model.requests))
+    assert not (project.space / "started").exists()
+
+
 def test_a_managed_layer_must_name_it(project, machine):  # noqa: F811
     hover = ("call", "lsp", json.dumps(ask("hover")))
     configure(project)

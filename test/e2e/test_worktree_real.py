@@ -274,7 +274,7 @@ def test_finish_runs_hooks_in_the_sandbox_unless_confirmed(local, dshc):
     assert not outside.exists() and not (local / ".git/hooks/planted").exists()
     assert local.git("log", "-1", "--format=%B") == "the task\nscripts/lint.sh\n"
     local.ready(TASK)
-    dshc.patch(*({"id": row, "disabled": True} for row in ("sandbox", "tool-shell", "tool-lsp")))
+    dshc.patch({"id": "sandbox", "disabled": True}, {"id": "tool-shell", "disabled": True})
     local.refuses("confirmation_required", "finish", naming=["--confirm"])
     local("finish", "--confirm")
     assert outside.exists()

@@ -109,8 +109,13 @@ static int approvals_check_resource(void *data, dsh_call *call, const char *reso
     if (!g_str_has_prefix(resource, "file:"))
         return 0;
     DSH_LOCK(&approvals->settings->lock);
-    struct ruling ruling = rules_judge_file(dsh_settings_get(approvals->settings, NULL), call,
-                                            resource + strlen("file:"));
+    const cJSON *config = dsh_settings_get(approvals->settings, NULL);
+
+    if (dsh_same(resource, DSH_EVERY_FILE))
+        return rules_close_a_file(config)
+                   ? dsh_fail(err, RULE_PREFIX "path", "an approval rule holds some files back")
+                   : 0;
+    struct ruling ruling = rules_judge_file(config, call, resource + strlen("file:"));
 
     if (ruling.verdict <= DSH_ALLOW)
         return 0;

@@ -124,6 +124,17 @@ struct ruling rules_judge_file(const cJSON *config, const dsh_call *call, const 
     return ruling;
 }
 
+bool rules_close_a_file(const cJSON *config)
+{
+    DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
+        RULE(rule, member);
+
+        if (rule.pattern && holds_back(&rule) && is_for(&rule, "read_file"))
+            return true;
+    }
+    return false;
+}
+
 /* What the patterns that hold something back say of a call that they might cover. `command` is NULL
  * if the call was not understood. Where a denial might apply, only a person can tell. */
 static struct ruling judge_doubt(const cJSON *config, const char *tool, bool runs,

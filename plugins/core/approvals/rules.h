@@ -16,6 +16,8 @@ struct ruling rules_judge(const cJSON *config, const dsh_call *call, const cJSON
                           struct ruling fallback);
 /* What the patterns alone say of a file that the call comes upon. */
 struct ruling rules_judge_file(const cJSON *config, const dsh_call *call, const char *real);
+/* Whether a pattern asks or denies for read_file, whatever it names. */
+bool rules_close_a_file(const cJSON *config);
 /* Whether any call of the tool could get past the rules. */
 bool rules_admit_tool(const cJSON *config, const char *tool);
 /* Adds the names of the narrowest rules that would allow the call; none if no rule can. */

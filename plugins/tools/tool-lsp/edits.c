@@ -184,7 +184,7 @@ static void check_edit(const struct lsp *lsp, dsh_call *call, const struct edit 
                        limit->timed_out(limit) ? "the language server is still busy" : why.message);
     else if (problems->len)
         write_problems(lsp, problems, dsh_call_shown_path(call, edit->real.ptr),
-                       sight_admits_prose(call, limit), remark);
+                       sight_admits_prose(lsp, call, limit), remark);
 }
 
 static bool is_edit(const dsh_call *call)

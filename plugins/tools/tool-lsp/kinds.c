@@ -1,5 +1,6 @@
 #include "kinds.h"
 #include <dsh/process.h>
+#include <dsh/sandbox.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -92,10 +93,19 @@ static cJSON *set_up(dsh_ctx *ctx, const cJSON *entry, const char *root, const c
     return g_steal_pointer(&kind);
 }
 
+bool kinds_can_run(const struct kinds *kinds)
+{
+    DSH_ACQUIRE(dsh_sandbox_v1, sandbox, kinds->ctx, DSH_SANDBOX_V1);
+
+    return sandbox;
+}
+
 cJSON *kinds_find(const struct kinds *kinds, const char *root, const char *path)
 {
     cJSON *kind;
 
+    if (!kinds_can_run(kinds))
+        return NULL;
     DSH_JSON_EACH(entry, kinds->named)
         if ((kind = set_up(kinds->ctx, entry, root, path)))
             return kind;

@@ -10,6 +10,8 @@ struct kinds {
     bool detects;
 };
 
+/* Without a sandbox, no server counts as set up. */
+bool kinds_can_run(const struct kinds *kinds);
 /* The server for a file, or with `path` NULL any of the space; NULL if there is none. It is an
  * entry of the config's `servers` with its `name`, and with `command` as an absolute path. */
 cJSON *kinds_find(const struct kinds *kinds, const char *root, const char *path);

@@ -26,8 +26,8 @@ bool sight_admits(const struct lsp *lsp, dsh_call *call, const char *real);
 int sight_read(const struct lsp *lsp, dsh_call *call, const char *real, dsh_buf *text,
                dsh_error *err);
 /* Whether a server's prose may be shown. It can quote any file that the server can read, so no
- * file of the space may be out of scope. False too if `cancel` fires. */
-bool sight_admits_prose(dsh_call *call, dsh_cancel *cancel);
+ * rule may hold one back. False too if `cancel` fires. */
+bool sight_admits_prose(const struct lsp *lsp, dsh_call *call, dsh_cancel *cancel);
 /* Appends text for the model, filtered whole and then cut to `max` bytes. */
 void sight_quote(const struct lsp *lsp, const char *text, size_t max, dsh_buf *out);
 

@@ -38,7 +38,7 @@ static bool is_offered(void *data, dsh_session *session)
     struct lsp *lsp = data;
 
     if (!session)
-        return cJSON_GetArraySize(lsp->kinds.named) > 0;
+        return cJSON_GetArraySize(lsp->kinds.named) > 0 && kinds_can_run(&lsp->kinds);
     enum offer offer = recall_offer(lsp, session);
 
     if (offer == OFFER_UNDECIDED) {
@@ -144,6 +144,6 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
                     "description": "Its initializationOptions"}}}}}});
 
 DSH_PLUGIN(.id = "tool-lsp", .summary = "Asks language servers about code, and checks each edit",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SPACES_V1, DSH_SANDBOX_V1),
-           .uses = DSH_LIST(DSH_REACH_V1), .config_schema = config_schema, .critical = true,
-           .start = lsp_start);
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SPACES_V1),
+           .uses = DSH_LIST(DSH_REACH_V1, DSH_SANDBOX_V1), .config_schema = config_schema,
+           .critical = true, .start = lsp_start);

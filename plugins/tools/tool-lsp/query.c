@@ -155,10 +155,9 @@ static int check_hover(const struct query *query, dsh_error *err)
         if (!path || !sight_admits(query->lsp, query->call, path))
             return dsh_fail(err, DSH_E_DENIED, "it is defined in a file that may not be read");
     }
-    if (!sight_admits_prose(query->call, query->call->cancel))
+    if (!sight_admits_prose(query->lsp, query->call, query->call->cancel))
         return dsh_fail(err, DSH_E_DENIED,
-                        "hover could quote files of this space that are out of scope; "
-                        "use definition");
+                        "hover could quote a file that a rule holds back; use definition");
     return 0;
 }
 

@@ -23,6 +23,7 @@ struct document {
 struct server {
     char *name;
     dsh_child *child;
+    dsh_hooks *sandbox; /* held, since the child is the sandbox's */
     dsh_rpc rpc;
     dsh_cancel *ended;
     pthread_t reader;
@@ -143,10 +144,10 @@ static int send_initialize(struct server *server, const cJSON *kind, const char 
 }
 
 /* It belongs to no session, so it gets nothing that one was granted. */
-static dsh_child *spawn(dsh_ctx *ctx, const cJSON *kind, const char *root, dsh_error *err)
+static dsh_child *spawn(const dsh_sandbox_v1 *sandbox, const cJSON *kind, const char *root,
+                        dsh_error *err)
 {
-    const dsh_sandbox_v1 *sandbox = ctx->service(ctx, DSH_SANDBOX_V1);
-    const char *strength = sandbox->strength(sandbox, NULL, root, err);
+    const char *strength = sandbox ? sandbox->strength(sandbox, NULL, root, err) : "";
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
 
     if (!strength)
@@ -172,7 +173,8 @@ static dsh_child *spawn(dsh_ctx *ctx, const cJSON *kind, const char *root, dsh_e
 
 struct server *server_start(dsh_ctx *ctx, const cJSON *kind, const char *root, dsh_error *err)
 {
-    dsh_child *child = spawn(ctx, kind, root, err);
+    DSH_ACQUIRE(dsh_sandbox_v1, sandbox, ctx, DSH_SANDBOX_V1);
+    dsh_child *child = spawn(sandbox, kind, root, err);
 
     if (!child)
         return NULL;
@@ -180,6 +182,7 @@ struct server *server_start(dsh_ctx *ctx, const cJSON *kind, const char *root, d
 
     server->name = g_path_get_basename(dsh_json_string(kind, "command", ""));
     server->child = child;
+    server->sandbox = g_steal_pointer(&sandbox_held);
     server->rpc = (dsh_rpc){
         .send = send_message, .handle = handle_message, .data = server, .protocol = DSH_RPC_LSP};
     server->ended = ctx->stopping->child(ctx->stopping, NULL, 0);
@@ -197,6 +200,7 @@ void server_free(struct server *server)
     if (server->has_reader)
         pthread_join(server->reader, NULL);
     server->child->release(server->child);
+    server->sandbox->release(server->sandbox);
     server->ended->release(server->ended);
     g_hash_table_unref(server->documents);
     g_free(server->name);

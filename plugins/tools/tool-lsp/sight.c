@@ -52,8 +52,22 @@ int sight_read(const struct lsp *lsp, dsh_call *call, const char *real, dsh_buf 
     return dsh_text_decode(text, 0, err) < 0 ? dsh_fail_prefix(err, "%s:", shown) : 0;
 }
 
-bool sight_admits_prose(dsh_call *call, dsh_cancel *cancel)
+/* What cannot be resolved is protected or off the allow-list, so the server cannot read it. */
+static bool is_safe_to_quote(const struct lsp *lsp, dsh_call *call, const char *path)
 {
+    DSH_BUF(real);
+
+    return lsp->spaces->resolve(lsp->spaces, call->session, call->root, path, DSH_ACCESS_READ,
+                                &real, NULL) < 0 ||
+           sight_admits(lsp, call, real.ptr);
+}
+
+/* The walk is for the rules that cannot answer for every file at once, such as one on an argument
+ * of read_file. */
+bool sight_admits_prose(const struct lsp *lsp, dsh_call *call, dsh_cancel *cancel)
+{
+    if (!call->in_scope(call, DSH_EVERY_FILE))
+        return false;
     char *roots[] = {(char *)call->root, NULL};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     bool admitted = walk;
@@ -62,8 +76,7 @@ bool sight_admits_prose(dsh_call *call, dsh_cancel *cancel)
         if (dsh_same(entry->fts_name, ".git"))
             fts_set(walk, entry, FTS_SKIP);
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
-            admitted =
-                !cancel->fired(cancel) && dsh_call_in_scope(call, "file:%s", entry->fts_path);
+            admitted = !cancel->fired(cancel) && is_safe_to_quote(lsp, call, entry->fts_path);
     }
     if (walk)
         fts_close(walk);

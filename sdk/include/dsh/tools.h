@@ -31,6 +31,8 @@ enum {
 /* Before a resource, asks only whether a rule denies it. That is for something with two names,
  * which is in scope by one of them. */
 #define DSH_ALIAS_PREFIX "alias:"
+/* For `in_scope`: it is in scope only if no rule keeps any file, anywhere, from being read. */
+#define DSH_EVERY_FILE "file:*"
 
 typedef struct dsh_call dsh_call;
 

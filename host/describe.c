@@ -27,6 +27,17 @@ static void write_plugin(const struct row *row, dsh_buf *json)
     dsh_jsonf(json, "}");
 }
 
+static void write_sources(const struct spec *spec, dsh_buf *json)
+{
+    dsh_jsonf(json, "'sources':{");
+    for (guint i = 0; i < spec->config->len; i++) {
+        const struct member *member = spec->config->pdata[i];
+
+        dsh_jsonf(json, "%s:'%s:%d'", member->key, member->file, member->line);
+    }
+    dsh_jsonf(json, "}");
+}
+
 static void write_row(const struct row *row, dsh_buf *json)
 {
     static const char *const states[] = {
@@ -54,6 +65,7 @@ static void write_row(const struct row *row, dsh_buf *json)
         if (((struct member *)spec->config->pdata[i])->from_set)
             dsh_jsonf(json, "%s", ((struct member *)spec->config->pdata[i])->key);
     dsh_jsonf(json, "]");
+    write_sources(spec, json);
     write_texts(json, "layers", spec->layers);
     if (row->plugin)
         write_plugin(row, json);

@@ -162,13 +162,13 @@ static void report_discards(struct host *host, const struct fold *fold)
             dsh_ctx_notice(&host->own_row->ctx, "%s", (char *)fold->discards->pdata[i]);
 }
 
-static int fail_with_problems(const struct fold *fold, dsh_error *err)
+static int fail_with_problems(const struct fold *fold, const char *code, dsh_error *err)
 {
     DSH_BUF(text);
 
     for (guint i = 0; i < fold->problems->len; i++)
         dsh_buf_printf(&text, "%s%s", i ? "\n" : "", (char *)fold->problems->pdata[i]);
-    return dsh_fail(err, DSH_E_CONFIG, "%s", text.ptr);
+    return dsh_fail(err, code, "%s", text.ptr);
 }
 
 static void list_changes(GPtrArray *before, GPtrArray *after, dsh_buf *changed)
@@ -211,7 +211,11 @@ static int swap_rows(struct host *host, const char *const *frozen, dsh_buf *chan
 
     if (host->stopping->fired(host->stopping))
         fold_problem(fold, "dshc is stopping");
+    bool is_sound = !fold->problems->len;
+
     mark_retiring(host, next, fold);
+    bool needs_restart = is_sound && fold->problems->len;
+
     if (tolerant || !fold->problems->len) {
         for (guint i = 0; i < next->len; i++)
             if (!holds(host->rows, next->pdata[i]))
@@ -229,7 +233,7 @@ static int swap_rows(struct host *host, const char *const *frozen, dsh_buf *chan
         install(host, next, host->rows);
         adopt_fold(host, fold, next);
     } else {
-        result = fail_with_problems(fold, err);
+        result = fail_with_problems(fold, needs_restart ? "needs_restart" : DSH_E_CONFIG, err);
         install(host, host->rows, next);
         fold_free(fold);
     }

@@ -34,6 +34,9 @@
     MESSAGE "," RETENTION "," TOUCH_UPS \
             "," FLAG("no_verify", "Skip the pre-commit and commit-msg hooks")
 
+#define FILES                                                                       \
+    FLAG("all", "List every file as it is now, past the limits and after a review") \
+    "," DSH_JSON("path": {"type": "string", "description": "Only this file, with its whole patch"})
 #define OWNER \
     DSH_JSON("owner": {"type": "string", \
     "pattern": "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", \
@@ -147,7 +150,7 @@ static const dsh_command_v1 commands[VERB_COUNT] = {
                      ARGS(TARGET
                           "," FLAG("own", "Fail at once unless the session owns a worktree")),
                      ID, .run = run_verb},
-    [VERB_DIFF] = {"worktree diff", "Show what the task has changed", ARGS(TARGET), ID,
+    [VERB_DIFF] = {"worktree diff", "Show what the task has changed", ARGS(TARGET "," FILES), ID,
                    .render = render_diff, .run = run_verb},
     [VERB_READY] = {"worktree ready", "Mark the work as ready for review, in the agent's place",
                     ARGS(TARGET "," MESSAGE), ID, WITH_MESSAGE, .run = run_verb},

@@ -89,9 +89,13 @@ static cJSON *make_actions(struct task *task, const cJSON *record)
 {
     enum state state = state_of(record);
     cJSON *actions = cJSON_CreateArray();
+    /* A check has just found that a delivery would be refused. */
+    bool is_refused =
+        dsh_list_has(DSH_LIST("conflict", "blocked"), json_text(task->result, "status"));
 
     for (enum verb verb = 0; verb < VERB_COUNT; verb++) {
         if (!verb_is_offered(verb, state) || !scope_may_act(task, record, verb) ||
+            (is_refused && (verb == VERB_PREVIEW || verb == VERB_FINISH)) ||
             (verb == VERB_NEXT && scope_is_superseded(task, record)) ||
             (verb == VERB_RESOLVE &&
              !dsh_json_bool(dsh_json_get(record, "conflict"), "committed", false)))

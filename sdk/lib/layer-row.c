@@ -82,5 +82,10 @@ int dsh_row_save(dsh_ctx *ctx, const char *id, const char *plugin, const cJSON *
     if (start_rows(ctx, err) == 0)
         return 0;
     dsh_file_save(path, before.str, NULL);
+    if (dsh_error_is(err, "needs_restart"))
+        return dsh_fail(err, err->code,
+                        "nothing was saved, as %s has changes that wait for a restart; restart "
+                        "dshc, and try again",
+                        path);
     return dsh_fail_prefix(err, "nothing has changed: ");
 }

@@ -201,20 +201,3 @@ def test_a_session_of_another_process_is_watched_read_only(app, dshc, model):
     go_on.set()
     assert app.event("assistant/message")["event"]["text"] == "ab"
     dshc.finish(child)
-
-
-def test_a_row_is_changed_through_the_users_own_layer(app, dshc):
-    mine = "# my notes\n- {id: goals, set: {max_rounds: 3}}"
-    dshc.write("~/patch.yml", mine)
-
-    def change(**args):
-        return {"name": "config row", "args": args}
-
-    for disabled in True, False, True:
-        app.ask("call", **change(id="goals", disabled=disabled))
-    app.ask("call", line="/goal", fails="unknown-command")
-    saved = (dshc.home / "patch.yml").read_text()
-    assert saved.startswith(mine) and saved.count("disabled") == 1
-    refused = app.ask("call", **change(id="repeat-guard", set={"limit": "x"}), fails="internal")
-    assert "nothing has changed" in refused["message"]
-    assert (dshc.home / "patch.yml").read_text() == saved

@@ -134,6 +134,7 @@ def test_work_after_the_review_makes_it_stale(local, verb, change):
     getattr(task, change)({"late.txt": "late\n"})
     stale = local("diff")
     assert stale["stale"] and stale["files"] == []
+    assert "late.txt" in [file["path"] for file in local("diff", "--all")["files"]]
     local.refuses("stale_isolated", verb, naming=["late.txt"])
     assert task.state() == "working"
 
@@ -263,6 +264,9 @@ def test_a_diff_is_capped(local):
     result = local("diff")
     assert (len(result["files"]), result["file_count"], result["truncated"]) == (200, 210, True)
     assert result["files"][0]["patch"] == "--- /dev/null\n+++ b/many/000\n@@ -0,0 +1,1 @@\n+x\n"
+    listed = local("diff", "--all")["files"]
+    assert (len(listed), listed[-1]["patch"], listed[-1]["added"]) == (210, None, 1)
+    assert local("diff", "--path", "many/209")["files"][0]["patch"].endswith("+x\n")
     task.write({f"big/{n}": f"{n} {'wide ' * 20}\n" * 2000 for n in range(15)})
     sizes = [len(file["patch"].encode()) for file in local("diff")["files"]]
     assert 90 << 10 < max(sizes) <= 100 << 10 and 1000 << 10 < sum(sizes) <= 1 << 20

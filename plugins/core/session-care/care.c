@@ -1,11 +1,13 @@
 /* The `session` commands. */
 #include "care.h"
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     USUAL_LIMIT = 50,
-    PAGE_BYTES = 4 << 20
+    PAGE_BYTES = 4 << 20,
+    MAX_INLINE_BYTES = 128 << 20,
 };
 
 /* The session that the `id` argument names; without one, or with ".", the one that is open. */
@@ -109,6 +111,20 @@ static int find_turn_end(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_e
     return boundary->end > 0;
 }
 
+/* "Fix it" gives "Fix it (fork)", which gives "Fix it (fork 2)". */
+static int title_fork(dsh_session *fork, dsh_error *err)
+{
+    g_autoptr(cJSON) titled = dsh_session_latest(fork, DSH_EVENT_SESSION_TITLE);
+    const char *title = dsh_json_string(titled, "title", "");
+    const char *mark = g_str_has_suffix(title, ")") ? g_strrstr(title, " (fork") : NULL;
+    int64_t number = mark ? CLAMP(g_ascii_strtoll(mark + strlen(" (fork"), NULL, 10), 1, 999) : 0;
+    g_autofree char *count = number ? g_strdup_printf(" %ld", number + 1) : g_strdup("");
+    g_autofree char *own = g_strdup_printf(
+        "%.*s (fork%s)", (int)(mark ? (size_t)(mark - title) : strlen(title)), title, count);
+
+    return *title ? dsh_session_log(fork, err, DSH_EVENT_SESSION_TITLE, "{'title':%s}", own) : 0;
+}
+
 static int fork_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     const struct care *care = data;
@@ -127,12 +143,29 @@ static int fork_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
         care->sessions, source, boundary.end ?: dsh_json_int(args, "before", DSH_SEQ_END),
         dsh_str_of("{}"), err);
 
-    if (!fork)
+    if (!fork || title_fork(fork, err) < 0)
         return -1;
     g_autofree char *message = g_strdup_printf(
         "Forked as %s.\nContinue with: dshc run --session %.8s PROMPT", fork->id, fork->id);
 
     dsh_jsonf(result, "{'id':%s,'message':%s}", fork->id, message);
+    return 0;
+}
+
+static int export_inline(const struct care *care, dsh_session *session, dsh_buf *result,
+                         dsh_error *err)
+{
+    DSH_FD(fd) = memfd_create("export", MFD_CLOEXEC);
+    DSH_BUF(text);
+
+    if (fd >= 0 && export_markdown(care, session, fd, err) < 0)
+        return -1;
+    if (fd < 0 || lseek(fd, 0, SEEK_SET) < 0 || dsh_fd_read(fd, MAX_INLINE_BYTES, &text) < 0)
+        return dsh_fail_errno(err,
+                              "cannot hand over the export; `dshc session export %.8s` "
+                              "saves it as a file",
+                              session->id);
+    dsh_jsonf(result, "{'id':%s,'message':%s}", session->id, text.ptr);
     return 0;
 }
 
@@ -142,6 +175,8 @@ static int export_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
     g_autoptr(dsh_session) session = open_named(care, call, false, err);
     g_autofree char *folder = g_build_filename(care->ctx->home, "exports", NULL);
 
+    if (session && dsh_str_is(dsh_json_member(call->args, "inline"), "true"))
+        return export_inline(care, session, result, err);
     if (!session || dsh_dir_make(folder, err) < 0)
         return -1;
     g_autofree char *path = g_strdup_printf("%s/%s.md", folder, session->id);
@@ -190,6 +225,8 @@ static int delete_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
              "description": "The words to find"})
 #define TITLE \
     DSH_JSON("title": {"type": "string", "maxLength": 200, "description": "The new title"})
+#define INLINE \
+    DSH_JSON("inline": {"type": "boolean", "description": "Give the text, and write no file"})
 #define TURN \
     DSH_JSON("turn": {"type": "integer", "minimum": 1, "description": "The last turn to keep"})
 
@@ -205,7 +242,7 @@ static const dsh_command_v1 commands[] = {
      DSH_LIST("id", "title..."), .run = rename_run},
     {"session fork", "Copy a session up to the end of a turn", DSH_ARGS((), ID "," TURN "," BEFORE),
      DSH_LIST("id"), .run = fork_run},
-    {"session export", "Write a session as Markdown", DSH_ARGS((), ID), DSH_LIST("id"),
+    {"session export", "Write a session as Markdown", DSH_ARGS((), ID "," INLINE), DSH_LIST("id"),
      .run = export_run},
     {"session archive", "Take a session off the list", DSH_ARGS((), ID), DSH_LIST("id"),
      .run = archive_run},

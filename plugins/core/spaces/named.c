@@ -6,6 +6,7 @@
 
 /* Commands with this prefix can refuse to let a session change its space. */
 #define VETO_PREFIX "space-check "
+#define BUILT_IN_ID "default"
 
 struct named {
     dsh_ctx *ctx;
@@ -71,18 +72,25 @@ static int load_configured(const struct named *named, cJSON *good, cJSON *bad, d
     return config && !bad->child ? 0 : -1;
 }
 
+static cJSON *built_in_new(const dsh_ctx *ctx)
+{
+    g_autofree char *root = g_build_filename(ctx->home, DSH_WORKSPACES_DIR, BUILT_IN_ID, NULL);
+
+    dsh_dir_make(root, NULL);
+    return space_new(BUILT_IN_ID, "Workspace", root);
+}
+
 /* The first is always good: without such a space there is the built-in workspace. The bad ones come
  * last, and `fault` says what is wrong with one of them, or with the file. */
 static cJSON *load(const struct named *named, dsh_error *fault)
 {
     cJSON *spaces = cJSON_CreateArray();
     g_autoptr(cJSON) bad = cJSON_CreateArray();
-    g_autofree char *root = g_build_filename(named->ctx->home, DSH_WORKSPACES_DIR, "default", NULL);
 
     load_configured(named, spaces, bad, fault);
     if (!spaces->child) {
-        dsh_dir_make(root, NULL);
-        cJSON_AddItemToArray(spaces, space_new("default", "Workspace", root));
+        cJSON_AddItemToArray(spaces, built_in_new(named->ctx));
+        cJSON_AddTrueToObject(spaces->child, "built_in");
     }
     while (bad->child)
         cJSON_AddItemToArray(spaces, cJSON_DetachItemFromArray(bad, 0));
@@ -161,6 +169,7 @@ static int use_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error 
 /* One change to the list in the file. */
 struct change {
     int (*apply)(const struct change *change, cJSON *spaces, dsh_error *err);
+    const dsh_ctx *ctx;
     const cJSON *args;
     const char *cwd;
     dsh_buf *result;
@@ -213,6 +222,9 @@ static int apply_edit(const struct change *change, cJSON *spaces, dsh_error *err
 
     if (path && !root)
         return dsh_fail(err, "not_found", "there is no folder '%s'", path);
+    /* The file is the only place for a name, so the built-in workspace moves into it. */
+    if (!space && name && dsh_same(id, BUILT_IN_ID))
+        cJSON_AddItemToArray(spaces, space = built_in_new(change->ctx));
     if (!space)
         return dsh_fail(err, "not_found", "spaces.json has no space with the id '%s'", id);
     if (name)
@@ -250,7 +262,7 @@ static int change_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
 {
     dsh_ctx *ctx = ((const struct named *)data)->ctx;
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    struct change change = {dsh_json_get(args, "id") ? apply_edit : apply_add, args, call->cwd,
+    struct change change = {dsh_json_get(args, "id") ? apply_edit : apply_add, ctx, args, call->cwd,
                             result};
 
     return ctx->edit_settings(ctx, edit_file, &change, err);

@@ -132,6 +132,8 @@ static int reload_start(dsh_ctx *ctx, dsh_error *err)
     if (dsh_thread_start(&reload->thread, watch, reload, err) < 0)
         return -1;
     ctx->defer(ctx, reload_join, reload);
+    if (dsh_ctx_add_commands(ctx, &rows_command, 1, reload, err) < 0)
+        return -1;
     return dsh_ctx_add_commands(ctx, &row_command, 1, reload, err);
 }
 

@@ -1,98 +1,136 @@
-/* `config row`: changes a running row through the home's patch.yml, and leaves the user's own lines
- * there as they are. */
+/* `config row`: switches a running row, or sets or unsets one of its keys. A key goes to the row's
+ * settings file where it has one, as that restarts nothing, and else to the home's patch.yml. */
 #include "reload.h"
 #include <dshlib/layer.h>
+#include <dshlib/schema.h>
 
-#define MARK " # set in a workbench"
-
-enum {
-    MAX_LAYER_BYTES = 1 << 20
+struct change {
+    struct reload *reload;
+    const cJSON *row;
+    const char *id;
+    const char *key; /* NULL for the switch */
+    dsh_str value;   /* empty to unset the key */
+    dsh_buf *result;
 };
 
-static int check_row(const struct reload *reload, const char *id, dsh_error *err)
+static int check_config(const struct change *change, dsh_str config, dsh_error *err)
 {
-    DSH_BUF(json);
+    const cJSON *schema = dsh_json_get(dsh_json_get(change->row, "plugin"), "config_schema");
+    g_autoptr(cJSON) tree = dsh_json_tree(config);
+    DSH_BUF(pointer);
 
-    reload->host->describe(reload->host, &json);
-    g_autoptr(cJSON) rows = dsh_json_tree(dsh_json_member(json.str, "rows"));
-
-    DSH_JSON_EACH(row, rows) {
-        if (!dsh_same(dsh_json_string(row, "id", NULL), id))
-            continue;
-        if (dsh_json_bool(row, "locked", false))
-            return dsh_fail(err, DSH_E_DENIED, "the managed layer locks row '%s'", id);
-        return 0;
-    }
-    return dsh_fail(err, "not_found", "there is no row '%s'", id);
+    if (!dsh_json_get(dsh_json_get(schema, "properties"), "version"))
+        cJSON_DeleteItemFromObjectCaseSensitive(tree, "version");
+    if (schema && dsh_schema_check(schema, tree, DSH_SCHEMA_CLOSED, &pointer, err) < 0)
+        return dsh_fail_prefix(err, "nothing has changed: ");
+    return 0;
 }
 
-/* Each setting is one marked line at the end, in place of the earlier one that has its `start`. */
-static void put_line(dsh_buf *layer, dsh_buf *added, dsh_str start, dsh_str value, const char *end)
+/* A new settings file takes the place of the layers' config, so it starts as a copy of that. */
+static int change_settings(const struct change *change, const char *path, dsh_error *err)
 {
-    DSH_BUF(kept);
-    DSH_BUF(compact);
+    DSH_BUF(before);
+    DSH_BUF(after);
+    DSH_BUF(text);
+    DSH_FD(lock) = dsh_file_lock(path, err);
+    int found = lock < 0 ? -1 : row_settings_read(path, &before, err);
 
-    for (dsh_str rest = layer->str, line; dsh_text_next_line(&rest, &line);) {
-        g_autofree char *text = g_strstrip(g_strndup(line.ptr, line.len));
-
-        if (!g_str_has_prefix(text, start.ptr) || !g_str_has_suffix(text, MARK))
-            dsh_buf_printf(&kept, "%.*s\n", DSH_STR_ARG(line));
-    }
-    dsh_buf_set_len(layer, 0);
-    dsh_buf_add(layer, kept.str);
-    dsh_json_compact(&compact, value);
-    dsh_buf_printf(added, "%.*s%s%s" MARK "\n", DSH_STR_ARG(start), compact.ptr, end);
+    if (found < 0)
+        return -1;
+    if (!found)
+        dsh_json_print(&before, dsh_json_get(change->row, "config"));
+    dsh_json_with(&after, dsh_text_trim(before.str), change->key, change->value);
+    dsh_json_pretty(&text, after.str);
+    dsh_buf_putc(&text, '\n');
+    if (check_config(change, after.str, err) < 0 || dsh_file_save(path, text.str, err) < 0)
+        return -1;
+    return dsh_result_end(change->result, "Saved in %s.", path);
 }
 
-static int put_changes(const char *path, dsh_buf *layer, dsh_str args, dsh_error *err)
+/* The host has not tried a change that waits for a restart, so all that can be checked is. */
+static int check_can_wait(const struct change *change, dsh_error *err)
 {
-    dsh_str id = dsh_json_member(args, "id"), disabled = dsh_json_member(args, "disabled");
-    DSH_BUF(start);
-    DSH_BUF(added);
+    DSH_BUF(before);
+    DSH_BUF(after);
 
-    dsh_buf_printf(&start, "- {id: %.*s, optional: true, ", DSH_STR_ARG(id));
-    size_t common = start.len;
+    if (!change->key)
+        return dsh_fail(err, "needs_restart",
+                        "row '%s' was not switched: dshc is using it, or an earlier change waits "
+                        "for a restart",
+                        change->id);
+    dsh_json_print(&before, dsh_json_get(change->row, "config"));
+    dsh_json_with(&after, before.str, change->key, change->value);
+    return change->value.len ? check_config(change, after.str, err) : 0;
+}
 
-    dsh_buf_puts(&start, "disabled: ");
-    if (disabled.len)
-        put_line(layer, &added, start.str, disabled, "}");
-    for (dsh_json_walk walk = {.rest = dsh_json_member(args, "set")}; dsh_json_next(&walk);) {
-        dsh_buf_set_len(&start, common);
-        dsh_buf_printf(&start, "set: {\"%.*s\": ", DSH_STR_ARG(walk.key));
-        put_line(layer, &added, start.str, walk.value, "}}");
-    }
-    return dsh_layer_append(path, layer, added.str, err);
+static int change_layer(const struct change *change, const char *path, dsh_str before,
+                        dsh_error *err)
+{
+    DSH_BUF(after);
+    DSH_BUF(changed);
+
+    dsh_buf_add(&after, before);
+    if (marks_put(path, &after, change->id, change->key, change->value, err) < 0 ||
+        dsh_file_save(path, after.str, err) < 0)
+        return -1;
+    if (reload_rows(change->reload, &changed, err) == 0)
+        return dsh_result_end(change->result, "Saved in %s.", path);
+    if (!dsh_error_is(err, "needs_restart"))
+        dsh_error_prefix(err, "nothing has changed: ");
+    else if (check_can_wait(change, err) == 0)
+        return dsh_result_end(change->result, "Saved in %s. It applies once dshc restarts.", path);
+    dsh_file_save(path, before, NULL);
+    return -1;
+}
+
+static int apply_change(const struct change *change, dsh_error *err)
+{
+    g_autofree char *path = marks_path(change->reload->ctx);
+    g_autofree char *settings = row_settings_path(change->reload->ctx, change->row);
+    DSH_BUF(layer);
+    DSH_FD(lock) = dsh_file_lock(path, err);
+
+    if (lock < 0 || marks_read(path, &layer, err) < 0)
+        return -1;
+    if (!change->key || marks_find(layer.str, change->id, change->key).len)
+        return change_layer(change, path, layer.str, err);
+    if (settings && !dsh_json_has_string(dsh_json_get(change->row, "set"), change->key))
+        return change_settings(change, settings, err);
+    const char *source = dsh_json_string(dsh_json_get(change->row, "sources"), change->key, NULL);
+
+    if (!change->value.len && source)
+        return dsh_fail(err, DSH_E_USAGE, "'%s' is set by %s; remove it there", change->key,
+                        source);
+    return change_layer(change, path, layer.str, err);
 }
 
 static int row_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
-    struct reload *reload = data;
-    g_autofree char *id = dsh_json_unquote(dsh_json_member(call->args, "id"));
-    g_autofree char *path = g_build_filename(reload->ctx->home, "patch.yml", NULL);
-    DSH_BUF(before);
-    DSH_BUF(after);
-    DSH_BUF(changed);
-    DSH_FD(lock) = dsh_file_lock(path, err);
+    dsh_ctx *ctx = ((struct reload *)data)->ctx;
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    const char *id = dsh_json_string(args, "id", ""), *key = dsh_json_string(args, "key", NULL);
+    g_autoptr(cJSON) row = dsh_row_find(ctx, id);
+    dsh_str value = dsh_json_member(call->args, key ? "value" : "disabled");
 
-    if (lock < 0 || check_row(reload, id, err) < 0 ||
-        (dsh_file_read_text(path, MAX_LAYER_BYTES, &before, err) < 0 &&
-         !dsh_error_is(err, "not_found")))
-        return -1;
-    dsh_buf_add(&after, before.str);
-    if (put_changes(path, &after, call->args, err) < 0 || dsh_file_save(path, after.str, err) < 0)
-        return -1;
-    if (reload_rows(reload, &changed, err) < 0) {
-        dsh_file_save(path, before.str, NULL);
-        return dsh_fail_prefix(err, "nothing has changed: ");
-    }
+    if (!row)
+        return dsh_fail(err, "not_found", "there is no row '%s'", id);
+    if (dsh_json_bool(row, "locked", false))
+        return dsh_fail(err, DSH_E_DENIED, "the managed layer locks row '%s'", id);
+    if (!key == !dsh_json_get(args, "disabled"))
+        return dsh_fail(err, DSH_E_USAGE, "give either 'key' or 'disabled'");
+    if (dsh_json_bool(args, "disabled", false) && !dsh_json_bool(args, "confirm", false) &&
+        row_warning(ctx, row))
+        return dsh_fail(err, "needs_confirmation", "%s", row_warning(ctx, row));
     dsh_jsonf(result, "{");
-    return dsh_result_end(result, "Saved in %s.", path);
+    return apply_change(&(struct change){data, row, id, key, value, result}, err);
 }
 
 static const char args_schema[] = DSH_JSON({"required": ["id"], "properties": {
     "id": {"type": "string", "description": "The row"},
     "disabled": {"type": "boolean", "description": "Whether it is switched off"},
-    "set": {"type": "object", "description": "The keys of its config to change"}}});
+    "confirm": {"type": "boolean", "description": "Switch it off although it has a warning"},
+    "key": {"type": "string", "minLength": 1, "description": "A key of its config"},
+    "value": {"description": "The key's new value; without one, the key is unset"}}});
 
 const dsh_command_v1 row_command = {
     .name = "config row",

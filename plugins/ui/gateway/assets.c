@@ -15,6 +15,7 @@ static const struct asset {
 } assets[] = {
     {"index.html", "text/html; charset=utf-8"},
     {"app.js", "text/javascript; charset=utf-8"},
+    {"colours.js", "text/javascript; charset=utf-8"},
     {"app.css", "text/css; charset=utf-8"},
     {"icon.svg", "image/svg+xml"},
 };

@@ -37,7 +37,7 @@ struct gateway {
 
     /* Set before any client connects. */
     struct address address;
-    char token[SECRET_SIZE]; /* of this run's page */
+    char token[SECRET_SIZE]; /* of the page */
     const char *cwd;
     dsh_cancel *closing;
     atomic_bool serving;
@@ -130,6 +130,9 @@ int devices_admit(struct client *client, const char *token, dsh_error *err);
 bool devices_revoked(struct client *client);
 cJSON *devices_list(dsh_ctx *ctx, dsh_error *err);
 int devices_revoke(dsh_ctx *ctx, const char *prefix, dsh_error *err);
+
+/* token.c: the page's token, from HOME/web-token. It is made if there is none, or to `renew` it. */
+int token_load(dsh_ctx *ctx, bool renew, char out[SECRET_SIZE], dsh_error *err);
 
 /* pair.c */
 int pair_add_commands(dsh_ctx *ctx, dsh_error *err);

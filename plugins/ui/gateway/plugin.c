@@ -119,9 +119,11 @@ static int web_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
 
     gateway->cwd = call->cwd;
     gateway->closing = call->cancel;
-    secret_new(gateway->token);
     if (choose_address(gateway, gateway->config, args, err) < 0 ||
-        dsh_dir_make(gateway->ctx->home, err) < 0 || server_open(gateway, err) < 0)
+        dsh_dir_make(gateway->ctx->home, err) < 0 ||
+        token_load(gateway->ctx, dsh_json_bool(args, "new_token", false), gateway->token, err) <
+            0 ||
+        server_open(gateway, err) < 0)
         return -1;
     DSH_FD(mark) = dsh_gateway_mark(gateway->address.port);
 
@@ -147,7 +149,8 @@ static int web_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     "host": {"type": "string", "description": "The address to listen on; 0.0.0.0 for all"}, \
     "port": {"type": "integer", "minimum": 0, "maximum": 65535, \
         "description": "The port; 0 picks a free one"}, \
-    "no_open": {"type": "boolean", "description": "Open no browser"})
+    "no_open": {"type": "boolean", "description": "Open no browser"}, \
+    "new_token": {"type": "boolean", "description": "Lock out every earlier link and tab"})
 #define CONFIG \
     DSH_JSON( \
     "host": {"type": "string", "default": "127.0.0.1", "description": "The address to listen on"}, \

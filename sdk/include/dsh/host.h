@@ -14,7 +14,8 @@ struct dsh_host_v1 {
      * state is running, disabled, unmounted or failed. `plugin` is the descriptor of a loaded
      * library. While `mending`, every row is mounted only so that it can be looked at. Its member
      * `origins` gives FILE:LINE by id, for the rows that have `for`. Only under a managed layer is
-     * there `openToUsers`: its list of that name, or null. */
+     * there `openToUsers`: its list of that name, or null. A row's `sources` gives
+     * FILE:LINE for each key of its config. */
     void (*describe)(const dsh_host_v1 *self, dsh_buf *json);
     /* Appends {layers: [path], libraries: [path], patches: [path]}: every file that shapes or is
      * part of the tree, with the layers that would if they existed. `patches` are those of --patch.
@@ -22,7 +23,8 @@ struct dsh_host_v1 {
     void (*files)(const dsh_host_v1 *self, dsh_buf *json);
     /* [blocks] Folds the layers again and swaps the changed rows in, all at one instant. Calls that
      * are running finish on the old rows. On failure the tree is as it was. Appends the ids of the
-     * rows that changed, as an array. The layers in `frozen`, a list that may be NULL, are taken as
+     * rows that changed, as an array. Code: needs_restart, if the only fault is that a row in use
+     * would restart. The layers in `frozen`, a list that may be NULL, are taken as
      * they were last read. */
     int (*reload)(const dsh_host_v1 *self, const char *const *frozen, dsh_buf *changed,
                   dsh_error *err);

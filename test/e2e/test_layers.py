@@ -65,7 +65,7 @@ def test_the_dump_loads_to_the_same_rows(dshc):
     dshc.write("~/profiles/copy.yml", dump)
     after = rows(dshc, "--profile", "copy")
     for row in [*before.values(), *after.values()]:
-        del row["layers"]
+        del row["layers"], row["sources"]
     assert after == before and after["p"]["config"]["word"] == word
 
 

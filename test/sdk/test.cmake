@@ -1,0 +1,1 @@
+target_link_libraries(test-prose PRIVATE dsh::prose)

@@ -53,6 +53,12 @@ void dsh_rpc_refuse(dsh_rpc *rpc, dsh_str id, int code, const char *message)
                  message);
 }
 
+void dsh_rpc_refuse_with(dsh_rpc *rpc, dsh_str id, int code, const char *message, dsh_str data)
+{
+    send_message(rpc, NULL, &(dsh_error){0}, "'id':%p,'error':{'code':%d,'message':%s,'data':%p}",
+                 &id, code, message, &data);
+}
+
 static int fail_closed(dsh_error *err)
 {
     return dsh_fail(err, "disconnected", "the connection has ended");
@@ -76,13 +82,11 @@ static void end_wait(dsh_rpc *rpc, const struct waiter *waiter)
     rpc->waiting = g_slist_remove(rpc->waiting, waiter);
 }
 
-static int read_response(dsh_str response, dsh_buf *result, dsh_error *err)
+int dsh_rpc_read_response(dsh_str response, dsh_buf *result, dsh_error *err)
 {
     dsh_str value = dsh_json_member(response, "result");
     g_autoptr(cJSON) error = dsh_json_tree(dsh_json_member(response, "error"));
 
-    if (!response.len)
-        return fail_closed(err);
     if (!value.len)
         return dsh_fail(err, "rpc_error", "%s (error %ld)",
                         dsh_json_string(error, "message", "no reason given"),
@@ -91,8 +95,8 @@ static int read_response(dsh_str response, dsh_buf *result, dsh_error *err)
     return 0;
 }
 
-int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
-                 dsh_buf *result, dsh_error *err)
+int dsh_rpc_exchange(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
+                     dsh_buf *response, dsh_error *err)
 {
     DSH_FD(wake) = eventfd(0, EFD_CLOEXEC);
     struct waiter waiter = {.wake = wake};
@@ -109,13 +113,25 @@ int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *c
     const struct cancellation *cancellation = &cancellations[rpc->protocol];
 
     end_wait(rpc, &waiter);
-    int outcome = woken ? read_response(waiter.response.str, result, err) : -1;
+    int outcome = !woken ? -1 : waiter.response.len ? 0 : fail_closed(err);
 
+    if (outcome == 0)
+        dsh_buf_add(response, waiter.response.str);
     dsh_buf_free(&waiter.response);
     if (!woken && dsh_cancel_check(cancel, NULL) < 0 && !dsh_same(method, "initialize"))
         send_message(rpc, NULL, &(dsh_error){0}, "'method':%s,'params':{%s:%p}",
                      cancellation->method, cancellation->key, &id);
     return outcome;
+}
+
+int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
+                 dsh_buf *result, dsh_error *err)
+{
+    DSH_BUF(response);
+
+    if (dsh_rpc_exchange(rpc, method, params, cancel, &response, err) < 0)
+        return -1;
+    return dsh_rpc_read_response(response.str, result, err);
 }
 
 static void deliver(dsh_rpc *rpc, dsh_str id, dsh_str response)

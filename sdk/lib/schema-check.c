@@ -182,7 +182,7 @@ static int check_string(const struct check *check, const cJSON *schema, const ch
     if ((least || most) &&
         check_range(check, least, most, (double)g_utf8_strlen(text, -1), " characters", place) < 0)
         return -1;
-    if (!pattern)
+    if (!pattern || check->flags & DSH_SCHEMA_FOREIGN)
         return 0;
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOLLAR_ENDONLY, 0, NULL);
 
@@ -200,6 +200,7 @@ static int check_array(const struct check *check, const cJSON *schema, const cJS
                        const struct place *place)
 {
     const cJSON *items = dsh_json_get(schema, "items");
+    int prefixed = cJSON_GetArraySize(dsh_json_get(schema, "prefixItems"));
     bool unique = dsh_json_bool(schema, "uniqueItems", false);
     g_autoptr(GTree) seen = unique ? g_tree_new_full(compare_texts, NULL, g_free, NULL) : NULL;
     struct place here = {.parent = place};
@@ -208,7 +209,7 @@ static int check_array(const struct check *check, const cJSON *schema, const cJS
                     cJSON_GetArraySize(array), " items", place) < 0)
         return -1;
     DSH_JSON_EACH(item, array) {
-        if (check_value(check, items, item, &here) < 0)
+        if (here.index >= prefixed && check_value(check, items, item, &here) < 0)
             return -1;
         if (seen)
             g_tree_insert(seen, identity_of(item), NULL);
@@ -235,7 +236,11 @@ static int check_object(const struct check *check, const cJSON *schema, const cJ
                         const struct place *place)
 {
     const cJSON *properties = dsh_json_get(schema, "properties");
-    const cJSON *others = dsh_json_get(schema, "additionalProperties");
+    const cJSON *required = dsh_json_get(schema, "required");
+    /* Which properties are the others is then decided by patterns. */
+    const cJSON *others = dsh_json_get(schema, "patternProperties")
+                              ? NULL
+                              : dsh_json_get(schema, "additionalProperties");
     bool closed = others ? cJSON_IsFalse(others) : properties && check->flags & DSH_SCHEMA_CLOSED;
 
     DSH_JSON_EACH(member, object) {
@@ -244,10 +249,13 @@ static int check_object(const struct check *check, const cJSON *schema, const cJ
 
         if (!property && closed)
             return unknown_key(check, properties, &here);
+        if (check->flags & DSH_SCHEMA_FOREIGN && cJSON_IsNull(member) &&
+            !dsh_json_has_string(required, member->string))
+            continue;
         if (check_value(check, property ? property : others, member, &here) < 0)
             return -1;
     }
-    DSH_JSON_EACH(name, dsh_json_get(schema, "required"))
+    DSH_JSON_EACH(name, required)
         if (cJSON_IsString(name) && !dsh_json_get(object, name->valuestring))
             return fault(check, &(struct place){.parent = place, .key = name->valuestring},
                          "is required");
@@ -269,12 +277,19 @@ static int check_alternatives(const struct check *check, const cJSON *alternativ
     return alternatives ? fault(check, place, "fits no allowed form: %s", reasons.ptr) : 0;
 }
 
+/* Older drafts ignore what stands beside $ref, and `nullable` is OpenAPI's. */
+static bool is_unsure(const cJSON *schema, const cJSON *value)
+{
+    return (dsh_json_get(schema, "$ref") && !cJSON_IsObject(value)) ||
+           (cJSON_IsNull(value) && dsh_json_bool(schema, "nullable", false));
+}
+
 static int check_value(const struct check *check, const cJSON *schema, const cJSON *value,
                        const struct place *place)
 {
     if (cJSON_IsFalse(schema))
         return fault(check, place, "is not allowed");
-    if (!cJSON_IsObject(schema))
+    if (!cJSON_IsObject(schema) || (check->flags & DSH_SCHEMA_FOREIGN && is_unsure(schema, value)))
         return 0;
     if (check_type(check, dsh_json_get(schema, "type"), value, place) < 0 ||
         check_choices(check, schema, value, place) < 0 ||

@@ -161,5 +161,9 @@ void dsh_message_write_image_result(dsh_buf *json, const char *call_id, dsh_str 
                                     dsh_str attachment)
 {
     open_result(json, call_id, text, false);
-    dsh_jsonf(json, "{'type':'image','attachment':%p}]}]}", &attachment);
+    if (*attachment.ptr != '[')
+        dsh_jsonf(json, "{'type':'image','attachment':%p}", &attachment);
+    for (dsh_json_walk walk = {.rest = attachment}; *attachment.ptr == '[' && dsh_json_next(&walk);)
+        dsh_jsonf(json, "{'type':'image','attachment':%p}", &walk.value);
+    dsh_jsonf(json, "]}]}");
 }

@@ -19,14 +19,19 @@ static int dispatch(dsh_sse *sse, dsh_error *err)
 {
     int result = sse->event.len ? sse->on_event(sse->data, sse->event.str, err) : 0;
 
+    if (sse->next_id.len) {
+        dsh_buf_set_len(&sse->id, 0);
+        dsh_buf_add(&sse->id, sse->next_id.str);
+    }
     dsh_buf_set_len(&sse->event, 0);
     return result;
 }
 
-static bool is_ignored(dsh_str line)
+static int64_t number_in(dsh_str text)
 {
-    return *line.ptr == ':' || skip_prefix(&line, "event:") || skip_prefix(&line, "id:") ||
-           skip_prefix(&line, "retry:");
+    g_autofree char *digits = g_strndup(text.ptr, text.len);
+
+    return g_ascii_strtoll(digits, NULL, 10);
 }
 
 static int take_line(dsh_sse *sse, dsh_str line, dsh_error *err)
@@ -41,7 +46,14 @@ static int take_line(dsh_sse *sse, dsh_str line, dsh_error *err)
         if (sse->event.len)
             dsh_buf_putc(&sse->event, '\n');
         dsh_buf_add(&sse->event, line);
-    } else if (!is_ignored(line) && sse->stray.len < MAX_STRAY_BYTES) {
+    } else if (skip_prefix(&line, "id:")) {
+        skip_prefix(&line, " ");
+        dsh_buf_set_len(&sse->next_id, 0);
+        dsh_buf_add(&sse->next_id, line);
+    } else if (skip_prefix(&line, "retry:")) {
+        sse->retry_ms = number_in(line);
+    } else if (*line.ptr != ':' && !skip_prefix(&line, "event:") &&
+               sse->stray.len < MAX_STRAY_BYTES) {
         dsh_buf_add(&sse->stray, line);
         dsh_buf_putc(&sse->stray, '\n');
     }
@@ -95,4 +107,6 @@ void dsh_sse_clear(dsh_sse *sse)
     dsh_buf_free(&sse->line);
     dsh_buf_free(&sse->event);
     dsh_buf_free(&sse->stray);
+    dsh_buf_free(&sse->id);
+    dsh_buf_free(&sse->next_id);
 }

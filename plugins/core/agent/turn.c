@@ -75,14 +75,15 @@ static int prepare_request(struct turn *turn, dsh_error *err)
     const dsh_model before = turn->model;
     bool first = turn->shown.step == 1;
 
+    /* Before the prompt, in which a source of tools may say how to use them. */
+    if (first)
+        agent->tools->discover(agent->tools, turn->shown.cancel);
     if (agent->llm->select(agent->llm, session, NULL, &turn->model, err) < 0 ||
         (first && agent->prompt->system(agent->prompt, session, &turn->system, err) < 0))
         return -1;
     if (!first && dsh_clock_ms() - turn->tools_listed_at < TOOL_LIST_MS &&
         memcmp(before.provider, turn->model.provider, offsetof(dsh_model, encoding)) == 0)
         return 0;
-    if (first)
-        agent->tools->discover(agent->tools, turn->shown.cancel);
     return list_tools(turn, err);
 }
 

@@ -133,6 +133,25 @@ static void call_report(dsh_call *self, dsh_buf *json)
     dsh_jsonf(json, "}");
 }
 
+/* Every stage, and the log, see the tool that is meant, so that no rule is passed this way. */
+static void unwrap(struct call *call)
+{
+    dsh_str args =
+        dsh_json_check(call->table.args, NULL) == 0 ? call->table.args : dsh_str_of("{}");
+    dsh_str inner = dsh_json_member(args, "arguments");
+
+    if (!(call->inner_name = dsh_json_unquote(dsh_json_member(args, "name")))) {
+        dsh_error_set(&call->request->error, "invalid_arguments",
+                      TOOL_CALL " takes a JSON object with a tool's 'name' and its 'arguments'");
+        return;
+    }
+    /* Some models put the object in a string. */
+    call->inner_args = dsh_json_unquote(inner);
+    inner = call->inner_args ? dsh_str_of(call->inner_args) : inner;
+    call->unknown_tool.name = call->inner_name;
+    call->table.args = inner.len && !dsh_str_is(inner, "null") ? inner : dsh_str_of("{}");
+}
+
 void call_init(struct call *call, const struct tools *tools, const dsh_tool_batch *batch,
                dsh_tool_request *request)
 {
@@ -165,6 +184,8 @@ void call_init(struct call *call, const struct tools *tools, const dsh_tool_batc
     dsh_cancel *stopping = ctx->stopping;
     dsh_error why;
 
+    if (!call->found->count && dsh_same(request->name, TOOL_CALL))
+        unwrap(call);
     if (!call->found->count &&
         discover_tools(ctx, call->unknown_tool.name, batch->cancel, &why) < 0)
         request->error = why;
@@ -188,6 +209,8 @@ void call_clear(struct call *call)
     call->hooks->release(call->hooks);
     g_free(call->rule);
     g_free(call->reason);
+    g_free(call->inner_name);
+    g_free(call->inner_args);
     g_ptr_array_unref(call->resources);
     dsh_buf_free(&call->filled_args);
     dsh_buf_free(&call->approver);

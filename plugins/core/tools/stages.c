@@ -51,7 +51,8 @@ static int validate(struct call *call)
     if (call->table.args.len > MAX_ARGUMENT_BYTES)
         return dsh_fail(error_of(call), "invalid_arguments", "the arguments are over 16 MiB");
     g_autoptr(cJSON) args = dsh_json_parse(call->table.args, &why);
-    unsigned flags = call->table.tool->flags & DSH_TOOL_FOREIGN_SCHEMA ? 0 : DSH_SCHEMA_CLOSED;
+    unsigned flags =
+        call->table.tool->flags & DSH_TOOL_FOREIGN_SCHEMA ? DSH_SCHEMA_FOREIGN : DSH_SCHEMA_CLOSED;
 
     if (!args)
         return dsh_fail(error_of(call), "invalid_arguments",

@@ -12,6 +12,8 @@ static void registered_free(void *data)
 
     cJSON_Delete(registered->input_schema);
     cJSON_Delete(registered->output_schema);
+    g_free(registered->valid_schema);
+    g_free(registered->portable_schema);
     g_free(registered);
 }
 
@@ -44,6 +46,8 @@ static int tools_add(G_GNUC_UNUSED const dsh_tools_v1 *self, dsh_ctx *owner, con
     registered->tool = tool;
     if (!(registered->input_schema = parse_schema(tool, tool->input_schema, err)))
         return dsh_fail_prefix(err, "the input schema of the tool '%s': ", name);
+    if (tool->flags & DSH_TOOL_FOREIGN_SCHEMA)
+        repair_schema(registered);
     if (!dsh_same(dsh_json_string(registered->input_schema, "type", NULL), "object"))
         return dsh_fail(err, "invalid_tool",
                         "the input schema of the tool '%s' needs \"type\": "
@@ -77,69 +81,6 @@ static void tools_discover(const dsh_tools_v1 *self, dsh_cancel *cancel)
     discover_tools(((const struct tools *)self)->ctx, NULL, cancel, &(dsh_error){0});
 }
 
-static bool is_offered(const dsh_hooks *hooks, dsh_session *session, const dsh_tool *tool)
-{
-    DSH_EACH_HOOK(hook, hooks) {
-        const dsh_tool_hooks *stages = hook->table;
-
-        if (stages->offers && !stages->offers(hook->data, session, tool))
-            return false;
-    }
-    return tool->risk != DSH_RISK_UNDECLARED;
-}
-
-/* Leaves the object open. */
-static void write_tool(const dsh_tool *tool, dsh_buf *json)
-{
-    dsh_jsonf(json, "{'name':%s,'description':%s,'parameters':", tool->name, tool->description);
-    dsh_json_compact(json, dsh_str_of(tool->input_schema));
-}
-
-/* Takes a member out of compact JSON wherever it is 1,000 or more. llama.cpp makes a grammar of the
- * schemas, and gives up on all of them if one has such a bound. Calls are still held to it. */
-static void drop_large_bound(dsh_buf *json, size_t from, const char *key)
-{
-    for (char *start = json->ptr + from; (start = strstr(start, key));) {
-        size_t digits = strspn(start + strlen(key), G_CSET_DIGITS);
-        char *end = start + strlen(key) + digits;
-
-        if (digits < strlen("1000") || !strchr(",{", start[-1]) || !strchr(",}", *end)) {
-            start = end;
-            continue;
-        }
-        if (*end == ',')
-            end++;
-        else
-            start -= start[-1] == ',';
-        memmove(start, end, (size_t)(json->ptr + json->len - end));
-        dsh_buf_set_len(json, json->len - (size_t)(end - start));
-    }
-}
-
-static void tools_offered(const dsh_tools_v1 *self, dsh_session *session, dsh_buf *json)
-{
-    dsh_ctx *ctx = ((const struct tools *)self)->ctx;
-    g_autoptr(dsh_hooks) all = ctx->hooks(ctx, TOOL_POINT, NULL);
-    g_autoptr(dsh_hooks) hooks = ctx->hooks(ctx, HOOKS_POINT, NULL);
-
-    dsh_jsonf(json, "[");
-    DSH_EACH_HOOK(hook, all) {
-        const struct registered_tool *registered = hook->table;
-        const dsh_tool *tool = registered->tool;
-
-        if ((!tool->available || tool->available(hook->data, session)) &&
-            is_offered(hooks, session, tool)) {
-            size_t start = json->len;
-
-            write_tool(tool, json);
-            drop_large_bound(json, start, "\"maxLength\":");
-            drop_large_bound(json, start, "\"maxItems\":");
-            dsh_jsonf(json, "}");
-        }
-    }
-    dsh_jsonf(json, "]");
-}
-
 static void tools_list(const dsh_tools_v1 *self, dsh_buf *json)
 {
     dsh_ctx *ctx = ((const struct tools *)self)->ctx;
@@ -147,9 +88,9 @@ static void tools_list(const dsh_tools_v1 *self, dsh_buf *json)
 
     dsh_jsonf(json, "[");
     DSH_EACH_HOOK(hook, all) {
-        const dsh_tool *tool = ((const struct registered_tool *)hook->table)->tool;
+        const dsh_tool *tool = TOOL_AT(hook);
 
-        write_tool(tool, json);
+        write_tool(hook->table, false, json);
         if (tool->output_schema) {
             dsh_jsonf(json, "'output':");
             dsh_json_compact(json, dsh_str_of(tool->output_schema));
@@ -160,21 +101,22 @@ static void tools_list(const dsh_tools_v1 *self, dsh_buf *json)
     dsh_jsonf(json, "]");
 }
 
-static int tools_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
+static int tools_start(dsh_ctx *ctx, dsh_error *err)
 {
     const cJSON *config = dsh_ctx_config(ctx);
     struct tools *tools = dsh_ctx_alloc(ctx, sizeof *tools);
 
     *tools = (struct tools){
-        .table = {tools_add, tools_remove, tools_add_hooks, tools_discover, tools_offered,
-                  tools_list, batch_run, batch_explain},
+        .table = {tools_add, tools_remove, tools_add_hooks, tools_discover, offer_write, tools_list,
+                  batch_run, batch_explain},
         .ctx = ctx,
         .timeout_ms = dsh_json_int(config, "timeout_ms", 0),
         .max_result_bytes = (size_t)dsh_json_int(config, "max_result_bytes", 1024),
+        .max_listed_bytes = (size_t)dsh_json_int(config, "max_listed_bytes", 0),
         .max_parallel = (size_t)dsh_json_int(config, "max_parallel", 1),
     };
     ctx->provide(ctx, DSH_TOOLS_V1, tools);
-    return 0;
+    return tools_add(&tools->table, ctx, &search_tool, tools, err);
 }
 
 static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
@@ -182,6 +124,8 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
         "description": "The time limit of a tool that names none"},
     "max_result_bytes": {"type": "integer", "minimum": 1024, "maximum": 8388608, "default": 65536,
         "description": "The most that a model reads of one result; the rest goes to a file"},
+    "max_listed_bytes": {"type": "integer", "minimum": 0, "default": 32768,
+        "description": "The most that MCP tools add to a request; tool_search finds the rest"},
     "max_parallel": {"type": "integer", "minimum": 1, "maximum": 256, "default": 64,
         "description": "How many calls of one reply may run at once"}}});
 

@@ -7,11 +7,16 @@
 #define TOOL_POINT "tools.tool"
 #define HOOKS_POINT "tools.hooks"
 
+#define TOOL_SEARCH "tool_search"
+/* No tool, but how a model calls one that it was not offered. */
+#define TOOL_CALL "tool_call"
+
 struct tools {
     dsh_tools_v1 table;
     dsh_ctx *ctx;
     int64_t timeout_ms;
     size_t max_result_bytes;
+    size_t max_listed_bytes;
     size_t max_parallel;
 };
 
@@ -19,7 +24,22 @@ struct registered_tool {
     const dsh_tool *tool;
     cJSON *input_schema, *output_schema;
     bool has_defaults;
+    /* Of a foreign schema only: as JSON Schema allows it, and as every provider does. */
+    char *valid_schema, *portable_schema;
 };
+
+#define TOOL_AT(hook) (((const struct registered_tool *)(hook)->table)->tool)
+
+/* The tools that a session may use. */
+struct offer {
+    dsh_hooks *all;
+    GPtrArray *listed, *held; /* of `all`: those in the request, and those that a search finds */
+    const dsh_tool *search;   /* NULL if the session may not use it */
+};
+
+#define OFFER(name, tools, session)             \
+    DSH_CLEANUP(offer_clear) struct offer name; \
+    offer_init(&(name), tools, session)
 
 /* It decides what becomes of a verdict. */
 enum stage {
@@ -42,7 +62,8 @@ struct call {
     const struct registered_tool *registered; /* NULL for an unknown tool */
     void *tool_data;
 
-    dsh_buf filled_args; /* with the schema's defaults */
+    char *inner_name, *inner_args; /* of a call made through tool_call */
+    dsh_buf filled_args;           /* with the schema's defaults */
 
     enum stage stage;
     dsh_verdict verdict;
@@ -58,6 +79,19 @@ struct call {
 #define EACH_STAGE(hook, stages, call) \
     DSH_EACH_HOOK(hook, (call)->hooks) \
         for (const dsh_tool_hooks *stages = hook->table; stages; stages = NULL)
+
+/* repair.c: repairs `input_schema`, and fills in its texts. */
+void repair_schema(struct registered_tool *registered);
+
+/* offer.c */
+void offer_init(struct offer *offer, const struct tools *tools, dsh_session *session);
+void offer_clear(struct offer *offer);
+void offer_write(const dsh_tools_v1 *self, dsh_session *session, dsh_buf *json);
+/* Leaves the object open. */
+void write_tool(const struct registered_tool *registered, bool for_model, dsh_buf *json);
+
+/* search.c */
+extern const dsh_tool search_tool;
 
 /* sources.c: [blocks] Fails only for a cancel, or if the source of the tool `name` does. */
 int discover_tools(dsh_ctx *ctx, const char *name, dsh_cancel *cancel, dsh_error *err);

@@ -25,7 +25,8 @@ enum {
     DSH_TOOL_PARALLEL = 1,       /* may run beside its neighbours, as every read tool may */
     DSH_TOOL_EXTERNAL = 2,       /* acts on another system, where no sandbox holds it */
     DSH_TOOL_FOREIGN_SCHEMA = 4, /* others wrote the schemas: skip unknown keywords and defaults */
-    DSH_TOOL_SHOWS_IMAGE = 8,    /* the model sees its value's `attachment` (dsh/images.h) */
+    DSH_TOOL_SHOWS_IMAGE = 8,    /* the model sees its value's `attachment`, or array of them */
+    DSH_TOOL_ON_DEMAND = 16,     /* among too many, a model must find it with tool_search */
 };
 
 /* Before a resource, asks only whether a rule denies it. That is for something with two names,

@@ -12,10 +12,14 @@ enum {
     DSH_RPC_INVALID_PARAMS = -32602,
     DSH_RPC_INTERNAL_ERROR = -32603,
     DSH_RPC_CANCELLED = -32800,
+    DSH_MCP_UNSUPPORTED_REVISION = -32022,
     DSH_RPC_MAX_BYTES = 32 << 20, /* of one message */
 };
 
-/* The revisions of MCP that dshc speaks, newest first. */
+/* The revision of MCP without a handshake: each request has these keys in its `_meta`. */
+#define DSH_MCP_STATELESS "2026-07-28"
+#define DSH_MCP_KEY(name) "io.modelcontextprotocol/" name
+/* The revisions that start with `initialize`, newest first. */
 #define DSH_MCP_REVISIONS DSH_LIST("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 
 /* It decides how a message is framed, and how a request is cancelled. */
@@ -45,10 +49,15 @@ typedef struct dsh_rpc {
  * told. Codes: rpc_error, disconnected, and those of the cancel token. */
 int dsh_rpc_call(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
                  dsh_buf *result, dsh_error *err);
+/* Its two halves, for a caller that reads an error's code or data. */
+int dsh_rpc_exchange(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
+                     dsh_buf *response, dsh_error *err);
+int dsh_rpc_read_response(dsh_str response, dsh_buf *result, dsh_error *err);
 int dsh_rpc_notify(dsh_rpc *rpc, const char *method, dsh_str params, dsh_cancel *cancel,
                    dsh_error *err);
 void dsh_rpc_answer(dsh_rpc *rpc, dsh_str id, dsh_str result);
 void dsh_rpc_refuse(dsh_rpc *rpc, dsh_str id, int code, const char *message);
+void dsh_rpc_refuse_with(dsh_rpc *rpc, dsh_str id, int code, const char *message, dsh_str data);
 
 /* Takes in one message of checked JSON. False if it is no JSON-RPC. */
 bool dsh_rpc_feed(dsh_rpc *rpc, dsh_str message);

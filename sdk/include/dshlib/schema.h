@@ -12,6 +12,9 @@ enum {
     /* An object with `properties` takes no others unless `additionalProperties` says so. This is
      * how config, command arguments and tool arguments are read. */
     DSH_SCHEMA_CLOSED = 1,
+    /* Its author checks the value again, so pass what we could judge wrongly: a pattern, whose
+     * dialect is not ours, whatever stands beside $ref, and null for something optional. */
+    DSH_SCHEMA_FOREIGN = 2,
 };
 
 /* Parses a schema, and refuses a keyword outside the subset or of the wrong type. */

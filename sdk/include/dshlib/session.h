@@ -50,7 +50,7 @@ int64_t dsh_message_tokens(dsh_str message);
 void dsh_message_write(dsh_buf *json, dsh_str text, const char *plugin);
 /* Appends the message that answers a call. */
 void dsh_message_write_result(dsh_buf *json, const char *call_id, dsh_str text, bool is_error);
-/* A result that also shows an image, given as its attachment in JSON. */
+/* A result that also shows an image, given as its attachment in JSON, or an array of them. */
 void dsh_message_write_image_result(dsh_buf *json, const char *call_id, dsh_str text,
                                     dsh_str attachment);
 

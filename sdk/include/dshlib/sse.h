@@ -12,6 +12,9 @@ typedef struct dsh_sse {
     dsh_buf line;  /* a line whose end has not come */
     dsh_buf event; /* the data lines so far */
     dsh_buf stray; /* lines that are no part of the format: the body of some other response */
+    dsh_buf id;    /* of the last whole event, from which a stream can be resumed */
+    dsh_buf next_id;
+    int64_t retry_ms; /* how long the server wants us to wait before that; 0 if it has not said */
     bool begun, after_cr;
 } dsh_sse;
 

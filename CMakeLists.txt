@@ -89,7 +89,8 @@ if(DSHC_WEB)
     add_subdirectory(web)
 endif()
 
-file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt plugins/*/*/CMakeLists.txt)
+file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt plugins/*/*/CMakeLists.txt
+    plugins/*/*/*/CMakeLists.txt)
 foreach(list ${plugin_lists})
     get_filename_component(folder ${list} DIRECTORY)
     add_subdirectory(${folder})

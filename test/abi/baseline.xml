@@ -64,6 +64,7 @@
     <elf-symbol name='abi_dsh_machine_watcher' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_main_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_masking_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_mcp_servers_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_model' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_moments_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_names' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1130,6 +1131,14 @@
         <var-decl name='add' type-id='221f63db' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_mcp_servers_v1' size-in-bits='128' is-struct='yes' visibility='default' id='af6bec2c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='add' type-id='3ca23eed' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='remove' type-id='0a3c53be' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_model' size-in-bits='2880' is-struct='yes' visibility='default' id='230e75e2'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='provider' type-id='aa5ff375' visibility='default'/>
@@ -1735,6 +1744,7 @@
     <typedef-decl name='dsh_machine_watcher' type-id='b09f1bed' id='6bfa53da'/>
     <typedef-decl name='dsh_main_v1' type-id='4031b110' id='f82a2107'/>
     <typedef-decl name='dsh_masking_v1' type-id='b96d8ef9' id='a711d844'/>
+    <typedef-decl name='dsh_mcp_servers_v1' type-id='af6bec2c' id='cc6afe3d'/>
     <typedef-decl name='dsh_model' type-id='230e75e2' id='bd10a0d9'/>
     <typedef-decl name='dsh_moments_v1' type-id='b46bb696' id='8d8cc05f'/>
     <typedef-decl name='dsh_names' type-id='4ada6407' id='4ee802bc'/>
@@ -1882,6 +1892,8 @@
     <pointer-type-def type-id='8adfc997' size-in-bits='64' id='5b4a9487'/>
     <qualified-type-def type-id='a711d844' const='yes' id='084270d4'/>
     <pointer-type-def type-id='084270d4' size-in-bits='64' id='fe97dfda'/>
+    <qualified-type-def type-id='cc6afe3d' const='yes' id='2400664d'/>
+    <pointer-type-def type-id='2400664d' size-in-bits='64' id='13a13425'/>
     <qualified-type-def type-id='bd10a0d9' const='yes' id='3f100549'/>
     <pointer-type-def type-id='3f100549' size-in-bits='64' id='a9387ad9'/>
     <qualified-type-def type-id='368422b0' const='yes' id='f44ce0c0'/>
@@ -2005,6 +2017,7 @@
     <pointer-type-def type-id='6bfa53da' size-in-bits='64' id='eadac00d'/>
     <pointer-type-def type-id='f82a2107' size-in-bits='64' id='a034de56'/>
     <pointer-type-def type-id='a711d844' size-in-bits='64' id='e9e523f1'/>
+    <pointer-type-def type-id='cc6afe3d' size-in-bits='64' id='00890cfa'/>
     <pointer-type-def type-id='bd10a0d9' size-in-bits='64' id='1c38a5b0'/>
     <pointer-type-def type-id='8d8cc05f' size-in-bits='64' id='0cc9bbfc'/>
     <pointer-type-def type-id='4ee802bc' size-in-bits='64' id='ca25fe1f'/>
@@ -2072,6 +2085,7 @@
     <pointer-type-def type-id='5b5a35cd' size-in-bits='64' id='c2666129'/>
     <pointer-type-def type-id='119272f9' size-in-bits='64' id='44a9d4a5'/>
     <pointer-type-def type-id='b979dc3b' size-in-bits='64' id='c4df3b7f'/>
+    <pointer-type-def type-id='23bf5811' size-in-bits='64' id='3ca23eed'/>
     <pointer-type-def type-id='ea409f80' size-in-bits='64' id='29e78ac2'/>
     <pointer-type-def type-id='20b7a4b7' size-in-bits='64' id='44d48503'/>
     <pointer-type-def type-id='37587c7f' size-in-bits='64' id='ccdd2053'/>
@@ -2153,6 +2167,7 @@
     <pointer-type-def type-id='a0c51b09' size-in-bits='64' id='5fdd903d'/>
     <pointer-type-def type-id='dba6565b' size-in-bits='64' id='e5f0a2af'/>
     <pointer-type-def type-id='8a7284e7' size-in-bits='64' id='221f63db'/>
+    <pointer-type-def type-id='c44aca0c' size-in-bits='64' id='0a3c53be'/>
     <pointer-type-def type-id='752df207' size-in-bits='64' id='1d72759b'/>
     <pointer-type-def type-id='54cafa94' size-in-bits='64' id='c9361ad6'/>
     <pointer-type-def type-id='8ac56473' size-in-bits='64' id='1540df77'/>
@@ -2259,6 +2274,7 @@
     <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
     <var-decl name='abi_dsh_secret_source_v1' type-id='da367a31' mangled-name='abi_dsh_secret_source_v1' visibility='default' elf-symbol-id='abi_dsh_secret_source_v1'/>
     <var-decl name='abi_dsh_secret_reader_v1' type-id='243f57e3' mangled-name='abi_dsh_secret_reader_v1' visibility='default' elf-symbol-id='abi_dsh_secret_reader_v1'/>
+    <var-decl name='abi_dsh_mcp_servers_v1' type-id='00890cfa' mangled-name='abi_dsh_mcp_servers_v1' visibility='default' elf-symbol-id='abi_dsh_mcp_servers_v1'/>
     <var-decl name='abi_dsh_moments_v1' type-id='0cc9bbfc' mangled-name='abi_dsh_moments_v1' visibility='default' elf-symbol-id='abi_dsh_moments_v1'/>
     <var-decl name='abi_dsh_op' type-id='87e23de0' mangled-name='abi_dsh_op' visibility='default' elf-symbol-id='abi_dsh_op'/>
     <var-decl name='abi_dsh_names' type-id='ca25fe1f' mangled-name='abi_dsh_names' visibility='default' elf-symbol-id='abi_dsh_names'/>
@@ -2764,6 +2780,14 @@
       <parameter type-id='5b4a9487'/>
       <parameter type-id='13956559'/>
       <parameter type-id='fd9d7d03'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='23bf5811'>
+      <parameter type-id='13a13425'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
     <function-type size-in-bits='64' id='ea409f80'>
@@ -3340,6 +3364,11 @@
       <parameter type-id='fe97dfda'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='031869eb'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c44aca0c'>
+      <parameter type-id='13a13425'/>
+      <parameter type-id='daefb4c7'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='752df207'>

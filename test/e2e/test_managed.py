@@ -264,3 +264,14 @@ def test_hooks_and_imported_servers_are_off_until_the_layer_opens_them(machine, 
     assert "Added 2 of 2" in machine("import", "--all").stdout
     machine.manage(released)
     assert "may add rows of the plugin 'hooks'" in machine(*WRITE, code=2).stderr
+
+
+def test_a_session_brings_an_mcp_server_only_if_the_layer_allows_it(machine, dshc, model):
+    guest = {"id": "guest", "name": str(FIXTURES / "mcp-guest.so")}
+    layer = [{"id": "mcp-servers", "for": ["run"]}, {"insert": [{**guest, "for": ["run"]}]}]
+    bring = ("run", 'bring x {"command": "true"}')
+    machine.manage(json.dumps(layer))
+    assert "'mcp-client' in open_to_users" in machine(*bring, code=3).stderr
+    machine.manage(json.dumps([*layer, {"libraries": {"open_to_users": ["mcp-client"]}}]))
+    model.play("done")
+    assert "the MCP server 'x'" in machine(*bring).stderr

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from harness import BINARY, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
+from harness import BINARY, FIXTURES, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
 from json_server import Answer, JsonServer
 from model_server import Reply
 
@@ -104,11 +104,32 @@ def test_a_server_that_dies_or_hangs_costs_only_its_own_calls(dshc, model):
     assert dshc.call("mcp__odd__hang", {})["error"]["code"] == "timeout"
 
 
+def allow_guests(dshc):
+    dshc.patch(
+        {"id": "mcp-servers", "for": ["run"]},
+        {"insert": [{"id": "guest", "name": str(FIXTURES / "mcp-guest.so"), "for": ["run"]}]},
+    )
+
+
+def test_a_session_can_bring_a_server(dshc, model):
+    allow_guests(dshc)
+    add_odd(dshc)
+    args = [str(HERE / "odd_server.py"), ""]
+    config = {"command": sys.executable, "args": args, "env": {"API_TOKEN": "made-up-token-77"}}
+    model.play(Reply(calls=[("mcp__odd-2__env", {})]), "done")
+    dshc("run", "--yes", f"bring odd! {json.dumps(config)}")
+    assert {"mcp__odd__env", "mcp__odd-2__env"} < set(offered(model.requests[0]))
+    assert "[REDACTED:API_TOKEN]" in model.results()[0]
+    assert "'comand' is an unknown key" in dshc("run", 'bring x {"comand": "y"}', code=2).stderr
+
+
 class Forgetful(JsonServer):
     sessions = 0
     forgets = 1
 
     def route(self, request):
+        if request.method != "POST":
+            return Answer(405)
         method, result = request.body["method"], {"content": [{"type": "text", "text": "ok"}]}
         if method == "initialize":
             self.sessions += 1

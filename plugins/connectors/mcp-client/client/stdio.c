@@ -93,9 +93,9 @@ static int stdio_open(struct client *client, dsh_error *err)
     const dsh_process_v1 *process = ctx->service(ctx, DSH_PROCESS_V1);
     const char *command = dsh_json_string(client->config, "command", "");
     g_autofree char *program =
-        strchr(command, '/') ? g_canonicalize_filename(command, ctx->layer_dir) : g_strdup(command);
+        strchr(command, '/') ? g_canonicalize_filename(command, client->dir) : g_strdup(command);
     g_autofree char *cwd =
-        g_canonicalize_filename(dsh_json_string(client->config, "cwd", "."), ctx->layer_dir);
+        g_canonicalize_filename(dsh_json_string(client->config, "cwd", "."), client->dir);
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_autoptr(GPtrArray) env = g_ptr_array_new_with_free_func(wipe_text);
 
@@ -114,7 +114,7 @@ static int stdio_open(struct client *client, dsh_error *err)
 
     if (!(client->child = process->start(process, &spec, err)))
         return -1;
-    client->reading = ctx->stopping->child(ctx->stopping, NULL, 0);
+    client->reading = client->stopping->child(client->stopping, NULL, 0);
     if (dsh_thread_start(&client->reader, read_server, client, err) == 0)
         return 0;
     g_clear_pointer(&client->reading, dsh_cancel_release);

@@ -1,0 +1,1 @@
+dshc_plugin(mcp-servers LIBRARIES mcp-client-lib)

@@ -40,7 +40,10 @@ static int make_session(struct task *task)
     dsh_jsonf(&options, "}");
     g_autoptr(dsh_session) session = sessions->create(sessions, options.str, task->op->err);
 
-    return session ? session->sync(session, task->op->err) : -1;
+    if (!session || dsh_session_log(session, task->op->err, DSH_EVENT_SESSION_PROJECT,
+                                    "{'root':%s}", task_text(task, "local_root")) < 0)
+        return -1;
+    return session->sync(session, task->op->err);
 }
 
 /* Removes a worktree that git could not fill, as `git worktree add` does. Always fails. */

@@ -56,7 +56,9 @@ static bool owner_has_begun(struct task *task, const cJSON *record)
     g_autoptr(dsh_session) owner =
         sessions->open(sessions, json_text(record, "owner_session_id"), false, &why);
 
-    return owner ? owner->next_seq(owner) > 0 : !dsh_error_is(&why, "session_not_found");
+    if (!owner)
+        return !dsh_error_is(&why, "session_not_found");
+    return owner->next_seq(owner) > owner->latest(owner, DSH_EVENT_SESSION_PROJECT, NULL) + 1;
 }
 
 bool scope_may_act(struct task *task, const cJSON *record, enum verb verb)

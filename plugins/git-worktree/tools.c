@@ -88,7 +88,24 @@ bool tools_fit(const dsh_tool *tool, bool is_owner, bool can_create)
     return tool == &tools[CREATE] ? can_create : is_owner;
 }
 
+static void describe(G_GNUC_UNUSED dsh_str args, dsh_str value, G_GNUC_UNUSED dsh_str text,
+                     dsh_buf *json)
+{
+    dsh_str id = dsh_json_member(value, "target_session_id");
+
+    dsh_jsonf(json, "'sessionId':%p", &id);
+}
+
 int tools_add(struct engine *engine, dsh_error *err)
 {
-    return dsh_ctx_add_tools(engine->ctx, tools, TOOL_COUNT, engine, err);
+    static const dsh_tool_face_v1 faces[] = {
+        {"worktree_create", "other", "Create a worktree", NULL, describe},
+        {"worktree_list", "read", "List the worktrees", NULL, NULL},
+        {"worktree_ready_for_review", "other", "Offer for review", "summary", NULL},
+        {"worktree_resume_revision", "other", "Withdraw the review", NULL, NULL},
+        {"worktree_begin_next_iteration", "other", "Begin the next iteration", NULL, NULL},
+    };
+
+    return dsh_ctx_add_faces(engine->ctx, faces, G_N_ELEMENTS(faces), err)
+               ?: dsh_ctx_add_tools(engine->ctx, tools, TOOL_COUNT, engine, err);
 }

@@ -88,6 +88,7 @@ static int policy_start(dsh_ctx *ctx, dsh_error *err)
         return -1;
     policy->seen = seen_new(ctx, policy->scanner);
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &dlp_agent_hooks, policy);
+    dsh_ctx_listen(ctx, DSH_HIDES_NOTHING_V1, NULL, NULL);
     dsh_ctx_listen(ctx, DSH_TEXT_FILTER_V1, &filter, policy);
     return dsh_ctx_add_tool_hooks(ctx, &hooks, policy, err);
 }

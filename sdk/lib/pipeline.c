@@ -58,6 +58,11 @@ bool dsh_call_in_scope(dsh_call *call, const char *format, ...)
     return call->in_scope(call, resource);
 }
 
+bool dsh_call_is_typed(const dsh_call *call)
+{
+    return dsh_list_has(DSH_LIST(DSH_CALLER_USER, DSH_CALLER_DOCK), call->caller);
+}
+
 cJSON *dsh_call_report(dsh_call *call)
 {
     DSH_BUF(json);

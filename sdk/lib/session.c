@@ -26,6 +26,20 @@ cJSON *dsh_session_latest(dsh_session *session, const char *type)
     return dsh_json_tree(data.str);
 }
 
+int64_t dsh_session_turn(dsh_session *session, const char *type)
+{
+    DSH_BUF(data);
+
+    return session->latest(session, type, &data) < 0 ? 0 : dsh_json_count(data.str, "turn");
+}
+
+char *dsh_session_project(dsh_session *session)
+{
+    g_autoptr(cJSON) project = dsh_session_latest(session, DSH_EVENT_SESSION_PROJECT);
+
+    return g_strdup(dsh_json_string(project, "root", session->root(session)));
+}
+
 cJSON *dsh_session_setting(dsh_session *session, const char *type)
 {
     return session ? dsh_session_latest(session->owner(session), type) : NULL;

@@ -3,6 +3,7 @@
 
 enum {
     LONGEST_SEQUENCE = 4,
+    SHORT_NAME = 5, /* two changes make another word of it */
     LONGEST_NAME = 64,
     MOST_NAMES_LISTED = 24
 };
@@ -117,25 +118,27 @@ void dsh_print_inert(FILE *stream, const char *format, ...)
     fwrite(shown.ptr, 1, shown.len, stream);
 }
 
-/* Levenshtein's, ignoring case, over the first LONGEST_NAME bytes. */
-static size_t edit_distance(const char *a, const char *b)
+/* Levenshtein's, ignoring case, over the first LONGEST_NAME bytes. Two swapped letters count once.
+ */
+static size_t edit_distance(const char *typed, const char *name)
 {
-    size_t a_len = strnlen(a, LONGEST_NAME), b_len = strnlen(b, LONGEST_NAME);
-    size_t row[LONGEST_NAME + 1];
+    g_autofree char *a = g_ascii_strdown(typed, (gssize)strnlen(typed, LONGEST_NAME));
+    g_autofree char *b = g_ascii_strdown(name, (gssize)strnlen(name, LONGEST_NAME));
+    size_t a_len = strlen(a), b_len = strlen(b);
+    size_t rows[3][LONGEST_NAME + 1] = {0};
 
-    for (size_t j = 0; j <= b_len; j++)
-        row[j] = j;
-    for (size_t i = 1; i <= a_len; i++) {
-        size_t diagonal = row[0]++;
+    for (size_t i = 0; i <= a_len; i++) {
+        size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
 
+        row[0] = i;
         for (size_t j = 1; j <= b_len; j++) {
-            size_t changed = diagonal + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
-
-            diagonal = row[j];
-            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+            row[j] =
+                i ? MIN(above[j - 1] + (a[i - 1] != b[j - 1]), MIN(above[j], row[j - 1]) + 1) : j;
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = MIN(row[j], two_above[j - 2] + 1);
         }
     }
-    return row[b_len];
+    return rows[a_len % 3][b_len];
 }
 
 static const char *nearest_within(size_t most, const char *wrong, const char *const *names,
@@ -156,7 +159,7 @@ static const char *nearest_within(size_t most, const char *wrong, const char *co
 
 const char *dsh_text_near(const char *wrong, const char *const *names, size_t count)
 {
-    return nearest_within(2, wrong, names, count);
+    return nearest_within(strlen(wrong) > SHORT_NAME ? 2 : 1, wrong, names, count);
 }
 
 void dsh_text_suggest(dsh_buf *out, const char *wrong, const char *const *names, size_t count)

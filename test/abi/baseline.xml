@@ -55,6 +55,8 @@
     <elf-symbol name='abi_dsh_knowledge_query' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_knowledge_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_launch_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_live_listener_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_live_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_blocks_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_provider_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -70,8 +72,10 @@
     <elf-symbol name='abi_dsh_names' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_notice_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_op' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_panel_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_permissions_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_plugin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_prices_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_process_output' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_process_spec' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_process_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -93,6 +97,7 @@
     <elf-symbol name='abi_dsh_text_source' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool_batch' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_tool_face_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool_hooks' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_tool_source_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -100,6 +105,8 @@
     <elf-symbol name='abi_dsh_transcript_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_turn' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_verdict' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_view_limits' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_view_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
   <abi-instr address-size='64' path='types.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
@@ -1020,6 +1027,19 @@
         <var-decl name='default_command' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_live_listener_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b73bab70'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='show' type-id='166038a0' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_live_v1' size-in-bits='128' is-struct='yes' visibility='default' id='05061f01'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='wanted' type-id='e3584be1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='show' type-id='6b8fcd24' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_llm_blocks_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b89703ed'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='end' type-id='e5f0a2af' visibility='default'/>
@@ -1209,6 +1229,14 @@
         <var-decl name='copy' type-id='199a96bb' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_panel_v1' size-in-bits='128' is-struct='yes' visibility='default' id='ffce39f3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='items' type-id='8f1722d1' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_permissions_v1' size-in-bits='64' is-struct='yes' visibility='default' id='3c7a98fd'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='preset' type-id='19b6dee1' visibility='default'/>
@@ -1247,6 +1275,11 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='start' type-id='53a55938' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_prices_v1' size-in-bits='64' is-struct='yes' visibility='default' id='d2d0ec45'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='write_cost' type-id='adc428af' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='dsh_process_output' size-in-bits='576' is-struct='yes' visibility='default' id='9a8f1d6a'>
@@ -1545,6 +1578,23 @@
         <var-decl name='cancel' type-id='fd9d7d03' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_tool_face_v1' size-in-bits='320' is-struct='yes' visibility='default' id='665db62f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='tool' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='subject' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='describe' type-id='795fc472' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_tool_hooks' size-in-bits='512' is-struct='yes' visibility='default' id='236be284'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='offers' type-id='33ab33f3' visibility='default'/>
@@ -1665,6 +1715,28 @@
         <var-decl name='tokens' type-id='9da381c4' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_view_limits' size-in-bits='128' is-struct='yes' visibility='default' id='b6d525bd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='blocks' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='bytes' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='dsh_view_v1' size-in-bits='256' is-struct='yes' visibility='default' id='c33a2e80'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='page' type-id='51fb8ad1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='whole' type-id='09d39c1d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='watch' type-id='ff3c7884' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='unwatch' type-id='561a3205' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f72'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='ptr' type-id='26a90f95' visibility='default'/>
@@ -1735,6 +1807,8 @@
     <typedef-decl name='dsh_knowledge_query' type-id='336853f0' id='b90e92a3'/>
     <typedef-decl name='dsh_knowledge_source_v1' type-id='43446adf' id='f9481ee8'/>
     <typedef-decl name='dsh_launch_v1' type-id='93884eca' id='bb0144b1'/>
+    <typedef-decl name='dsh_live_listener_v1' type-id='b73bab70' id='9e6c2a95'/>
+    <typedef-decl name='dsh_live_v1' type-id='05061f01' id='ac26d612'/>
     <typedef-decl name='dsh_llm_blocks_v1' type-id='b89703ed' id='ab776d26'/>
     <typedef-decl name='dsh_llm_provider_v1' type-id='f963e20c' id='5e828297'/>
     <typedef-decl name='dsh_llm_request' type-id='10f6126a' id='f98b6745'/>
@@ -1751,8 +1825,10 @@
     <typedef-decl name='dsh_notice_v1' type-id='56c32e77' id='a90d2578'/>
     <typedef-decl name='dsh_op' type-id='559e7f42' id='89d9626b'/>
     <typedef-decl name='dsh_output_sink' type-id='b0b47fae' id='b1f6f049'/>
+    <typedef-decl name='dsh_panel_v1' type-id='ffce39f3' id='ca334a1e'/>
     <typedef-decl name='dsh_permissions_v1' type-id='3c7a98fd' id='368422b0'/>
     <typedef-decl name='dsh_plugin' type-id='6736be92' id='6bad37ff'/>
+    <typedef-decl name='dsh_prices_v1' type-id='d2d0ec45' id='e2b6372a'/>
     <typedef-decl name='dsh_process_output' type-id='9a8f1d6a' id='9ceda5cb'/>
     <typedef-decl name='dsh_process_spec' type-id='5875d750' id='67616ffd'/>
     <typedef-decl name='dsh_process_v1' type-id='4d73b1f6' id='13a369ef'/>
@@ -1775,6 +1851,7 @@
     <typedef-decl name='dsh_text_source' type-id='34b6a8ed' id='81972389'/>
     <typedef-decl name='dsh_tool' type-id='caf78d9f' id='e47dd316'/>
     <typedef-decl name='dsh_tool_batch' type-id='35042458' id='1390259d'/>
+    <typedef-decl name='dsh_tool_face_v1' type-id='665db62f' id='24c9abf6'/>
     <typedef-decl name='dsh_tool_hooks' type-id='236be284' id='f70e6625'/>
     <typedef-decl name='dsh_tool_request' type-id='62fff5c1' id='e1ce7214'/>
     <typedef-decl name='dsh_tool_source_v1' type-id='e43d213b' id='39522a7a'/>
@@ -1782,6 +1859,10 @@
     <typedef-decl name='dsh_transcript_v1' type-id='e3dda285' id='bcc265b2'/>
     <typedef-decl name='dsh_turn' type-id='3d29c232' id='224354d3'/>
     <typedef-decl name='dsh_verdict' type-id='a69be9c9' id='617dc58d'/>
+    <typedef-decl name='dsh_view_limits' type-id='b6d525bd' id='f9821e5a'/>
+    <typedef-decl name='dsh_view_sink' type-id='c146f017' id='a7389195'/>
+    <typedef-decl name='dsh_view_v1' type-id='c33a2e80' id='df7c5aab'/>
+    <typedef-decl name='dsh_view_watch' type-id='5c1a6440' id='23b4f23d'/>
     <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
     <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
@@ -1799,6 +1880,7 @@
     <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <pointer-type-def type-id='cddfb5c4' size-in-bits='64' id='cd9b95ce'/>
     <pointer-type-def type-id='6bf54ba8' size-in-bits='64' id='b0001c92'/>
+    <pointer-type-def type-id='f1db4915' size-in-bits='64' id='e3584be1'/>
     <pointer-type-def type-id='bfedf892' size-in-bits='64' id='20a2b944'/>
     <pointer-type-def type-id='2f3341b8' size-in-bits='64' id='56a6b9ca'/>
     <pointer-type-def type-id='a181e405' size-in-bits='64' id='d6a30241'/>
@@ -1878,6 +1960,8 @@
     <pointer-type-def type-id='05a10852' size-in-bits='64' id='548054e8'/>
     <qualified-type-def type-id='b90e92a3' const='yes' id='c8159553'/>
     <pointer-type-def type-id='c8159553' size-in-bits='64' id='72fa4d7b'/>
+    <qualified-type-def type-id='ac26d612' const='yes' id='d2bf3042'/>
+    <pointer-type-def type-id='d2bf3042' size-in-bits='64' id='2af933b8'/>
     <qualified-type-def type-id='ab776d26' const='yes' id='77827ef6'/>
     <pointer-type-def type-id='77827ef6' size-in-bits='64' id='fe6db454'/>
     <qualified-type-def type-id='f98b6745' const='yes' id='48537035'/>
@@ -1898,6 +1982,8 @@
     <pointer-type-def type-id='3f100549' size-in-bits='64' id='a9387ad9'/>
     <qualified-type-def type-id='368422b0' const='yes' id='f44ce0c0'/>
     <pointer-type-def type-id='f44ce0c0' size-in-bits='64' id='7f06105e'/>
+    <qualified-type-def type-id='e2b6372a' const='yes' id='e34cc6da'/>
+    <pointer-type-def type-id='e34cc6da' size-in-bits='64' id='c1dd2bd0'/>
     <qualified-type-def type-id='67616ffd' const='yes' id='06341bed'/>
     <pointer-type-def type-id='06341bed' size-in-bits='64' id='8b07ba45'/>
     <qualified-type-def type-id='13a369ef' const='yes' id='3d04c09f'/>
@@ -1930,6 +2016,8 @@
     <pointer-type-def type-id='0d346882' size-in-bits='64' id='7180c078'/>
     <qualified-type-def type-id='224354d3' const='yes' id='57766843'/>
     <pointer-type-def type-id='57766843' size-in-bits='64' id='18665d4b'/>
+    <qualified-type-def type-id='df7c5aab' const='yes' id='b0bea6fb'/>
+    <pointer-type-def type-id='b0bea6fb' size-in-bits='64' id='0d209b03'/>
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
     <qualified-type-def type-id='5221b18a' const='yes' id='9fb24b7f'/>
@@ -2008,6 +2096,8 @@
     <pointer-type-def type-id='b90e92a3' size-in-bits='64' id='a46c7996'/>
     <pointer-type-def type-id='f9481ee8' size-in-bits='64' id='e1d9eb47'/>
     <pointer-type-def type-id='bb0144b1' size-in-bits='64' id='03f01628'/>
+    <pointer-type-def type-id='9e6c2a95' size-in-bits='64' id='ec5d9dd6'/>
+    <pointer-type-def type-id='ac26d612' size-in-bits='64' id='b7145ba9'/>
     <pointer-type-def type-id='ab776d26' size-in-bits='64' id='dd28ae0d'/>
     <pointer-type-def type-id='5e828297' size-in-bits='64' id='dfc67c2a'/>
     <pointer-type-def type-id='f98b6745' size-in-bits='64' id='a9e09528'/>
@@ -2025,8 +2115,10 @@
     <pointer-type-def type-id='a90d2578' size-in-bits='64' id='d4d385ef'/>
     <pointer-type-def type-id='89d9626b' size-in-bits='64' id='87e23de0'/>
     <pointer-type-def type-id='b1f6f049' size-in-bits='64' id='ecedc834'/>
+    <pointer-type-def type-id='ca334a1e' size-in-bits='64' id='d063f223'/>
     <pointer-type-def type-id='368422b0' size-in-bits='64' id='ef6b0ded'/>
     <pointer-type-def type-id='6bad37ff' size-in-bits='64' id='8aa69e50'/>
+    <pointer-type-def type-id='e2b6372a' size-in-bits='64' id='62b35d25'/>
     <pointer-type-def type-id='9ceda5cb' size-in-bits='64' id='9c832608'/>
     <pointer-type-def type-id='67616ffd' size-in-bits='64' id='ddea3d06'/>
     <pointer-type-def type-id='13a369ef' size-in-bits='64' id='ef785fec'/>
@@ -2054,6 +2146,7 @@
     <pointer-type-def type-id='81972389' size-in-bits='64' id='d72136a4'/>
     <pointer-type-def type-id='e47dd316' size-in-bits='64' id='814af3f7'/>
     <pointer-type-def type-id='1390259d' size-in-bits='64' id='050aadfe'/>
+    <pointer-type-def type-id='24c9abf6' size-in-bits='64' id='7f5287e7'/>
     <pointer-type-def type-id='f70e6625' size-in-bits='64' id='61db3c42'/>
     <pointer-type-def type-id='e1ce7214' size-in-bits='64' id='b71eb8c9'/>
     <pointer-type-def type-id='39522a7a' size-in-bits='64' id='d289cd1b'/>
@@ -2061,6 +2154,11 @@
     <pointer-type-def type-id='bcc265b2' size-in-bits='64' id='b99d70b5'/>
     <pointer-type-def type-id='224354d3' size-in-bits='64' id='e5dbbb50'/>
     <pointer-type-def type-id='617dc58d' size-in-bits='64' id='ec871a94'/>
+    <pointer-type-def type-id='f9821e5a' size-in-bits='64' id='c67f0f7d'/>
+    <pointer-type-def type-id='a7389195' size-in-bits='64' id='04ea3ba8'/>
+    <pointer-type-def type-id='df7c5aab' size-in-bits='64' id='6c1104a6'/>
+    <pointer-type-def type-id='23b4f23d' size-in-bits='64' id='1d5bf566'/>
+    <pointer-type-def type-id='e018706a' size-in-bits='64' id='ff3c7884'/>
     <pointer-type-def type-id='8d67b932' size-in-bits='64' id='5839158c'/>
     <pointer-type-def type-id='d543ce54' size-in-bits='64' id='b63c754e'/>
     <pointer-type-def type-id='1be6de60' size-in-bits='64' id='e660ba7a'/>
@@ -2105,6 +2203,8 @@
     <pointer-type-def type-id='d3325f8e' size-in-bits='64' id='c309f880'/>
     <pointer-type-def type-id='5f8cb55b' size-in-bits='64' id='6da242a7'/>
     <pointer-type-def type-id='cb911b12' size-in-bits='64' id='9524e3fc'/>
+    <pointer-type-def type-id='9d6a9ba9' size-in-bits='64' id='09d39c1d'/>
+    <pointer-type-def type-id='d3436f05' size-in-bits='64' id='51fb8ad1'/>
     <pointer-type-def type-id='35dc1968' size-in-bits='64' id='119f03a2'/>
     <pointer-type-def type-id='d285f3ed' size-in-bits='64' id='b160ad59'/>
     <pointer-type-def type-id='873b3a80' size-in-bits='64' id='b958419a'/>
@@ -2165,9 +2265,11 @@
     <pointer-type-def type-id='fb46cb7e' size-in-bits='64' id='678c46b8'/>
     <pointer-type-def type-id='e202b9fa' size-in-bits='64' id='74443f64'/>
     <pointer-type-def type-id='a0c51b09' size-in-bits='64' id='5fdd903d'/>
+    <pointer-type-def type-id='414c9c9a' size-in-bits='64' id='6b8fcd24'/>
     <pointer-type-def type-id='dba6565b' size-in-bits='64' id='e5f0a2af'/>
     <pointer-type-def type-id='8a7284e7' size-in-bits='64' id='221f63db'/>
     <pointer-type-def type-id='c44aca0c' size-in-bits='64' id='0a3c53be'/>
+    <pointer-type-def type-id='c91fc713' size-in-bits='64' id='adc428af'/>
     <pointer-type-def type-id='752df207' size-in-bits='64' id='1d72759b'/>
     <pointer-type-def type-id='54cafa94' size-in-bits='64' id='c9361ad6'/>
     <pointer-type-def type-id='8ac56473' size-in-bits='64' id='1540df77'/>
@@ -2177,6 +2279,7 @@
     <pointer-type-def type-id='29d59586' size-in-bits='64' id='96ccb760'/>
     <pointer-type-def type-id='3f83d7e3' size-in-bits='64' id='ae3acea7'/>
     <pointer-type-def type-id='c40a0dfc' size-in-bits='64' id='539b147e'/>
+    <pointer-type-def type-id='cfeee601' size-in-bits='64' id='561a3205'/>
     <pointer-type-def type-id='ef5ee2f8' size-in-bits='64' id='a5308552'/>
     <pointer-type-def type-id='1ec529b6' size-in-bits='64' id='7b4ea088'/>
     <pointer-type-def type-id='1b2276ed' size-in-bits='64' id='696878e9'/>
@@ -2196,6 +2299,7 @@
     <pointer-type-def type-id='e48772dc' size-in-bits='64' id='2773d80e'/>
     <pointer-type-def type-id='7b02137e' size-in-bits='64' id='3a75f2b8'/>
     <pointer-type-def type-id='e8978616' size-in-bits='64' id='eb8297a8'/>
+    <pointer-type-def type-id='821de8a0' size-in-bits='64' id='795fc472'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
     <pointer-type-def type-id='dcb115ef' size-in-bits='64' id='c1550e0b'/>
@@ -2212,6 +2316,7 @@
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <pointer-type-def type-id='73bfaa2a' size-in-bits='64' id='3faf687c'/>
     <pointer-type-def type-id='13320f3a' size-in-bits='64' id='d62df004'/>
+    <class-decl name='dsh_view_watch' is-struct='yes' visibility='default' is-declaration-only='yes' id='5c1a6440'/>
     <class-decl name='sockaddr' is-struct='yes' visibility='default' is-declaration-only='yes' id='5221b18a'/>
     <type-decl name='void' id='48b5725f'/>
     <var-decl name='abi_dsh_delivery' type-id='e78b28cd' mangled-name='abi_dsh_delivery' visibility='default' elf-symbol-id='abi_dsh_delivery'/>
@@ -2263,6 +2368,8 @@
     <var-decl name='abi_dsh_images_v1' type-id='3d962dd5' mangled-name='abi_dsh_images_v1' visibility='default' elf-symbol-id='abi_dsh_images_v1'/>
     <var-decl name='abi_dsh_knowledge_query' type-id='a46c7996' mangled-name='abi_dsh_knowledge_query' visibility='default' elf-symbol-id='abi_dsh_knowledge_query'/>
     <var-decl name='abi_dsh_knowledge_source_v1' type-id='e1d9eb47' mangled-name='abi_dsh_knowledge_source_v1' visibility='default' elf-symbol-id='abi_dsh_knowledge_source_v1'/>
+    <var-decl name='abi_dsh_live_v1' type-id='b7145ba9' mangled-name='abi_dsh_live_v1' visibility='default' elf-symbol-id='abi_dsh_live_v1'/>
+    <var-decl name='abi_dsh_live_listener_v1' type-id='ec5d9dd6' mangled-name='abi_dsh_live_listener_v1' visibility='default' elf-symbol-id='abi_dsh_live_listener_v1'/>
     <var-decl name='abi_dsh_llm_blocks_v1' type-id='dd28ae0d' mangled-name='abi_dsh_llm_blocks_v1' visibility='default' elf-symbol-id='abi_dsh_llm_blocks_v1'/>
     <var-decl name='abi_dsh_model' type-id='1c38a5b0' mangled-name='abi_dsh_model' visibility='default' elf-symbol-id='abi_dsh_model'/>
     <var-decl name='abi_dsh_llm_request' type-id='a9e09528' mangled-name='abi_dsh_llm_request' visibility='default' elf-symbol-id='abi_dsh_llm_request'/>
@@ -2283,6 +2390,7 @@
     <var-decl name='abi_dsh_ctx' type-id='196f90bc' mangled-name='abi_dsh_ctx' visibility='default' elf-symbol-id='abi_dsh_ctx'/>
     <var-decl name='abi_dsh_notice_v1' type-id='d4d385ef' mangled-name='abi_dsh_notice_v1' visibility='default' elf-symbol-id='abi_dsh_notice_v1'/>
     <var-decl name='abi_dsh_plugin' type-id='8aa69e50' mangled-name='abi_dsh_plugin' visibility='default' elf-symbol-id='abi_dsh_plugin'/>
+    <var-decl name='abi_dsh_prices_v1' type-id='62b35d25' mangled-name='abi_dsh_prices_v1' visibility='default' elf-symbol-id='abi_dsh_prices_v1'/>
     <var-decl name='abi_dsh_process_spec' type-id='ddea3d06' mangled-name='abi_dsh_process_spec' visibility='default' elf-symbol-id='abi_dsh_process_spec'/>
     <var-decl name='abi_dsh_exit' type-id='36bfdf5d' mangled-name='abi_dsh_exit' visibility='default' elf-symbol-id='abi_dsh_exit'/>
     <var-decl name='abi_dsh_child' type-id='9c0732b5' mangled-name='abi_dsh_child' visibility='default' elf-symbol-id='abi_dsh_child'/>
@@ -2314,6 +2422,10 @@
     <var-decl name='abi_dsh_tool_batch' type-id='050aadfe' mangled-name='abi_dsh_tool_batch' visibility='default' elf-symbol-id='abi_dsh_tool_batch'/>
     <var-decl name='abi_dsh_tools_v1' type-id='4747840a' mangled-name='abi_dsh_tools_v1' visibility='default' elf-symbol-id='abi_dsh_tools_v1'/>
     <var-decl name='abi_dsh_transcript_v1' type-id='b99d70b5' mangled-name='abi_dsh_transcript_v1' visibility='default' elf-symbol-id='abi_dsh_transcript_v1'/>
+    <var-decl name='abi_dsh_view_limits' type-id='c67f0f7d' mangled-name='abi_dsh_view_limits' visibility='default' elf-symbol-id='abi_dsh_view_limits'/>
+    <var-decl name='abi_dsh_view_v1' type-id='6c1104a6' mangled-name='abi_dsh_view_v1' visibility='default' elf-symbol-id='abi_dsh_view_v1'/>
+    <var-decl name='abi_dsh_tool_face_v1' type-id='7f5287e7' mangled-name='abi_dsh_tool_face_v1' visibility='default' elf-symbol-id='abi_dsh_tool_face_v1'/>
+    <var-decl name='abi_dsh_panel_v1' type-id='d063f223' mangled-name='abi_dsh_panel_v1' visibility='default' elf-symbol-id='abi_dsh_panel_v1'/>
     <function-type size-in-bits='64' id='cddfb5c4'>
       <parameter type-id='eff2b0b3'/>
       <parameter type-id='daefb4c7'/>
@@ -2322,6 +2434,11 @@
     <function-type size-in-bits='64' id='6bf54ba8'>
       <parameter type-id='0b7e9f7c'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='f1db4915'>
+      <parameter type-id='2af933b8'/>
+      <parameter type-id='a3b34199'/>
       <return type-id='c894953d'/>
     </function-type>
     <function-type size-in-bits='64' id='bfedf892'>
@@ -2604,6 +2721,15 @@
     <function-type size-in-bits='64' id='8a4cba24'>
       <parameter type-id='daefb4c7'/>
       <return type-id='daefb4c7'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e018706a'>
+      <parameter type-id='0d209b03'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='f9821e5a'/>
+      <parameter type-id='04ea3ba8'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='1d5bf566'/>
     </function-type>
     <function-type size-in-bits='64' id='4736d1f1'>
       <parameter type-id='eff2b0b3'/>
@@ -2939,6 +3065,23 @@
       <parameter type-id='9da381c4'/>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='b59d7dce'/>
+      <parameter type-id='3b6ae2b8'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d3436f05'>
+      <parameter type-id='0d209b03'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='f9821e5a'/>
+      <parameter type-id='3b6ae2b8'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='9d6a9ba9'>
+      <parameter type-id='0d209b03'/>
+      <parameter type-id='daefb4c7'/>
+      <parameter type-id='9da381c4'/>
       <parameter type-id='3b6ae2b8'/>
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
@@ -3321,6 +3464,13 @@
       <parameter type-id='fd0c5e01'/>
       <return type-id='95e97e5e'/>
     </function-type>
+    <function-type size-in-bits='64' id='821de8a0'>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='031869eb'/>
+      <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='e8978616'>
       <parameter type-id='031869eb'/>
       <parameter type-id='3b6ae2b8'/>
@@ -3353,6 +3503,12 @@
       <parameter type-id='3b6ae2b8'/>
       <return type-id='48b5725f'/>
     </function-type>
+    <function-type size-in-bits='64' id='414c9c9a'>
+      <parameter type-id='2af933b8'/>
+      <parameter type-id='a3b34199'/>
+      <parameter type-id='031869eb'/>
+      <return type-id='48b5725f'/>
+    </function-type>
     <function-type size-in-bits='64' id='dba6565b'>
       <parameter type-id='fe6db454'/>
       <parameter type-id='cf78e7bd'/>
@@ -3369,6 +3525,12 @@
     <function-type size-in-bits='64' id='c44aca0c'>
       <parameter type-id='13a13425'/>
       <parameter type-id='daefb4c7'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c91fc713'>
+      <parameter type-id='c1dd2bd0'/>
+      <parameter type-id='2ae64aba'/>
+      <parameter type-id='3b6ae2b8'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='752df207'>
@@ -3421,6 +3583,11 @@
       <parameter type-id='7180c078'/>
       <parameter type-id='daefb4c7'/>
       <parameter type-id='3b6ae2b8'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='cfeee601'>
+      <parameter type-id='0d209b03'/>
+      <parameter type-id='1d5bf566'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='1ec529b6'>

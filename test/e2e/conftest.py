@@ -8,6 +8,7 @@ from harness import Dshc
 from model_server import KEY, ModelServer
 from sockets import Gateway
 from turns import agent  # noqa: F401
+from workbench import bench  # noqa: F401
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def test_a_pipe_gets_the_final_answer_once_and_verbatim(dshc, model):
     )
     done = dshc("run", "look")
     assert done.stdout == "It is\t\x1b[1malpha\n"
-    assert done.stderr == "→ read_file a.txt\n"
+    assert done.stderr == "→ Read a.txt\n"
 
 
 def test_json_prints_the_log(dshc, model):

@@ -211,7 +211,7 @@ def test_a_profile_of_0_1_0_without_base_keeps_its_commands(dshc):
 def test_a_copy_of_the_profiles_of_0_1_0_is_told_which_rows_it_lacks(dshc, model, profile):
     shutil.copytree(RELEASED / "profiles", dshc.home / "profiles")
     dshc.env["DSHC_PROFILE"] = profile
-    for row in "git", "masking":
+    for row in "git", "masking", "view":
         assert f"{{id: {row}, name: {row}}}" in problems(dshc)
         dshc.patch({"insert": [{"id": row, "name": row}]})
     dshc("config", "check")

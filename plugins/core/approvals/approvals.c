@@ -263,6 +263,15 @@ static int deny(const char *reason, dsh_ctx *ctx, dsh_error *err)
     return dsh_fail(err, DSH_E_DENIED, "the user denied this call, and said: %s", said.ptr);
 }
 
+static bool was_typed_by_person(dsh_call *call)
+{
+    if (!dsh_call_is_typed(call))
+        return false;
+    g_autoptr(cJSON) report = dsh_call_report(call);
+
+    return dsh_same(dsh_json_string(report, "verdict", NULL), "ask");
+}
+
 static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_str preview,
                              dsh_buf *approver, dsh_error *err)
 {
@@ -274,6 +283,10 @@ static int approvals_approve(const dsh_approvals_v1 *self, dsh_call *call, dsh_s
     DSH_BUF(logged);
     dsh_error why = {0};
 
+    if (was_typed_by_person(call)) {
+        dsh_buf_puts(approver, "person");
+        return 0;
+    }
     write_request(approvals, call, preview, rules, &request_json);
     dsh_json_with(&logged, request_json.str, "arguments", dsh_str_of("")); /* tool/call has them */
     if (session && session->append(session, DSH_EVENT_APPROVAL_ASKED, logged.str, err) < 0)

@@ -237,21 +237,38 @@ static void update(struct index *index, bool with_text, dsh_invocation *call)
     }
 }
 
-/* The text as one phrase whose last word may go on, with nothing in it taken for an operator. */
-static char *phrase_of(const char *text)
+/* The words that the index can find, to be freed. */
+static char **words_of(const char *text)
 {
-    DSH_BUF(words);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_auto(GStrv) typed = g_regex_split_simple("[\\s\\p{Zs}\"]+", text, 0, 0);
 
-    add_searchable(&words, text);
-    return g_strdup_printf("\"%s\" *",
-                           g_strdelimit(dsh_buf_reserve(&words, 0) - words.len, "\"", ' '));
+    for (char **word = typed; *word; word++)
+        if (g_regex_match_simple("[\\p{L}\\p{N}]", *word, 0, 0))
+            g_strv_builder_add(words, *word);
+    return g_strv_builder_end(words);
 }
 
-/* Finds the words as the index does, with anything but letters and digits between them. */
-static GRegex *finder_of(const char *text)
+/* Each word as a phrase that may go on, with nothing in it taken for an operator. */
+static void write_phrases(char **words, dsh_buf *json)
 {
-    g_auto(GStrv) words = g_regex_split_simple("[^\\p{L}\\p{N}]+", text, 0, 0);
-    g_autofree char *pattern = g_strjoinv("[^\\p{L}\\p{N}]*+", words);
+    dsh_jsonf(json, "[");
+    for (; *words; words++) {
+        DSH_BUF(phrase);
+
+        dsh_buf_putc(&phrase, '"');
+        add_searchable(&phrase, *words);
+        dsh_buf_puts(&phrase, "\" *");
+        dsh_jsonf(json, "%s", phrase.ptr);
+    }
+    dsh_jsonf(json, "]");
+}
+
+/* Finds a word as the index does, with anything but letters and digits between its parts. */
+static GRegex *finder_of(const char *word)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("[^\\p{L}\\p{N}]+", word, 0, 0);
+    g_autofree char *pattern = g_strjoinv("[^\\p{L}\\p{N}]*+", parts);
 
     return g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
 }
@@ -277,34 +294,49 @@ static void write_snippet(struct index *index, const GRegex *finder, int64_t row
     dsh_jsonf(json, "'snippet':%s", g_strstrip(snippet));
 }
 
-#define WANTED                                                                                 \
-    " WHERE (?1 OR (archived = ?2 OR ?4 NOTNULL AND NOT ?2) AND NOT child) AND (?3 ISNULL OR " \
-    "root = ?3)"                                                                               \
+#define WANTED                                                              \
+    " WHERE (?1 OR (archived = ?2 OR ?4 NOTNULL AND NOT ?2) AND NOT child)" \
+    " AND (?3 ISNULL OR ?3 IN (root, json_extract(summary, '$.project')))"  \
     " ORDER BY updated DESC, id LIMIT ?5"
+/* The sessions that have every phrase, anywhere, each with the piece that has the first. */
+#define FOUND                                                                       \
+    "(SELECT owner, max(iif(word, 0, first)) AS hit FROM"                           \
+    " (SELECT key AS word, pieces.rowid >> 32 AS owner, min(pieces.rowid) AS first" \
+    "  FROM json_each(?4) CROSS JOIN pieces(value) GROUP BY word, owner)"           \
+    " GROUP BY owner HAVING count(*) = json_array_length(?4))"
+
+static bool is_sound(dsh_str summary)
+{
+    return dsh_json_check(summary, NULL) == 0 && *summary.ptr == '{' &&
+           (dsh_json_member(summary, "project").len || dsh_json_member(summary, "error").len);
+}
 
 static void select_sessions(struct index *index, const struct query *query, dsh_buf *json)
 {
-    g_autofree char *phrase = query->text ? phrase_of(query->text) : NULL;
-    g_autoptr(GRegex) finder = query->text ? finder_of(query->text) : NULL;
+    g_auto(GStrv) words = query->text ? words_of(query->text) : NULL;
+    g_autoptr(GRegex) finder = words && *words ? finder_of(*words) : NULL;
+    DSH_BUF(phrases);
+
+    if (words)
+        write_phrases(words, &phrases);
     g_autoptr(sqlite3_stmt) rows =
         prepare(index,
-                phrase ? "SELECT summary, hit FROM (SELECT rowid >> 32 AS owner, min(rowid) AS hit"
-                         " FROM pieces(?4) GROUP BY owner) JOIN sessions ON number = owner" WANTED
-                       : "SELECT summary FROM sessions" WANTED,
-                "iissi", (int64_t)query->all, (int64_t)query->archived, query->root, phrase,
-                query->limit ? query->limit + 1 : -1);
+                words ? "SELECT summary, hit FROM " FOUND " JOIN sessions ON number = owner" WANTED
+                      : "SELECT summary FROM sessions" WANTED,
+                "iissi", (int64_t)query->all, (int64_t)query->archived, query->root,
+                words ? phrases.ptr : NULL, query->limit ? query->limit + 1 : -1);
     bool more = false;
 
     dsh_jsonf(json, "{'sessions':[");
     for (int64_t count = 0; !more && next_row(index, rows); count++) {
         dsh_str summary = dsh_str_of(text_at(rows, 0));
 
-        if (dsh_json_check(summary, NULL) < 0 || *summary.ptr != '{')
+        if (!is_sound(summary))
             index->status = SQLITE_CORRUPT;
         if (index->status || (more = query->limit && count == query->limit))
             break;
         dsh_jsonf(json, "%p", &(dsh_str){summary.ptr, summary.len - strlen("}")});
-        if (phrase)
+        if (words)
             write_snippet(index, finder, sqlite3_column_int64(rows, 1), json);
         dsh_jsonf(json, "}");
     }

@@ -28,7 +28,7 @@ void render_list(dsh_str result, dsh_buf *text)
         else
             dsh_buf_printf(text, "  %s%s  (%s)\n", title_of(session),
                            dsh_json_bool(session, "archived", false) ? " [archived]" : "",
-                           dsh_json_string(session, "root", ""));
+                           dsh_json_string(session, "project", ""));
         if (dsh_json_get(session, "snippet"))
             dsh_buf_printf(text, "          %s\n", dsh_json_string(session, "snippet", ""));
     }

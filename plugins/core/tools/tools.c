@@ -116,6 +116,7 @@ static int tools_start(dsh_ctx *ctx, dsh_error *err)
         .max_parallel = (size_t)dsh_json_int(config, "max_parallel", 1),
     };
     ctx->provide(ctx, DSH_TOOLS_V1, tools);
+    ctx->provide(ctx, DSH_LIVE_V1, &live_table);
     return tools_add(&tools->table, ctx, &search_tool, tools, err);
 }
 
@@ -130,5 +131,5 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
         "description": "How many calls of one reply may run at once"}}});
 
 DSH_PLUGIN(.id = "tools", .summary = "Runs every tool call through one guarded pipeline",
-           .provides = DSH_LIST(DSH_TOOLS_V1), .uses = DSH_LIST(DSH_APPROVALS_V1),
+           .provides = DSH_LIST(DSH_TOOLS_V1, DSH_LIVE_V1), .uses = DSH_LIST(DSH_APPROVALS_V1),
            .config_schema = config_schema, .critical = true, .start = tools_start);

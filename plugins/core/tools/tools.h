@@ -1,6 +1,7 @@
 #ifndef TOOLS_TOOLS_H
 #define TOOLS_TOOLS_H
 
+#include <dsh/live.h>
 #include <dshlib.h>
 
 /* This plugin's own points. Others reach them through the service, which checks what they add. */
@@ -109,6 +110,9 @@ void stage_execute(struct call *call); /* [blocks] intent, run, output schema, f
 
 /* render.c: fills in the request's text. */
 void render_outcome(struct call *call);
+
+/* live.c */
+extern const dsh_live_v1 live_table;
 
 /* batch.c */
 int batch_run(const dsh_tools_v1 *self, const dsh_tool_batch *batch, dsh_error *err);

@@ -101,11 +101,13 @@ static void transcript_summary(G_GNUC_UNUSED const dsh_transcript_v1 *self, dsh_
 {
     g_autoptr(cJSON) header = dsh_json_tree(session->header);
     g_autoptr(cJSON) archived = dsh_session_latest(session, DSH_EVENT_SESSION_ARCHIVED);
+    g_autofree char *project = dsh_session_project(session);
     int64_t archived_at = session->latest(session, DSH_EVENT_SESSION_ARCHIVED, NULL);
     bool switched = session->latest(session, DSH_EVENT_MODEL_SELECTED, NULL) >
                     session->latest(session, DSH_EVENT_REQUEST_CONTEXT, NULL);
 
-    dsh_jsonf(json, "{'id':%s,'root':%s", session->id, session->root(session));
+    dsh_jsonf(json, "{'id':%s,'root':%s,'project':%s", session->id, session->root(session),
+              project);
     write_latest(json, "title", session, DSH_EVENT_SESSION_TITLE, "title");
     write_latest(json, "model", session,
                  switched ? DSH_EVENT_MODEL_SELECTED : DSH_EVENT_REQUEST_CONTEXT, "model");

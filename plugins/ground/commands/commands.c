@@ -10,7 +10,7 @@ static int commands_run(const dsh_commands_v1 *self, const char *name, dsh_invoc
 
     if (!found->count)
         return dsh_fail(err, "unknown_command", "no running row offers the command '%s'", name);
-    return command_run(found->items, call, result, text, err);
+    return command_run(ctx, found->items, call, result, text, err);
 }
 
 static const char *skip_word(const char *line)

@@ -17,8 +17,8 @@ struct common_options {
 };
 
 /* run.c */
-int command_run(const dsh_hook *hook, dsh_invocation *call, dsh_buf *result, dsh_buf *text,
-                dsh_error *err);
+int command_run(dsh_ctx *ctx, const dsh_hook *hook, dsh_invocation *call, dsh_buf *result,
+                dsh_buf *text, dsh_error *err);
 
 /* find.c */
 cJSON *command_schema(const dsh_command_v1 *command);

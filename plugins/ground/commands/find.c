@@ -77,8 +77,12 @@ int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, 
         add_unmounted(tree, firsts);
     const GPtrArray *names = verbs->len ? verbs : firsts;
     const char *wrong = (verbs->len ? words[1] : words[0]) ?: "";
+    const char *near = dsh_text_near(wrong, (const char *const *)names->pdata, names->len);
 
-    dsh_text_suggest(&hint, wrong, (const char *const *)names->pdata, names->len);
+    if (verbs->len)
+        dsh_text_suggest(&hint, wrong, (const char *const *)names->pdata, names->len);
+    else if (near)
+        dsh_buf_printf(&hint, "; did you mean '%s'?", near);
     return dsh_fail(err, DSH_E_USAGE, "the profile '%s' has no command '%s%s'%s (see `%shelp`)",
                     dsh_json_string(tree, "profile", ""), verbs->len ? group : "", wrong, hint.ptr,
                     prefix);

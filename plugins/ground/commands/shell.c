@@ -39,7 +39,7 @@ static int run_in_session(dsh_ctx *ctx, const dsh_hook *hook, const char *id, ds
     g_autoptr(dsh_session) session = sessions->open(sessions, id ?: newest.ptr, true, err);
 
     call->session = session;
-    if (!session || command_run(hook, call, result, text, err) < 0)
+    if (!session || command_run(ctx, hook, call, result, text, err) < 0)
         return -1;
     return session->sync(session, err);
 }
@@ -63,7 +63,7 @@ static int run_found(dsh_ctx *ctx, const dsh_hook *hook, const char *const *word
     else if ((common.session ||
                       ((const dsh_command_v1 *)hook->table)->flags & DSH_COMMAND_NEWEST_SESSION
                   ? run_in_session(ctx, hook, common.session, call, &result, rendered, err)
-                  : command_run(hook, call, &result, rendered, err)) < 0)
+                  : command_run(ctx, hook, call, &result, rendered, err)) < 0)
         return -1;
     print_line(text.len || !common.json ? text.str : result.str);
     return fflush(stdout) == 0 ? 0 : dsh_fail_errno(err, "cannot write the output");

@@ -114,7 +114,7 @@ static int list_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     struct network *network = network_of(&target);
 
     dsh_jsonf(result, "{'ports':[");
-    for (int port = 1; port < PORT_COUNT; port++) {
+    for (int port = 1; target.keeper && port < PORT_COUNT; port++) {
         int opened = listening[port] && network ? network_opened(network, port) : 0;
         g_autofree char *url = opened ? g_strdup_printf("http://localhost:%d", opened) : NULL;
 
@@ -177,7 +177,7 @@ static int open_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 
     if (opened < 0)
         return -1;
-    dsh_jsonf(result, "{'port':%d,'url':%s", target.port, url);
+    dsh_jsonf(result, "{'port':%d,'url':%s,'then':{'url':%s}", target.port, url, url);
     return dsh_result_end(result, "Port %d is open at %s.", target.port, url);
 }
 
@@ -196,6 +196,23 @@ static int close_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
     return dsh_result_end(result, "Port %d answers only inside the sandbox again.", target.port);
 }
 
+static void write_items(void *data, dsh_session *session, dsh_buf *json)
+{
+    dsh_invocation call = {dsh_str_of("{}"), .session = session};
+    DSH_BUF(listed);
+
+    list_run(data, &call, &listed, NULL);
+    g_autoptr(cJSON) ports = dsh_json_tree(dsh_json_member(listed.str, "ports"));
+
+    DSH_JSON_EACH(item, ports) {
+        int64_t port = dsh_json_int(item, "port", 0);
+
+        dsh_jsonf(json, "{'text':'Port %ld','detail':%s,'state':'running'", port,
+                  dsh_json_string(item, "url", "in the sandbox"));
+        dsh_jsonf(json, "'actions':[{'label':'Open','line':'/port open %ld'}]}", port);
+    }
+}
+
 #define SESSION_PROPERTY \
     DSH_JSON("session": {"type": "string", "description": "By default this folder's newest"})
 #define PORT_PROPERTY \
@@ -212,8 +229,11 @@ static const dsh_command_v1 commands[] = {
 
 int ports_start(const struct services *services, struct machines *machines, dsh_error *err)
 {
+    static const dsh_panel_v1 panel = {"Ports", write_items};
     struct ports *ports = dsh_ctx_alloc(services->ctx, sizeof *ports);
 
     *ports = (struct ports){services, machines};
+    if (services->ctx->add_hook(services->ctx, DSH_PANEL_V1, "40-ports", &panel, ports, err) < 0)
+        return -1;
     return dsh_ctx_add_commands(services->ctx, commands, G_N_ELEMENTS(commands), ports, err);
 }

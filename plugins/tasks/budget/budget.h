@@ -1,9 +1,11 @@
 #ifndef BUDGET_BUDGET_H
 #define BUDGET_BUDGET_H
 
+#include <dsh/prices.h>
 #include <dshlib.h>
 
 struct budget {
+    dsh_prices_v1 table;
     dsh_ctx *ctx;
     dsh_settings *settings;
     dsh_projection *ledgers, *gates, *breaks;
@@ -23,6 +25,7 @@ extern const dsh_projection_type ledger_type;
 int spending_read(const struct budget *budget, dsh_session *session, struct spending *spending,
                   dsh_error *err);
 int64_t spending_tokens(const struct spending *spending);
+void ledger_write_cost(const dsh_prices_v1 *self, const dsh_event *event, dsh_buf *json);
 
 /* price.c */
 /* One request, as the log has it. */

@@ -95,6 +95,22 @@ static void add_account(const struct budget *budget, const struct account *accou
         g_strlcpy(sum->unpriced, account->model, sizeof sum->unpriced);
 }
 
+void ledger_write_cost(const dsh_prices_v1 *self, const dsh_event *event, dsh_buf *json)
+{
+    const struct budget *budget = (const struct budget *)self;
+    DSH_CLEANUP(ledger_clear) struct ledger alone = {0};
+    struct spending spent = {0};
+
+    ledger_apply(&alone, event, NULL);
+    if (!alone.accounts)
+        return;
+    add_account(budget, alone.accounts->pdata[0], &spent);
+    g_autofree char *text = money_text(budget, spent.cost);
+
+    if (!*spent.unpriced && !spent.unmetered)
+        dsh_jsonf(json, "'cost':%g,'costText':%s", spent.cost, text);
+}
+
 int spending_read(const struct budget *budget, dsh_session *session, struct spending *spending,
                   dsh_error *err)
 {

@@ -5,9 +5,13 @@ static int budget_start(dsh_ctx *ctx, dsh_error *err)
 {
     struct budget *budget = dsh_ctx_alloc(ctx, sizeof *budget);
 
-    *budget =
-        (struct budget){ctx, dsh_settings_new(ctx), dsh_projection_new(ctx, &ledger_type),
-                        dsh_projection_new(ctx, &gate_type), dsh_projection_new(ctx, &breaks_type)};
+    *budget = (struct budget){{ledger_write_cost},
+                              ctx,
+                              dsh_settings_new(ctx),
+                              dsh_projection_new(ctx, &ledger_type),
+                              dsh_projection_new(ctx, &gate_type),
+                              dsh_projection_new(ctx, &breaks_type)};
+    ctx->provide(ctx, DSH_PRICES_V1, budget);
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &cap_hooks, budget);
     if (dsh_ctx_add_commands(ctx, &budget_command, 1, budget, err) < 0)
         return -1;
@@ -28,5 +32,5 @@ static const char config_schema[] = DSH_JSON({
     ",\"additionalProperties\":{" DSH_PRICE_SCHEMA "}}}}";
 
     DSH_PLUGIN(.id = "budget", .summary = "Counts tokens and cost, and pauses a session at its cap",
-               .needs = DSH_LIST(DSH_ASKS_V1), .config_schema = config_schema, .critical = true,
-               .start = budget_start);
+               .provides = DSH_LIST(DSH_PRICES_V1), .needs = DSH_LIST(DSH_ASKS_V1),
+               .config_schema = config_schema, .critical = true, .start = budget_start);

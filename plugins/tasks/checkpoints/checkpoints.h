@@ -77,6 +77,23 @@ struct changes *secrets_keep(struct keeper *keeper, dsh_op *op, const char *root
 /* Has the secrets in every recorded version of a file masked, though the file has lost them. */
 void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger);
 
+/* The same for the versions in some changes. */
+void secrets_recall_changes(dsh_op *op, const struct store *store, const struct changes *changes);
+
+/* patches.c */
+/* How much of some changes is shown. */
+struct room {
+    size_t files, patch_bytes, bytes;
+};
+
+/* Adds {path, status, note, added, removed, patch} items to an open array, and counts all the files
+ * in `count`. Returns how many are left out. */
+size_t patches_write(dsh_op *op, const struct store *store, dsh_session *session,
+                     const struct changes *changes, struct room room, size_t *count, dsh_buf *json);
+/* Logs the start of what a command has changed, for people to see. */
+void patches_log(dsh_op *op, const struct store *store, const dsh_call *call, int64_t turn,
+                 const struct changes *changes);
+
 /* revert.c: one undo or redo, up to its first write. */
 struct revert {
     dsh_op *op;

@@ -52,11 +52,7 @@ struct keeper *keeper_lock(struct checkpoints *checkpoints, dsh_session *session
 
 int64_t latest_turn(dsh_session *session)
 {
-    DSH_BUF(start);
-
-    return session->latest(session, DSH_EVENT_TURN_START, &start) < 0
-               ? 0
-               : dsh_json_count(start.str, "turn");
+    return dsh_session_turn(session, DSH_EVENT_TURN_START);
 }
 
 /* The agent goes on without checkpoints: the call may be the one that frees the disk. */
@@ -206,9 +202,9 @@ static struct watch *watch_new(dsh_ctx *ctx, dsh_session *owner, dsh_cancel *can
 }
 
 /* Ends a stretch of time with a scan. Its changes are the agent's if a command ran in it, and may
- * be if a job did. With `is_own`, it ends the watch's call. */
+ * be if a job did. It ends `own`, which is the watch's call or NULL. */
 static int close_stretch(struct checkpoints *checkpoints, struct keeper *keeper, dsh_session *owner,
-                         struct watch watch, bool is_own)
+                         struct watch watch, const dsh_call *own)
 {
     dsh_op *op = watch.op;
     unsigned overlaps = company_take_overlaps(checkpoints, owner);
@@ -221,10 +217,14 @@ static int close_stretch(struct checkpoints *checkpoints, struct keeper *keeper,
 
     branch_look(&keeper->branch, op, owner->root(owner),
                 keeper->commands && !overlapped ? &move : NULL);
-    if (!changes || (!is_own && !changes->len && !move.len))
+    if (!changes || (!own && !changes->len && !move.len))
         return changes ? 0 : -1;
-    if (!is_own)
+    if (!own)
         dsh_uuid(watch.id);
+    if (own && changes->len) {
+        secrets_recall_changes(op, &keeper->store, changes);
+        patches_log(op, &keeper->store, own, latest_turn(own->session), changes);
+    }
     return write_end(keeper, &watch, owner->root(owner), changes, move.str, overlapped);
 }
 
@@ -234,7 +234,7 @@ void record_jobs(struct checkpoints *checkpoints, struct keeper *keeper, dsh_ses
         return;
     struct watch *watch = watch_new(checkpoints->ctx, owner, NULL);
 
-    if (close_stretch(checkpoints, keeper, owner, *watch, false) < 0)
+    if (close_stretch(checkpoints, keeper, owner, *watch, NULL) < 0)
         warn(keeper, owner, watch->err.message);
     watch_free(watch);
 }
@@ -334,7 +334,7 @@ static int before_call(void *data, dsh_call *call, G_GNUC_UNUSED dsh_error *err)
         return 0;
     }
     int outcome = claimed ? capture_before(keeper, watch, call->root, claimed)
-                          : close_stretch(checkpoints, keeper, owner, *watch, false);
+                          : close_stretch(checkpoints, keeper, owner, *watch, NULL);
 
     origins_begin(&keeper->origins, watch->turn);
     keeper->commands += !claimed;
@@ -364,7 +364,7 @@ static void after_call(void *data, dsh_call *call)
     bool was_cancelled = dsh_error_is(&watch->err, DSH_E_CANCELLED);
 
     if ((watch->named ? capture_after(keeper, watch, call->root)
-                      : close_stretch(checkpoints, keeper, owner, *watch, true)) < 0 &&
+                      : close_stretch(checkpoints, keeper, owner, *watch, call)) < 0 &&
         !was_cancelled)
         warn(keeper, owner, watch->err.message);
     keeper->commands -= !watch->named;

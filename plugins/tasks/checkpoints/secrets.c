@@ -80,15 +80,10 @@ static void show_to_reader(const dsh_hook *hook, const struct store *store, cons
     g_hash_table_add(shown, (void *)version->hash);
 }
 
-void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger)
+void secrets_recall_changes(dsh_op *op, const struct store *store, const struct changes *changes)
 {
     g_autoptr(dsh_hooks) readers = op->ctx->hooks(op->ctx, DSH_SECRET_READER_V1, NULL);
-    struct changes *changes = dsh_op_vector(op, struct changes);
 
-    DSH_JSON_EACH(record, ledger->records) {
-        changes_read(op, dsh_json_get(record, "changes"), changes);
-        changes_read(op, dsh_json_get(record, "secret_files"), changes);
-    }
     DSH_EACH_HOOK(hook, readers) {
         g_autoptr(GHashTable) shown = g_hash_table_new(g_int64_hash, g_int64_equal);
 
@@ -97,4 +92,15 @@ void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *
             show_to_reader(hook, store, change->path, &change->after, shown);
         }
     }
+}
+
+void secrets_recall(dsh_op *op, const struct store *store, const struct ledger *ledger)
+{
+    struct changes *changes = dsh_op_vector(op, struct changes);
+
+    DSH_JSON_EACH(record, ledger->records) {
+        changes_read(op, dsh_json_get(record, "changes"), changes);
+        changes_read(op, dsh_json_get(record, "secret_files"), changes);
+    }
+    secrets_recall_changes(op, store, changes);
 }

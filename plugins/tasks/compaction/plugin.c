@@ -112,6 +112,8 @@ static const dsh_command_v1 commands[] = {
 
 static int compaction_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"session_search", "search", "Search the session", "query",
+                                          NULL};
     static const dsh_agent_hooks_v1 hooks = {.before_request = before_request,
                                              .request_failed = request_failed};
     static const dsh_projection_type no_state = {0};
@@ -120,7 +122,8 @@ static int compaction_start(dsh_ctx *ctx, dsh_error *err)
     *compaction = (struct compaction){ctx, dsh_json_bool(dsh_ctx_config(ctx), "automatic", true),
                                       dsh_projection_new(ctx, &no_state)};
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &hooks, compaction);
-    if (dsh_ctx_add_tools(ctx, &search_tool, 1, NULL, err) < 0)
+    if (dsh_ctx_add_faces(ctx, &face, 1, err) < 0 ||
+        dsh_ctx_add_tools(ctx, &search_tool, 1, NULL, err) < 0)
         return -1;
     return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), compaction, err);
 }

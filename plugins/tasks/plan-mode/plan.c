@@ -1,4 +1,5 @@
-/* Plan mode: a guard denies all but reading until the user has approved a plan. */
+/* Plan mode: a guard denies all but reading until the user has approved a plan. It does the same
+ * for the turn of a review. */
 #include <dsh/prompt.h>
 #include <dshlib.h>
 
@@ -9,9 +10,23 @@ static bool is_planning(dsh_session *session)
     return dsh_json_bool(mode, "active", false);
 }
 
+static bool is_reviewing(const dsh_call *call)
+{
+    if (!call->session)
+        return false;
+    dsh_session *owner = call->session->owner(call->session);
+    int64_t reviewed = dsh_session_turn(owner, DSH_EVENT_REVIEW_TURN);
+
+    return reviewed && reviewed == dsh_session_turn(owner, DSH_EVENT_TURN_START);
+}
+
 static void guard(G_GNUC_UNUSED void *data, dsh_call *call)
 {
-    if (call->tool->risk != DSH_RISK_READ && is_planning(call->session))
+    if (call->tool->risk == DSH_RISK_READ || dsh_call_is_typed(call))
+        return;
+    if (is_reviewing(call))
+        call->decide(call, DSH_DENY, "review", "a review only reads; report what should change");
+    if (is_planning(call->session))
         dsh_call_decide(call, DSH_DENY, "plan-mode",
                         "'%s' is denied in plan mode, which ends when the user approves a plan or "
                         "types /plan off",
@@ -101,8 +116,22 @@ static const dsh_command_v1 command = {"plan",
                                        .flags = DSH_COMMAND_NEEDS_SESSION,
                                        .run = plan_run};
 
+static void describe_plan(dsh_str args, dsh_str value, dsh_str text, dsh_buf *json)
+{
+    g_autofree char *plan = dsh_json_unquote(dsh_json_member(args, "plan"));
+    g_autoptr(cJSON) answer = value.len ? dsh_json_parse(text, NULL) : NULL;
+    const char *feedback = dsh_json_string(answer, "feedback", "");
+
+    dsh_jsonf(json, "'detail':%s,'output':null", plan);
+    if (answer)
+        dsh_jsonf(json, "'summary':'You %s%s%s'",
+                  dsh_json_bool(answer, "approved", false) ? "approved it" : "sent it back",
+                  *feedback ? ": " : "", feedback);
+}
+
 static int plan_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"exit_plan_mode", "ask", "Plan", NULL, describe_plan};
     static const dsh_tool tool = {
         .name = "exit_plan_mode",
         .description = "In plan mode, show the user your plan. They approve it, or send it back.",
@@ -115,7 +144,8 @@ static int plan_start(dsh_ctx *ctx, dsh_error *err)
     static const dsh_tool_hooks hooks = {.guard = guard};
     static const dsh_prompt_part_v1 context = {describe};
 
-    if (dsh_ctx_add_tools(ctx, &tool, 1, ctx, err) < 0 ||
+    if (dsh_ctx_add_faces(ctx, &face, 1, err) < 0 ||
+        dsh_ctx_add_tools(ctx, &tool, 1, ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, &command, 1, NULL, err) < 0 ||
         ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "plan", &context, NULL, err) < 0)
         return -1;

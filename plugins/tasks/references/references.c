@@ -4,6 +4,7 @@
 
 enum {
     MAX_REFERENCES = 20,
+    MAX_NAME_BYTES = 1024,
     SESSION_BYTES = 16 << 10,
 };
 
@@ -139,7 +140,35 @@ static char *name_at(const char *start)
 
     if (quote)
         return g_strndup(start + 1, MIN(quote - start - 1, PATH_MAX));
-    return g_strndup(start, MIN(strcspn(start, " \t\r\n"), PATH_MAX));
+    return g_strndup(
+        start, dsh_text_head((dsh_str){start, strcspn(start, " \t\r\n")}, MAX_NAME_BYTES).len);
+}
+
+/* Scripts that have no spaces run straight into a name, and out of it. */
+static bool is_unspaced(const char *character)
+{
+    return g_unichar_iswide(g_utf8_get_char_validated(character, -1));
+}
+
+static bool starts_word(const char *text, const char *at)
+{
+    return at == text || g_ascii_isspace(at[-1]) || at[-1] == '(' ||
+           is_unspaced(g_utf8_prev_char(at));
+}
+
+/* Takes off the last character, if it may belong to the sentence and not to the name. */
+static bool shorten(char *name)
+{
+    char *last = g_utf8_find_prev_char(name, name + strlen(name));
+    char *wide = last;
+
+    while (wide && !is_unspaced(wide))
+        wide = g_utf8_find_prev_char(name, wide);
+    char *cut = last && strchr(".,;:!?)'`", *last) ? last : wide;
+
+    if (cut)
+        *cut = '\0';
+    return cut;
 }
 
 static int expand(void *data, dsh_session *session, const char *text, dsh_buf *blocks,
@@ -150,18 +179,14 @@ static int expand(void *data, dsh_session *session, const char *text, dsh_buf *b
     int added = 0;
 
     for (const char *at = text; added < MAX_REFERENCES && (at = strchr(at, '@')); at++) {
-        if (at > text && !g_ascii_isspace(at[-1]) && at[-1] != '(')
-            continue;
-        g_autofree char *name = name_at(at + 1);
+        g_autofree char *name = starts_word(text, at) ? name_at(at + 1) : NULL;
 
-        /* Punctuation after a name belongs to the sentence. */
-        for (size_t length = strlen(name); length && g_hash_table_add(tried, g_strdup(name));) {
+        while (name && *name && g_hash_table_add(tried, g_strdup(name))) {
             bool found = add_reference(&expansion, name);
 
             added += found;
-            if (found || !strchr(".,;:!?)'`", name[length - 1]))
+            if (found || !shorten(name))
                 break;
-            name[--length] = '\0';
         }
     }
     return 0;

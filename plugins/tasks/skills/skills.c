@@ -134,6 +134,7 @@ static const char input[] = DSH_JSON({"type": "object", "required": ["name"], "p
 
 static int skills_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"skill", "read", "Skill", "name", NULL};
     static const dsh_tool tool = {
         .name = "skill",
         .description = "Load a skill's instructions.",
@@ -152,7 +153,8 @@ static int skills_start(dsh_ctx *ctx, dsh_error *err)
     *skills =
         (struct skills){ctx, ctx->service(ctx, DSH_SPACES_V1), dsh_projection_new(ctx, &known)};
     slash_listen(skills);
-    if (dsh_ctx_add_tools(ctx, &tool, 1, skills, err) < 0 ||
+    if (dsh_ctx_add_faces(ctx, &face, 1, err) < 0 ||
+        dsh_ctx_add_tools(ctx, &tool, 1, skills, err) < 0 ||
         dsh_ctx_add_commands(ctx, &command, 1, skills, err) < 0)
         return -1;
     return ctx->add_hook(ctx, DSH_PROMPT_SECTION_V1, "30-skills", &section, skills, err);

@@ -105,9 +105,40 @@ static void stop_all(void *data)
     children_stop(data, NULL, "");
 }
 
+static void describe_call(dsh_str args, dsh_str value, dsh_str text, dsh_buf *json)
+{
+    dsh_str id = dsh_json_member(value, "session_id");
+
+    dsh_jsonf(json, "'sessionId':%p,'output':null", &id);
+    if (id.len && dsh_str_is(dsh_json_member(args, "background"), "true"))
+        dsh_jsonf(json, "'summary':'It works in the background'");
+    else if (id.len)
+        dsh_jsonf(json, "'detail':%s", text.ptr);
+}
+
+static void write_items(void *data, dsh_session *session, dsh_buf *json)
+{
+    g_autoptr(cJSON) states = parent_children(data, session, NULL);
+
+    DSH_JSON_EACH(state, states) {
+        const char *status = dsh_json_string(state, "status", "");
+
+        dsh_jsonf(json, "{'text':%s,'sessionId':%s,'state':%s",
+                  dsh_json_string(state, "description", ""), state->string,
+                  dsh_same(status, "lost") ? "stopped" : status);
+        if (dsh_same(status, "running"))
+            dsh_jsonf(json, "'actions':[{'label':'Stop','line':'/subagents stop %s'}]",
+                      state->string);
+        dsh_jsonf(json, "}");
+    }
+}
+
 static int subagents_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"subagent", "delegate", "Subagent", "description",
+                                          describe_call};
     static const dsh_prompt_part_v1 role = {describe_role};
+    static const dsh_panel_v1 panel = {"Subagents", write_items};
     struct subagents *subagents = dsh_ctx_alloc(ctx, sizeof *subagents);
     const cJSON *config = dsh_ctx_config(ctx);
 
@@ -125,6 +156,8 @@ static int subagents_start(dsh_ctx *ctx, dsh_error *err)
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &parent_hooks, subagents);
     dsh_ctx_listen(ctx, DSH_SESSION_LISTENER_V1, &parent_listener, subagents);
     if (ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "role", &role, NULL, err) < 0 ||
+        ctx->add_hook(ctx, DSH_PANEL_V1, "30-subagents", &panel, subagents, err) < 0 ||
+        dsh_ctx_add_faces(ctx, &face, 1, err) < 0 ||
         dsh_ctx_add_tools(ctx, &tool, 1, subagents, err) < 0)
         return -1;
     return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), subagents, err);

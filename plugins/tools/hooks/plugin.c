@@ -82,6 +82,7 @@ static int hooks_start(dsh_ctx *ctx, dsh_error *err)
             if (add_group(hooks, event->string, group, err) < 0)
                 return -1;
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &turn_hooks, hooks);
+    dsh_ctx_listen(ctx, DSH_HIDES_NOTHING_V1, NULL, NULL);
     dsh_ctx_listen(ctx, DSH_MOMENTS_V1, &moment_hooks, hooks);
     return dsh_ctx_add_tool_hooks(ctx, &call_hooks, hooks, err);
 }

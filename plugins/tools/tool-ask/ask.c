@@ -51,8 +51,24 @@ static const char input[] = DSH_JSON({"type": "object", "required": ["question"]
         "description": "Likely answers, best first; the user can also type one"},
     "multi_select": {"type": "boolean", "description": "Several options may be chosen"}}});
 
+static void describe(dsh_str args, dsh_str value, dsh_str text, dsh_buf *json)
+{
+    g_autofree char *question = dsh_json_unquote(dsh_json_member(args, "question"));
+    g_autoptr(cJSON) answer = value.len ? dsh_json_parse(text, NULL) : NULL;
+    const char *typed = dsh_json_string(answer, "text", "");
+    DSH_BUF(said);
+
+    DSH_JSON_EACH(label, dsh_json_get(answer, "selected"))
+        dsh_buf_printf(&said, "%s%s", said.len ? ", " : "", cJSON_GetStringValue(label) ?: "");
+    dsh_buf_printf(&said, "%s%s", said.len && *typed ? ", " : "", typed);
+    dsh_jsonf(json, "'output':%s", question);
+    if (answer)
+        dsh_jsonf(json, "'summary':'You answered: %s'", said.ptr);
+}
+
 static int ask_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"ask_user", "ask", "Question", "question", describe};
     static const dsh_tool tool = {
         .name = "ask_user",
         .description = "Ask the user something that only they can decide, and wait for the answer.",
@@ -62,7 +78,7 @@ static int ask_start(dsh_ctx *ctx, dsh_error *err)
         .run = ask_run,
     };
 
-    return dsh_ctx_add_tools(ctx, &tool, 1, ctx, err);
+    return dsh_ctx_add_faces(ctx, &face, 1, err) ?: dsh_ctx_add_tools(ctx, &tool, 1, ctx, err);
 }
 
 DSH_PLUGIN(.id = "tool-ask", .summary = "Lets the agent ask its user a question",

@@ -35,6 +35,34 @@ static const dsh_tool echo_tool = {
     .render = echo_render,
 };
 
+/* Its diff says it all. */
+static void describe_change(G_GNUC_UNUSED dsh_str args, dsh_str value, dsh_str text, dsh_buf *json)
+{
+    const char *remark = value.len ? strchr(text.ptr, '\n') : NULL;
+
+    dsh_jsonf(json, "'output':%s", remark ? remark + 1 : NULL);
+}
+
+static void describe_read(G_GNUC_UNUSED dsh_str args, dsh_str value, G_GNUC_UNUSED dsh_str text,
+                          dsh_buf *json)
+{
+    int64_t first = dsh_json_count(value, "offset"), total = dsh_json_count(value, "total_lines");
+    int64_t last =
+        dsh_json_count(value, "next_offset") ? dsh_json_count(value, "next_offset") - 1 : total;
+
+    if (first > 1 || last < total)
+        dsh_jsonf(json, "'summary':'Lines %ld to %ld of %ld'", first, last, total);
+    else if (total)
+        dsh_jsonf(json, "'summary':'%ld line%s'", total, total == 1 ? "" : "s");
+}
+
+static const dsh_tool_face_v1 faces[] = {
+    {"read_file", "read", "Read", "path", describe_read},
+    {"list_dir", "read", "List", "path", NULL},
+    {"write_file", "edit", "Write", "path", describe_change},
+    {"edit_file", "edit", "Edit", "path", describe_change},
+};
+
 static int files_start(dsh_ctx *ctx, dsh_error *err)
 {
     const dsh_tool *const tools[] = {&echo_tool, &read_file_tool, &list_dir_tool, &write_file_tool,
@@ -45,7 +73,7 @@ static int files_start(dsh_ctx *ctx, dsh_error *err)
     for (size_t i = 0; i < sizeof tools / sizeof(void *); i++)
         if (dsh_ctx_add_tools(ctx, tools[i], 1, files, err) < 0)
             return -1;
-    return 0;
+    return dsh_ctx_add_faces(ctx, faces, G_N_ELEMENTS(faces), err);
 }
 
 DSH_PLUGIN(.id = "tool-files", .summary = "Reads, lists, writes and edits files in the space",

@@ -193,7 +193,10 @@ static const dsh_tool search_tool = {
 
 static int knowledge_start(dsh_ctx *ctx, dsh_error *err)
 {
-    return dsh_ctx_add_tools(ctx, &search_tool, 1, ctx, err);
+    static const dsh_tool_face_v1 face = {"knowledge_search", "search", "Search knowledge", "query",
+                                          NULL};
+    return dsh_ctx_add_faces(ctx, &face, 1, err)
+               ?: dsh_ctx_add_tools(ctx, &search_tool, 1, ctx, err);
 }
 
 DSH_PLUGIN(.id = "tool-knowledge", .summary = "One search tool over every source of knowledge",

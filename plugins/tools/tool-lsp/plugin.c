@@ -102,6 +102,7 @@ static void free_tables(void *data)
 
 static int lsp_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"lsp", "search", "Look up", "path", NULL};
     static const dsh_session_listener_v1 listener = {.closed = forget_session};
     static const dsh_agent_hooks_v1 agent_hooks = {.ended = end_servers};
     const cJSON *config = dsh_ctx_config(ctx);
@@ -119,10 +120,11 @@ static int lsp_start(dsh_ctx *ctx, dsh_error *err)
     };
     ctx->defer(ctx, free_tables, lsp);
     dsh_ctx_listen(ctx, DSH_SESSION_LISTENER_V1, &listener, lsp);
+    dsh_ctx_listen(ctx, DSH_HIDES_NOTHING_V1, NULL, NULL);
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &agent_hooks, lsp);
     if (lsp->diagnostics_ms && edits_watch(lsp, err) < 0)
         return -1;
-    return dsh_ctx_add_tools(ctx, &lsp_tool, 1, lsp, err);
+    return dsh_ctx_add_faces(ctx, &face, 1, err) ?: dsh_ctx_add_tools(ctx, &lsp_tool, 1, lsp, err);
 }
 
 static const char config_schema[] = DSH_JSON({"type": "object", "properties": {

@@ -47,7 +47,7 @@ static int filter_sequel(dsh_ctx *ctx, dsh_str before, dsh_str fresh, dsh_buf *t
     return 0;
 }
 
-static size_t whole_lines(dsh_str bytes)
+size_t capture_whole_lines(dsh_str bytes)
 {
     while (bytes.len && bytes.ptr[bytes.len - 1] != '\n' && bytes.ptr[bytes.len - 1] != '\r')
         bytes.len--;
@@ -87,8 +87,8 @@ int capture_take(struct capture *capture, dsh_ctx *ctx, bool ended, dsh_buf *tex
     size_t count = capture->head.len;
 
     /* A line without an end is held back only while it is short. */
-    if (!ended && count - whole_lines(capture->head.str) < CAPTURE_MARGIN_BYTES)
-        count = whole_lines(capture->head.str);
+    if (!ended && count - capture_whole_lines(capture->head.str) < CAPTURE_MARGIN_BYTES)
+        count = capture_whole_lines(capture->head.str);
     if (take_head(capture, ctx, count, dropped ? &last : text, err) < 0)
         return -1;
     if (dropped) {

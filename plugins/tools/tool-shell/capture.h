@@ -19,6 +19,8 @@ void capture_add(struct capture *capture, dsh_str bytes);
 /* Appends what is unread, filtered. Until the command has `ended`, half a line waits. */
 int capture_take(struct capture *capture, dsh_ctx *ctx, bool ended, dsh_buf *text, dsh_error *err);
 void capture_clear(struct capture *capture);
+/* The length up to the last line break. */
+size_t capture_whole_lines(dsh_str bytes);
 
 /* Adds the members `output`, `truncated` and `spill_path?` to an open object. A long text keeps its
  * start and end there, and in a session goes to a file. */

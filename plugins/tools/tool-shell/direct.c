@@ -131,3 +131,43 @@ const dsh_tool run_command_tool = {
     .run = direct_run,
     .render = outcome_render,
 };
+
+static int add_binary(void *binary, dsh_str current, dsh_buf *edited, G_GNUC_UNUSED dsh_error *err)
+{
+    g_autoptr(cJSON) listed = dsh_json_tree(dsh_json_member(current, "allowed_binaries"));
+    DSH_BUF(list);
+
+    dsh_jsonf(&list, "[");
+    DSH_JSON_EACH(entry, listed)
+        dsh_json_print(&list, entry);
+    if (!dsh_json_has_string(listed, binary))
+        dsh_jsonf(&list, "%s", (char *)binary);
+    dsh_jsonf(&list, "]");
+    dsh_json_with(edited, current, "allowed_binaries", list.str);
+    return 0;
+}
+
+static int allow_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    const struct shell *shell = data;
+    g_autofree char *program = dsh_json_unquote(dsh_json_member(call->args, "program"));
+    DSH_BUF(binary);
+
+    if (*program == '/')
+        dsh_buf_puts(&binary, program);
+    else if (shell->process->find(shell->process, program, call->cwd, &binary, err) < 0)
+        return -1;
+    if (!g_file_test(binary.ptr, G_FILE_TEST_IS_EXECUTABLE))
+        return dsh_fail(err, "program_not_found", "'%s' is no program", binary.ptr);
+    if (shell->ctx->edit_settings(shell->ctx, add_binary, binary.ptr, err) < 0)
+        return -1;
+    dsh_jsonf(result, "{'binary':%s", binary.ptr);
+    return dsh_result_end(result, "The dock and run_command can now run %s.", binary.ptr);
+}
+
+static const char allow_args[] =
+    DSH_JSON({"required": ["program"], "properties": {
+    "program": {"type": "string", "minLength": 1, "description": "Its name, or its whole path"}}});
+
+const dsh_command_v1 allow_command = {"dock allow", "Let the dock and run_command run a program",
+                                      allow_args, DSH_LIST("program"), .run = allow_run};

@@ -104,7 +104,8 @@ static const dsh_command_v1 commands[] = {
 
 int job_tools_start(dsh_ctx *ctx, struct jobs *jobs, dsh_error *err)
 {
-    if (dsh_ctx_add_tools(ctx, tools, G_N_ELEMENTS(tools), jobs, err) < 0)
+    if (dsh_ctx_add_tools(ctx, tools, G_N_ELEMENTS(tools), jobs, err) < 0 ||
+        ctx->add_hook(ctx, DSH_PANEL_V1, "20-jobs", &jobs_panel, jobs, err) < 0)
         return -1;
     return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), jobs, err);
 }

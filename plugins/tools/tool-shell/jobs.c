@@ -1,5 +1,7 @@
 #include "jobs.h"
 #include <dsh/agent.h>
+#include <dsh/live.h>
+#include <dsh/view.h>
 #include <dshlib/net.h>
 
 enum {
@@ -20,6 +22,8 @@ struct job {
     int64_t started_at;
     bool needs_full_access;
     struct witness *witness;
+    struct tail *tail;
+    bool is_watchable; /* no row wants to judge its output as a result first */
     dsh_delivery delivery;
     dsh_cancel *stop, *done;
     pthread_t thread;
@@ -42,6 +46,7 @@ static void job_free(struct job *job)
     g_free(job->session_id);
     g_free(job->owner_id);
     witness_free(job->witness);
+    tail_free(job->tail);
     g_free(job);
 }
 
@@ -70,6 +75,7 @@ static bool collect(void *data, G_GNUC_UNUSED int stream, dsh_str bytes)
     DSH_LOCK(&job->jobs->lock);
 
     capture_add(&job->capture, bytes);
+    tail_add(job->tail, bytes);
     return true;
 }
 
@@ -91,6 +97,33 @@ static void tell_agent(const struct job *job, dsh_str state)
         dsh_ctx_notice(ctx, "the agent was not told that %s has ended: %s", job->id, err.message);
 }
 
+static void write_tail(const struct job *job, bool ended, dsh_buf *json)
+{
+    DSH_BUF(output);
+
+    if (job->is_watchable)
+        tail_read(job->tail, ended, &output);
+    dsh_jsonf(json, "'output':%s", output.ptr);
+}
+
+static void log_end(const struct job *job, dsh_str state)
+{
+    g_autoptr(cJSON) tree = dsh_json_tree(state);
+    DSH_BUF(summary);
+    DSH_BUF(data);
+
+    dsh_buf_puts(&summary, job->killed ? "It was stopped" : "It ");
+    if (!job->killed)
+        outcome_describe(tree, &summary);
+    dsh_jsonf(&data, "{'jobId':%s,'status':%s,'command':%s,'failed':%i,'summary':%s", job->id,
+              job->killed ? "killed" : "ended", job->command, outcome_is_failure(tree),
+              summary.ptr);
+    dsh_json_put(&data, "exitCode", dsh_json_get(tree, "exit_code"));
+    write_tail(job, true, &data);
+    dsh_jsonf(&data, "'durationMs':%ld}", dsh_unix_ms() - job->started_at);
+    job->session->append(job->session, DSH_EVENT_JOB_STATUS, data.str, NULL);
+}
+
 static void *job_run(void *data)
 {
     struct job *job = data;
@@ -109,8 +142,7 @@ static void *job_run(void *data)
     write_state(job, dsh_str_of(""), &state);
     pthread_mutex_unlock(&job->jobs->lock);
     dsh_jsonf(&state, "}");
-    dsh_session_log(job->session, NULL, DSH_EVENT_JOB_STATUS, "{'jobId':%s,'status':%s}", job->id,
-                    job->killed ? "killed" : "ended");
+    log_end(job, state.str);
     if (stopping->fired(stopping))
         dsh_ctx_notice(job->jobs->ctx, "stopped the background job %s", job->id);
     else if (!awaited)
@@ -158,6 +190,7 @@ static struct job *job_new(struct jobs *jobs, dsh_call *call, const char *comman
 {
     dsh_cancel *stopping = jobs->ctx->stopping;
     struct job *job = g_new(struct job, 1);
+    DSH_ACQUIRE(dsh_live_v1, live, jobs->ctx, DSH_LIVE_V1);
     DSH_BUF(shown);
 
     dsh_buf_puts(&shown, command);
@@ -170,6 +203,8 @@ static struct job *job_new(struct jobs *jobs, dsh_call *call, const char *comman
                         .session_id = g_strdup(call->session->id),
                         .owner_id = g_strdup(call->session->owner(call->session)->id),
                         .witness = witness_new(jobs->ctx, call),
+                        .tail = tail_new(jobs->ctx),
+                        .is_watchable = live && live->wanted(live, call),
                         .started_at = dsh_unix_ms(),
                         .delivery = delivery_for(call),
                         .stop = stopping->child(stopping, NULL, 0),
@@ -245,6 +280,40 @@ void jobs_list(struct jobs *jobs, dsh_session *session, dsh_buf *json)
     }
     dsh_jsonf(json, "]}");
 }
+
+static void write_item(const struct job *job, dsh_buf *json)
+{
+    DSH_BUF(state);
+    DSH_BUF(text);
+    DSH_BUF(detail);
+
+    write_state(job, dsh_str_of(""), &state);
+    dsh_jsonf(&state, "}");
+    g_autoptr(cJSON) tree = dsh_json_tree(state.str);
+    const char *end = job->killed ? "stopped" : outcome_is_failure(tree) ? "failed" : "done";
+
+    dsh_text_one_line(dsh_str_of(job->command), &text);
+    dsh_buf_printf(&detail, "%s ", job->id);
+    outcome_describe(tree, &detail);
+    dsh_jsonf(json, "{'text':%s,'detail':%s,'state':%s", text.ptr, detail.ptr,
+              job->ended ? end : "running");
+    write_tail(job, job->ended, json);
+    if (!job->ended)
+        dsh_jsonf(json, "'actions':[{'label':'Stop','line':'/job kill %s'}]", job->id);
+    dsh_jsonf(json, "}");
+}
+
+static void write_items(void *data, dsh_session *session, dsh_buf *json)
+{
+    struct jobs *jobs = data;
+    DSH_LOCK(&jobs->lock);
+
+    for (guint i = 0; i < jobs->all->len; i++)
+        if (belongs(jobs->all->pdata[i], session))
+            write_item(jobs->all->pdata[i], json);
+}
+
+const dsh_panel_v1 jobs_panel = {"Jobs", write_items};
 
 /* Counts the caller among the job's waiters. */
 static struct job *job_await(struct jobs *jobs, dsh_session *session, const char *id,

@@ -19,6 +19,9 @@ int jobs_read(struct jobs *jobs, dsh_session *session, const char *id, int64_t w
 int jobs_kill(struct jobs *jobs, dsh_session *session, const char *id, dsh_buf *json,
               dsh_error *err);
 
+/* Takes the jobs as its data. */
+extern const dsh_panel_v1 jobs_panel;
+
 /* [start] job-tools.c: adds the tools and commands for jobs. */
 int job_tools_start(dsh_ctx *ctx, struct jobs *jobs, dsh_error *err);
 

@@ -97,6 +97,7 @@ dsh_child *launch_start(const struct shell *shell, dsh_call *call, dsh_process_s
 struct reader {
     struct capture capture;
     size_t room;
+    struct tail *tail;
 };
 
 static bool read_output(void *data, G_GNUC_UNUSED int stream, dsh_str bytes)
@@ -104,6 +105,7 @@ static bool read_output(void *data, G_GNUC_UNUSED int stream, dsh_str bytes)
     struct reader *reader = data;
 
     capture_add(&reader->capture, bytes);
+    tail_add(reader->tail, bytes);
     reader->room -= MIN(bytes.len, reader->room);
     return reader->room > 0;
 }
@@ -112,15 +114,19 @@ static int run_witnessed(const struct shell *shell, dsh_call *call, dsh_process_
                          size_t max_bytes, struct witness *witness, dsh_buf *value, dsh_error *err)
 {
     /* Reading goes past the limit, so that a secret across it is filtered whole. */
-    struct reader reader = {.room = max_bytes ? max_bytes + CAPTURE_MARGIN_BYTES : SIZE_MAX};
+    struct reader reader = {.room = max_bytes ? max_bytes + CAPTURE_MARGIN_BYTES : SIZE_MAX,
+                            .tail = tail_new(shell->ctx)};
     dsh_exit exit;
     DSH_BUF(text);
     g_autoptr(dsh_child) child = launch_start(shell, call, spec, witness, err);
+
+    tail_show_live(reader.tail, call);
     bool failed =
         !child ||
         child->finish(child, dsh_str_of(""), read_output, &reader, call->cancel, &exit, err) < 0 ||
         capture_take(&reader.capture, shell->ctx, true, &text, err) < 0;
 
+    tail_free(reader.tail);
     capture_clear(&reader.capture);
     witness_claim(witness, call);
     if (failed)

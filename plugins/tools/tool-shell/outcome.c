@@ -66,6 +66,12 @@ void outcome_describe(const cJSON *value, dsh_buf *text)
         dsh_buf_printf(text, "exited with code %ld", dsh_json_int(value, "exit_code", 0));
 }
 
+bool outcome_is_failure(const cJSON *value)
+{
+    return dsh_json_int(value, "exit_code", 0) || dsh_json_int(value, "signal", 0) ||
+           dsh_json_bool(value, "timed_out", false);
+}
+
 /* A hidden path reads as one that does not exist. */
 static bool misses_outer_path(const char *output)
 {

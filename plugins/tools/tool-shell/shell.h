@@ -2,6 +2,7 @@
 #define TOOL_SHELL_SHELL_H
 
 #include "capture.h"
+#include "tail.h"
 #include "witness.h"
 #include <dsh/approvals.h>
 #include <dsh/reach.h>
@@ -34,10 +35,15 @@ int launch_run(const struct shell *shell, dsh_call *call, dsh_process_spec spec,
 void outcome_write(const dsh_exit *exit, struct witness *witness, dsh_str output, dsh_buf *json);
 /* Appends a few words, such as "exited with code 1", for an object that has those members. */
 void outcome_describe(const cJSON *value, dsh_buf *text);
+bool outcome_is_failure(const cJSON *value);
 void outcome_render(dsh_str value, dsh_buf *text);
 extern const char outcome_schema[];
 
+/* face.c: [start] */
+int faces_add(dsh_ctx *ctx, dsh_error *err);
+
 extern const dsh_tool bash_tool, run_command_tool;
+extern const dsh_command_v1 allow_command;
 bool run_command_is_on(const struct shell *shell);
 
 #endif

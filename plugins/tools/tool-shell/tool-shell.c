@@ -1,6 +1,7 @@
 /* The tools that run commands. */
 #include "jobs.h"
 #include <dsh/agent.h>
+#include <dsh/live.h>
 
 static bool shell_offers(void *data, G_GNUC_UNUSED dsh_session *session, const dsh_tool *tool)
 {
@@ -22,6 +23,7 @@ static int shell_start(dsh_ctx *ctx, dsh_error *err)
     };
     if (dsh_ctx_add_tools(ctx, &bash_tool, 1, shell, err) < 0 ||
         dsh_ctx_add_tools(ctx, &run_command_tool, 1, shell, err) < 0 ||
+        dsh_ctx_add_commands(ctx, &allow_command, 1, shell, err) < 0 || faces_add(ctx, err) < 0 ||
         job_tools_start(ctx, shell->jobs, err) < 0)
         return -1;
     return dsh_ctx_add_tool_hooks(ctx, &hooks, shell, err);
@@ -38,5 +40,5 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
 DSH_PLUGIN(.id = "tool-shell", .summary = "Runs commands and background jobs in the sandbox",
            .needs = DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_SANDBOX_V1, DSH_PERMISSIONS_V1,
                              DSH_SESSIONS_V1),
-           .uses = DSH_LIST(DSH_AGENT_V1, DSH_MACHINE_V1, DSH_REACH_V1, DSH_GRANTS_V1),
+           .uses = DSH_LIST(DSH_AGENT_V1, DSH_MACHINE_V1, DSH_REACH_V1, DSH_GRANTS_V1, DSH_LIVE_V1),
            .config_schema = config_schema, .critical = true, .start = shell_start);

@@ -60,8 +60,35 @@ static const char input[] = DSH_JSON({"type": "object", "required": ["todos"], "
             "content": {"type": "string", "minLength": 1, "maxLength": 500},
             "status": {"enum": ["pending", "in_progress", "completed"]}}}}}});
 
+static void describe(dsh_str args, dsh_str value, G_GNUC_UNUSED dsh_str text, dsh_buf *json)
+{
+    g_autoptr(cJSON) todos = dsh_json_tree(dsh_json_member(args, "todos"));
+    int64_t done = dsh_json_count(value, "completed");
+    DSH_BUF(list);
+
+    write_list(todos, &list);
+    if (value.len)
+        dsh_jsonf(json, "'output':%s,'subject':'%ld of %ld done'", list.ptr, done,
+                  done + dsh_json_count(value, "open"));
+}
+
+static void write_items(G_GNUC_UNUSED void *data, dsh_session *session, dsh_buf *json)
+{
+    g_autoptr(cJSON) last = dsh_session_latest(session, DSH_EVENT_TODO_WRITE);
+
+    DSH_JSON_EACH(todo, dsh_json_get(last, "todos")) {
+        const char *status = dsh_json_string(todo, "status", "");
+
+        dsh_jsonf(json, "{'text':%s,'state':%s}", dsh_json_string(todo, "content", ""),
+                  dsh_same(status, "completed") ? "done"
+                  : dsh_same(status, "pending") ? "pending"
+                                                : "running");
+    }
+}
+
 static int todo_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"todo_write", "think", "To-dos", NULL, describe};
     static const dsh_tool tool = {
         .name = "todo_write",
         .description = "Replace your to-do list, which the user sees. Use it for work of three or "
@@ -73,8 +100,11 @@ static int todo_start(dsh_ctx *ctx, dsh_error *err)
     static const dsh_command_v1 command = {"todos", "Show the agent's to-do list",
                                            .flags = DSH_COMMAND_NEEDS_SESSION, .run = todos_run};
     static const dsh_prompt_part_v1 context = {remind};
+    static const dsh_panel_v1 panel = {"To-dos", write_items};
 
-    if (dsh_ctx_add_tools(ctx, &tool, 1, ctx, err) < 0 ||
+    if (dsh_ctx_add_faces(ctx, &face, 1, err) < 0 ||
+        dsh_ctx_add_tools(ctx, &tool, 1, ctx, err) < 0 ||
+        ctx->add_hook(ctx, DSH_PANEL_V1, "10-todos", &panel, NULL, err) < 0 ||
         dsh_ctx_add_commands(ctx, &command, 1, NULL, err) < 0)
         return -1;
     return ctx->add_hook(ctx, DSH_PROMPT_CONTEXT_V1, "todos", &context, NULL, err);

@@ -108,6 +108,7 @@ static const char fetch_output[] = DSH_JSON({"type": "object",
 
 static int web_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {"web_fetch", "fetch", "Fetch", "url", NULL};
     static const dsh_tool tool = {
         .name = "web_fetch",
         .description = "Read a web page as Markdown. The user is asked about a new host.",
@@ -121,7 +122,7 @@ static int web_start(dsh_ctx *ctx, dsh_error *err)
         .render = fetch_render,
     };
 
-    return dsh_ctx_add_tools(ctx, &tool, 1, ctx, err);
+    return dsh_ctx_add_faces(ctx, &face, 1, err) ?: dsh_ctx_add_tools(ctx, &tool, 1, ctx, err);
 }
 
 DSH_PLUGIN(.id = "tool-web", .summary = "Reads web pages from the hosts that are granted",

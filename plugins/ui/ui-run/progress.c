@@ -1,9 +1,9 @@
-/* Prints a session's events as they happen. */
+/* Prints what happens in a session: the view's blocks, or with --json the events themselves. */
 #include "ui.h"
 #include <unistd.h>
 
 enum {
-    MAX_DETAIL_BYTES = 160
+    MAX_DETAIL_BYTES = 320
 };
 
 void progress_print(const char *style, const char *format, ...)
@@ -22,85 +22,100 @@ void progress_print(const char *style, const char *format, ...)
     fwrite(line.ptr, 1, line.len, stderr);
 }
 
-static void show_text(struct ui *ui, const cJSON *data)
+static void end_line(struct ui *ui)
 {
-    const cJSON *chunk = dsh_json_get(data, "chunk");
-    const char *text = dsh_json_string(chunk, "text", "");
+    if (ui->mid_line)
+        puts("");
+    ui->mid_line = false;
+}
 
-    if (!*text || !dsh_same(dsh_json_string(chunk, "type", NULL), "text-delta"))
+static void show_text(struct ui *ui, dsh_str change)
+{
+    if (!ui->streams || !dsh_str_is(dsh_json_member(change, "member"), "\"text\""))
         return;
+    g_autofree char *text = dsh_json_unquote(dsh_json_member(change, "text"));
+
     dsh_print_inert(stdout, "%s", text);
     fflush(stdout);
     ui->mid_line = !g_str_has_suffix(text, "\n");
 }
 
-static void show_call(const cJSON *data)
+static void show_failure(const cJSON *block)
 {
-    DSH_BUF(subject);
+    const char *summary = dsh_json_string(block, "summary", "");
+    dsh_str output = dsh_text_trim(dsh_str_of(dsh_json_string(block, "output", "")));
+    dsh_str start = dsh_text_head(output, MAX_DETAIL_BYTES);
 
-    dsh_call_subject(dsh_str_of(dsh_json_string(data, "arguments", "")), &subject);
-    progress_print("2", "→ %s %s", dsh_json_string(data, "name", ""), subject.ptr);
-}
-
-static void show_failed_result(const cJSON *data)
-{
-    DSH_BUF(text);
-
-    dsh_message_text(dsh_json_get(data, "message"), &text);
-    dsh_str start = dsh_text_head(text.str, 2 * MAX_DETAIL_BYTES);
-
-    progress_print("31", "  %.*s%s", DSH_STR_ARG(start), start.len < text.len ? "…" : "");
-}
-
-static void show_retry(const cJSON *data)
-{
-    g_autofree char *text = dsh_retry_text(data);
-
-    progress_print("33", "%s", text);
-}
-
-static void show_notice(const cJSON *data)
-{
-    bool plain = dsh_same(dsh_json_string(data, "level", "info"), "info");
-
-    progress_print(plain ? "2" : "33", "%s", dsh_json_string(data, "text", ""));
-}
-
-/* Parses only the events that it shows. */
-static void on_event(void *data, dsh_session *session, const dsh_event *event)
-{
-    struct ui *ui = data;
-    void (*show)(const cJSON *data) = NULL;
-    bool is_chunk = dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK);
-
-    if (session != ui->shown)
-        return;
-    if (ui->json) {
-        printf("%.*s\n", DSH_STR_ARG(event->line));
-        fflush(stdout);
-        return;
-    }
-    if (!is_chunk && ui->mid_line) {
-        puts("");
-        ui->mid_line = false;
-    }
-    if (dsh_same(event->type, DSH_EVENT_TOOL_CALL))
-        show = show_call;
-    else if (dsh_same(event->type, DSH_EVENT_TOOL_RESULT) &&
-             dsh_json_member(event->data, "error").len)
-        show = show_failed_result;
-    else if (dsh_same(event->type, DSH_EVENT_LLM_RETRY))
-        show = show_retry;
-    else if (dsh_same(event->type, DSH_EVENT_SESSION_NOTICE))
-        show = show_notice;
-    if (!show && !(is_chunk && ui->streams))
-        return;
-    g_autoptr(cJSON) tree = dsh_json_tree(event->data);
-
-    if (show)
-        show(tree);
+    if (dsh_json_get(block, "exitCode") || !output.len)
+        progress_print("31", "  %s", summary);
     else
-        show_text(ui, tree);
+        progress_print("31", "  %s: %.*s%s", summary, DSH_STR_ARG(start),
+                       start.len < output.len ? "…" : "");
 }
 
-const dsh_session_listener_v1 progress_listener = {.event = on_event};
+static void show_block(const cJSON *block, bool is_new)
+{
+    const char *kind = dsh_json_string(block, "kind", "");
+    bool is_plain = dsh_same(dsh_json_string(block, "level", "info"), "info");
+
+    if (dsh_json_get(block, "isRewound"))
+        return;
+    if (dsh_same(kind, "call") && is_new)
+        progress_print("2", "→ %s %s", dsh_json_string(block, "title", ""),
+                       dsh_json_string(block, "subject", ""));
+    else if (dsh_same(kind, "call") && dsh_json_get(block, "resultSeq") &&
+             !dsh_same(dsh_json_string(block, "state", NULL), "done"))
+        show_failure(block);
+    else if (dsh_same(kind, "notice") && is_new)
+        progress_print(is_plain ? "2" : "33", "%s", dsh_json_string(block, "text", ""));
+}
+
+static void take_change(void *ui, dsh_str change)
+{
+    dsh_str op = dsh_json_member(change, "op");
+
+    if (dsh_str_is(op, "\"append\"")) {
+        show_text(ui, change);
+        return;
+    }
+    g_autoptr(cJSON) block = dsh_json_tree(dsh_json_member(change, "block"));
+
+    end_line(ui);
+    show_block(block, dsh_str_is(dsh_json_member(change, "isNew"), "true"));
+}
+
+int progress_begin(struct ui *ui, dsh_session *session, dsh_error *err)
+{
+    if (ui->json) {
+        ui->logged = session;
+        return 0;
+    }
+    ui->held_view = ui->ctx->hooks(ui->ctx, DSH_VIEW_V1, NULL);
+    const dsh_view_v1 *view = ui->held_view->count ? ui->held_view->items->table : NULL;
+
+    ui->streams &= view != NULL;
+    ui->watch =
+        view ? view->watch(view, session, (dsh_view_limits){0}, take_change, ui, err) : NULL;
+    return view && !ui->watch ? -1 : 0;
+}
+
+void progress_end(struct ui *ui)
+{
+    const dsh_view_v1 *view = ui->watch ? ui->held_view->items->table : NULL;
+
+    ui->logged = NULL;
+    if (view)
+        view->unwatch(view, g_steal_pointer(&ui->watch));
+    g_clear_pointer(&ui->held_view, dsh_hooks_release);
+    end_line(ui);
+}
+
+static void print_event(void *data, dsh_session *session, const dsh_event *event)
+{
+    if (session != ((struct ui *)data)->logged)
+        return;
+    printf("%.*s\n", DSH_STR_ARG(event->line));
+    fflush(stdout);
+}
+
+const dsh_session_listener_v1 progress_listener = {.event = print_event};

@@ -281,12 +281,12 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     }
     if (ui->json)
         printf("%.*s\n", DSH_STR_ARG(session->header));
-    ui->shown = session;
     const char *workflow = dsh_json_string(args, "workflow", NULL);
-    int outcome = workflow ? run_workflow(ui, call, session, workflow, prompt.ptr, err)
-                           : converse(ui, session, prompt.str, call->cancel, err);
+    int outcome = progress_begin(ui, session, err)
+                      ?: workflow ? run_workflow(ui, call, session, workflow, prompt.ptr, err)
+                                  : converse(ui, session, prompt.str, call->cancel, err);
 
-    ui->shown = NULL;
+    progress_end(ui);
     if (!mentioned)
         input_mention_unread(); /* the other end of a pipe may have been slow */
     if (outcome == 0 && dsh_json_bool(args, "goal", false))

@@ -21,4 +21,4 @@ static int ui_start(dsh_ctx *ctx, dsh_error *err)
 DSH_PLUGIN(.id = "ui-run", .summary = "The front end for shells and scripts: `run` and `call`",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_ASKS_V1, DSH_TOOLS_V1,
                              DSH_LLM_V1, DSH_AGENT_V1),
-           .resident = true, .start = ui_start);
+           .uses = DSH_LIST(DSH_VIEW_V1), .resident = true, .start = ui_start);

@@ -19,9 +19,11 @@ struct ui {
     atomic_bool went_unanswered;
     pthread_mutex_t prompt_lock;
 
-    _Atomic(dsh_session *) shown; /* whose events are printed */
+    _Atomic(dsh_session *) logged; /* whose events are printed */
+    dsh_hooks *held_view;
+    dsh_view_watch *watch;
     bool json, streams;
-    bool mid_line; /* under the shown session's lock */
+    bool mid_line; /* for the watch's sink */
 };
 
 /* prompt.c */
@@ -31,6 +33,8 @@ void prompt_begin(struct ui *ui, bool yes, bool stdin_is_data);
 
 /* progress.c */
 extern const dsh_session_listener_v1 progress_listener;
+int progress_begin(struct ui *ui, dsh_session *session, dsh_error *err);
+void progress_end(struct ui *ui);
 /* Prints a line on stderr, inert, and in a style such as "2" (dim) if that is a terminal. */
 void progress_print(const char *style, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -6,15 +6,11 @@ static const struct {
     const char *key, *command, *args;
     const char *member; /* of the result; NULL for all of it */
 } parts[] = {
-    {"models", "model list", "{}", NULL},
-    {"permission", "permission", "{}", NULL},
-    {"setups", "setup list", "{}", NULL},
-    {"usage", "usage", "{}", NULL},
-    {"plan", "plan", "{\"mode\":\"status\"}", NULL},
-    {"goal", "goal", "{}", NULL},
-    {"todos", "todos", "{}", "todos"},
-    {"jobs", "job list", "{}", "jobs"},
-    {"subagents", "subagents", "{}", "subagents"},
+    {"models", "model list", "{}", NULL}, {"permission", "permission", "{}", NULL},
+    {"setups", "setup list", "{}", NULL}, {"usage", "usage", "{}", NULL},
+    {"budget", "budget", "{}", NULL},     {"plan", "plan", "{\"mode\":\"status\"}", NULL},
+    {"goal", "goal", "{}", NULL},         {"todos", "todos", "{}", "todos"},
+    {"jobs", "job list", "{}", "jobs"},   {"subagents", "subagents", "{}", "subagents"},
 };
 
 static int write_session(dsh_ctx *ctx, dsh_session *session, dsh_buf *result, dsh_error *err)
@@ -31,9 +27,30 @@ static int write_session(dsh_ctx *ctx, dsh_session *session, dsh_buf *result, ds
     return transcript->stats(transcript, session, result, err);
 }
 
+static void write_panels(dsh_ctx *ctx, dsh_session *session, dsh_buf *result)
+{
+    g_autoptr(dsh_hooks) panels = ctx->hooks(ctx, DSH_PANEL_V1, NULL);
+
+    dsh_jsonf(result, "'panels':[");
+    DSH_EACH_HOOK(hook, panels) {
+        const dsh_panel_v1 *panel = hook->table;
+        DSH_BUF(items);
+
+        dsh_jsonf(&items, "[");
+        if (session)
+            panel->items(hook->data, session, &items);
+        dsh_jsonf(&items, "]");
+        if (items.len > strlen("[]") && dsh_json_check(items.str, NULL) == 0)
+            dsh_jsonf(result, "{'id':%s,'title':%s,'items':%p}", hook->key, panel->title,
+                      &items.str);
+    }
+    dsh_jsonf(result, "]");
+}
+
 static int state_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
-    dsh_jsonf(result, "{");
+    dsh_jsonf(result, "{'folder':%s", call->cwd);
+    write_panels(data, call->session, result);
     if (call->session && write_session(data, call->session, result, err) < 0)
         return -1;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {

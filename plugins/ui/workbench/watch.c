@@ -81,6 +81,17 @@ static int add_watch(struct watcher *watcher, dsh_session *session, dsh_error *e
     return 0;
 }
 
+/* Opening a log for writing ends a turn that a crash left open, and fails while it is in use. */
+static void mend_open_turn(dsh_ctx *ctx, dsh_session *session)
+{
+    const dsh_sessions_v1 *sessions = ctx->service(ctx, DSH_SESSIONS_V1);
+    int64_t ended = session->latest(session, DSH_EVENT_TURN_END, NULL);
+    G_GNUC_UNUSED g_autoptr(dsh_session) mended =
+        session->latest(session, DSH_EVENT_TURN_START, NULL) > ended
+            ? sessions->open(sessions, session->id, true, NULL)
+            : NULL;
+}
+
 static int watch_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                      dsh_error *err)
 {
@@ -89,6 +100,7 @@ static int watch_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *re
 
     if (agent->running(agent, call->session))
         return 0;
+    mend_open_turn(watcher->ctx, call->session);
     return add_watch(watcher, call->session, err) ?: call->session->follow(call->session, err);
 }
 

@@ -70,6 +70,9 @@
 #define DSH_EVENT_SESSION_TITLE "session/title"
 /* {root, space?}: the folder that the session works in. */
 #define DSH_EVENT_SESSION_SPACE "session/space"
+/* {root}: the checkout that a worktree's session is listed under, and shows once its own is gone.
+ */
+#define DSH_EVENT_SESSION_PROJECT "session/project"
 /* {archived} */
 #define DSH_EVENT_SESSION_ARCHIVED "session/archived"
 /* {provider, model, reasoningEffort?} */
@@ -88,6 +91,8 @@
 #define DSH_EVENT_GOAL_STATE "goal/state"
 /* {todos} */
 #define DSH_EVENT_TODO_WRITE "todo/write"
+/* {turn}: in this turn, which reviews changes, tools may only read. */
+#define DSH_EVENT_REVIEW_TURN "review/turn"
 /* {maxTokens, maxCost, times} */
 #define DSH_EVENT_BUDGET_SET "budget/set"
 
@@ -106,7 +111,10 @@
 #define DSH_EVENT_FILE_OBSERVED "file/observed"
 /* {values: [{rule, length, head, tail, digest}]}: keyed hashes of secrets that DLP has found. */
 #define DSH_EVENT_DLP_SEEN "dlp/seen"
-/* {jobId, status}: running, ended or killed. */
+/* {turn, callId, count, files: [{path, status, note?, patch}]}: what a command has changed. */
+#define DSH_EVENT_FILE_CHANGED "file/changed"
+/* {jobId, status}: running, ended or killed. An end also has {command, failed, exitCode, summary,
+ * durationMs, output}, with the last lines of the output. */
 #define DSH_EVENT_JOB_STATUS "job/status"
 /* {sessionId, description, background, status} */
 #define DSH_EVENT_SUBAGENT_STATE "subagent/state"

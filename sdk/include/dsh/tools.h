@@ -35,6 +35,10 @@ enum {
 /* For `in_scope`: it is in scope only if no rule keeps any file, anywhere, from being read. */
 #define DSH_EVERY_FILE "file:*"
 
+/* Callers whose call a person has typed, which answers an ordinary ask. */
+#define DSH_CALLER_USER "user"
+#define DSH_CALLER_DOCK "dock"
+
 typedef struct dsh_call dsh_call;
 
 /* Must outlive the row. */

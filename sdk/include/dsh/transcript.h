@@ -27,8 +27,8 @@ struct dsh_transcript_v1 {
      * Deltas appear only for a reply that has not been logged whole. */
     int (*page)(const dsh_transcript_v1 *self, dsh_session *session, int64_t end,
                 size_t max_entries, size_t max_bytes, dsh_buf *json, dsh_error *err);
-    /* Appends {id, root, title, model, setup, archived, events, blank, createdAt, parentSession?,
-     * origin?}. It reads only a few events. */
+    /* Appends {id, root, project, title, model, setup, archived, events, blank, createdAt,
+     * parentSession?, origin?}. It reads only a few events. */
     void (*summary)(const dsh_transcript_v1 *self, dsh_session *session, dsh_buf *json);
     /* Appends {turns, steps, toolCalls, inputTokens, outputTokens, cacheReadTokens,
      * reasoningTokens, cacheHitRate, contextTokens, contextWindow, llmMs, toolMs, ttftMs,

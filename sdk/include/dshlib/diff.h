@@ -2,7 +2,7 @@
 #ifndef DSHLIB_DIFF_H
 #define DSHLIB_DIFF_H
 
-#include <dshlib/text.h>
+#include <dshlib/json.h>
 
 /* Lines of the whole diff, shown or not. */
 typedef struct dsh_diff_counts {
@@ -15,5 +15,11 @@ typedef struct dsh_diff_counts {
  * beyond that it is still right, and time grows only with the length of the texts. */
 dsh_diff_counts dsh_diff_unified(dsh_buf *out, const char *old_name, const char *new_name,
                                  dsh_str before, dsh_str after, size_t max_bytes);
+
+/* Appends a unified diff, of any number of files, as docs/view.md lays it out. Returns true if it
+ * has more than `max_lines`, and the rest are only counted. */
+bool dsh_diff_layout(dsh_str patch, size_t max_lines, dsh_buf *json);
+/* Appends one {path, status, note?, patch} of the command `diff` to a patch of several files. */
+void dsh_diff_add_file(dsh_buf *patch, const cJSON *file);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef DSHLIB_FRONT_H
 #define DSHLIB_FRONT_H
 
+#include <dsh/plugin.h>
+#include <dsh/view.h>
 #include <dshlib/json.h>
 
 /* 2 for bad usage or config, 3 for a denial, 130 for a cancel, and otherwise 1. */
@@ -9,6 +11,16 @@ int dsh_exit_code(const dsh_error *err);
 
 /* Appends a short line that says what a call is about: its first text argument, or command line. */
 void dsh_call_subject(dsh_str args, dsh_buf *line);
+
+/* Appends the start of a text's first line, and "…" if there is more. */
+void dsh_text_one_line(dsh_str text, dsh_buf *line);
+
+/* Registers how tools look. The faces must outlive the row. */
+int dsh_ctx_add_faces(dsh_ctx *ctx, const dsh_tool_face_v1 *faces, size_t count, dsh_error *err);
+
+/* Appends one of our messages. Where a workbench is running, each `dshc COMMAND` in it that can be
+ * typed there becomes `/COMMAND`. */
+void dsh_advice_for_workbench(dsh_ctx *ctx, const char *message, dsh_buf *text);
 
 /* What the data of an llm/retry event says, to be freed with g_free. */
 char *dsh_retry_text(const cJSON *retry);

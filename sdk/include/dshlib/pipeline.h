@@ -3,6 +3,7 @@
 #define DSHLIB_PIPELINE_H
 
 #include <dsh/filter.h>
+#include <dsh/live.h>
 #include <dsh/tools.h>
 #include <dshlib/json.h>
 
@@ -29,6 +30,8 @@ void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, cons
     G_GNUC_PRINTF(4, 5);
 int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool dsh_call_in_scope(dsh_call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Whether a person typed it, as a `!command` or in the dock. */
+bool dsh_call_is_typed(const dsh_call *call);
 cJSON *dsh_call_report(dsh_call *call);
 void dsh_tool_request_clear(dsh_tool_request *request);
 

@@ -27,6 +27,12 @@ cJSON *dsh_session_setting(dsh_session *session, const char *type);
 void dsh_session_notice(dsh_session *session, const char *level, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* The `turn` in the newest event of a type, or 0. */
+int64_t dsh_session_turn(dsh_session *session, const char *type);
+/* The folder that a session is listed under, to be freed: its root, or the checkout that its
+ * worktree was made from. */
+char *dsh_session_project(dsh_session *session);
+
 /* Visits the whole history. */
 int dsh_session_history(dsh_session *session, dsh_event_visit *visit, void *data, dsh_error *err);
 

@@ -1,0 +1,129 @@
+/* /review and /init: tasks whose wording we supply. */
+#include "workbench.h"
+
+#define DIFF "git --no-pager diff --no-ext-diff --no-textconv --stat --patch "
+#define UNCOMMITTED                                                                        \
+    DIFF "$(git rev-parse -q --verify HEAD || git hash-object -t tree /dev/null) -- . && " \
+         "git ls-files --others --exclude-standard | sed 's/^/Untracked: /'"
+/* Another branch is reviewed against this one, unless it has nothing new; then it is the base. */
+#define BRANCH                                                                                     \
+    "b=%s; git rev-parse -q --verify \"$b^{commit}\" >/dev/null || { echo \"no branch $b\"; exit " \
+    "1; }; "                                                                                       \
+    "case $b in main|master|*/main|*/master) r=\"$b...HEAD\";; *) r=\"HEAD...$b\";; esac; "        \
+    "[ \"$(git rev-list --count --right-only \"$r\")\" != 0 ] || r=\"$b...HEAD\"; " DIFF           \
+    "\"$r\" -- ."
+
+static const char review_task[] =
+    "Review these changes. In this turn you can only read and search. Read around the changes "
+    "where "
+    "you need to, and any untracked file that belongs to them. Report faults that they bring in: "
+    "wrong "
+    "results, lost data, holes in security, and missing tests. Put the worst first, and give each "
+    "its "
+    "file, line and the input that shows it. If you find none, say so.";
+
+static const char init_task[] =
+    "Draft AGENTS.md at the top of this folder, for coding agents that will work here. First read "
+    "the "
+    "README, the build and CI files, and some of the code. Give the commands that build, test and "
+    "lint, "
+    "with how to run one test; where things are; and the conventions that the code does not make "
+    "obvious. Write only what you have seen, in under 60 lines. If AGENTS.md or CLAUDE.md exists, "
+    "improve that file and keep what it says.";
+
+struct review {
+    dsh_ctx *ctx;
+    struct direct *direct;
+};
+
+/* The transcript shows what was typed, and the task as something attached to it. */
+static int send_task(dsh_ctx *ctx, const dsh_invocation *call, const char *typed, const char *task,
+                     dsh_error *err)
+{
+    const dsh_agent_v1 *agent = ctx->service(ctx, DSH_AGENT_V1);
+    DSH_BUF(message);
+
+    dsh_jsonf(&message,
+              "{'content':[{'type':'text','text':%s},{'type':'text','text':%s,'reference':'"
+              "instructions'}]}",
+              typed, task);
+    return agent->send(agent, call->session, message.str, DSH_QUEUE, err);
+}
+
+static int check_idle(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
+{
+    const dsh_agent_v1 *agent = ctx->service(ctx, DSH_AGENT_V1);
+
+    if (call->in_shell)
+        return dsh_fail(err, DSH_E_USAGE, "this is for a workbench, which plain `dshc` opens");
+    if (agent->running(agent, call->session))
+        return dsh_fail(err, "agent_busy", "a turn is running; stop it, or wait for its end");
+    return 0;
+}
+
+/* The row that has plan mode is the one that holds a review to reading. */
+static int mark_next_turn(dsh_ctx *ctx, dsh_session *session, dsh_error *err)
+{
+    g_autoptr(dsh_hooks) keeper = ctx->hooks(ctx, DSH_COMMAND_V1, "plan");
+
+    if (!keeper->count)
+        return dsh_fail(err, DSH_E_CONFIG, "a review needs the row 'plan-mode', which is off");
+    return dsh_session_log(session, err, DSH_EVENT_REVIEW_TURN, "{'turn':%ld}",
+                           dsh_session_turn(session, DSH_EVENT_TURN_START) + 1);
+}
+
+static int review_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                      dsh_error *err)
+{
+    const struct review *review = data;
+    g_autofree char *branch = dsh_json_unquote(dsh_json_member(call->args, "branch"));
+    g_autofree char *quoted = g_shell_quote(branch ?: "");
+    g_autofree char *command = branch ? g_strdup_printf(BRANCH, quoted) : g_strdup(UNCOMMITTED);
+    DSH_CLEANUP(dsh_tool_request_clear) dsh_tool_request diff = {0};
+
+    if (check_idle(review->ctx, call, err) < 0 ||
+        direct_run(review->direct, call, command, &diff, err) < 0)
+        return -1;
+    if (*diff.error.code || !dsh_str_is(dsh_json_member(diff.value.str, "exit_code"), "0"))
+        return dsh_fail(err, "no_changes", "git could not show the changes: %.*s",
+                        (int)strcspn(diff.text.ptr, "\n"), diff.text.ptr);
+    if (dsh_str_is(dsh_json_member(diff.value.str, "output"), "\"\""))
+        return dsh_fail(err, "no_changes",
+                        branch ? "that branch and this one do not differ"
+                               : "nothing is uncommitted; /review BRANCH reviews a branch");
+    g_autofree char *typed = g_strconcat("/review", branch ? " " : NULL, branch, NULL);
+    g_autofree char *task =
+        g_strdup_printf("%s\n\n<changes>\n%s</changes>", review_task, diff.text.ptr);
+
+    if (mark_next_turn(review->ctx, call->session, err) < 0)
+        return -1;
+    if (send_task(review->ctx, call, typed, task, err) == 0)
+        return 0;
+    dsh_session_log(call->session, NULL, DSH_EVENT_REVIEW_TURN, "{'turn':0}");
+    return -1;
+}
+
+static int init_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result, dsh_error *err)
+{
+    dsh_ctx *ctx = ((struct review *)data)->ctx;
+
+    return check_idle(ctx, call, err) ?: send_task(ctx, call, "/init", init_task, err);
+}
+
+static const char review_args[] = DSH_JSON({"properties": {
+    "branch": {"type": "string", "pattern": "^[^-]", "description": "A branch to review, or the one that this branch started from"}}});
+
+static const dsh_command_v1 commands[] = {
+    {"review", "Review the uncommitted changes, or a branch, and change nothing", review_args,
+     DSH_LIST("branch"), .flags = DSH_COMMAND_NEEDS_SESSION, .run = review_run},
+    {"init", "Have the agent draft AGENTS.md for this project", .flags = DSH_COMMAND_NEEDS_SESSION,
+     .run = init_run},
+};
+
+int review_start(dsh_ctx *ctx, struct direct *direct, dsh_error *err)
+{
+    struct review *review = dsh_ctx_alloc(ctx, sizeof *review);
+
+    *review = (struct review){ctx, direct};
+    return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), review, err);
+}

@@ -1,0 +1,237 @@
+/* `workbench submit`: what a person has entered is a message, a /command or a !command. */
+#include "workbench.h"
+#include <dshlib/diff.h>
+
+enum {
+    DIFF_LINES = 5000
+};
+
+struct submitter {
+    dsh_ctx *ctx;
+    struct direct *direct;
+};
+
+/* One line on its way. */
+struct entry {
+    dsh_ctx *ctx;
+    const dsh_invocation *given;
+    dsh_invocation call; /* the same, in a session that can be written */
+    const char *text;
+    dsh_buf *result; /* an open object */
+    bool moves;      /* the result names another session, or a new one */
+    bool goes_on;    /* a call has begun, which may not be in the log yet */
+};
+
+/* These leave the session as it is, so they work while another process holds it. */
+static const char *const sessionless[] = {"new", "clear", "resume", "help", "key", "dock", NULL};
+
+static int add_images(const struct entry *entry, dsh_buf *blocks, dsh_error *err)
+{
+    for (dsh_json_walk image = {.rest = dsh_json_member(entry->given->args, "images")};
+         dsh_json_next(&image);) {
+        dsh_str data = dsh_json_member(image.value, "data");
+        g_autofree char *name = dsh_json_unquote(dsh_json_member(image.value, "name"));
+        g_autoptr(cJSON) stored =
+            dsh_command_call(entry->ctx, NULL, entry->call.cancel, err, "attachment add",
+                             "{'data':%p,'name':%s}", &data, name ?: "image");
+
+        if (!stored)
+            return -1;
+        dsh_jsonf(blocks, "{'type':'image'");
+        dsh_json_put(blocks, "attachment", stored);
+        dsh_jsonf(blocks, "}");
+    }
+    return 0;
+}
+
+static int send_message(const struct entry *entry, dsh_error *err)
+{
+    const dsh_agent_v1 *agent = entry->ctx->service(entry->ctx, DSH_AGENT_V1);
+    bool steers = dsh_str_is(dsh_json_member(entry->given->args, "steer"), "true");
+    DSH_BUF(message);
+
+    dsh_jsonf(&message, "{'content':[{'type':'text','text':%s}", entry->text);
+    if (add_images(entry, &message, err) < 0)
+        return -1;
+    dsh_jsonf(&message, "]}");
+    dsh_jsonf(entry->result, "'sent':true");
+    return agent->send(agent, entry->call.session, message.str, steers ? DSH_STEER : DSH_QUEUE,
+                       err);
+}
+
+/* The word after the slash, if it has the shape of a command's name; to be freed. */
+static char *command_word(const char *text)
+{
+    size_t length =
+        *text == '/' ? strspn(text + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_:") : 0;
+
+    if (!length || (text[1 + length] && !g_ascii_isspace(text[1 + length])))
+        return NULL;
+    return g_strndup(text + 1, length);
+}
+
+/* "/tmp is full" and "/api returns 404" are messages, but a slip of the fingers is not. */
+static bool reads_as_message(const char *text, const char *word, const dsh_error *unknown)
+{
+    g_autofree char *path = g_strconcat("/", word, NULL);
+    bool names_others =
+        strstr(unknown->message, "did you mean") || strstr(unknown->message, "use one of");
+
+    return g_file_test(path, G_FILE_TEST_EXISTS) || (strlen(text) > strlen(path) && !names_others);
+}
+
+static void write_patches(const cJSON *files, dsh_buf *json)
+{
+    DSH_BUF(patch);
+
+    DSH_JSON_EACH(file, files)
+        dsh_diff_add_file(&patch, file);
+    dsh_jsonf(json, "'diff':");
+    dsh_diff_layout(patch.str, DIFF_LINES, json);
+}
+
+/* Some commands serve shells too, and what a workbench does next follows from their results. */
+static void write_sequel(struct entry *entry, const cJSON *result, const char *text)
+{
+    const cJSON *then = dsh_json_get(result, "then"), *files = dsh_json_get(result, "files");
+    const char *prompt = dsh_json_string(result, "prompt", NULL);
+    bool has_patches = dsh_json_get(cJSON_GetArrayItem(files, 0), "patch");
+    bool made_worktree = dsh_same(dsh_json_string(result, "kind", NULL), "worktree_create");
+    g_autofree char *shown =
+        g_strdup(dsh_json_string(result, made_worktree ? "outcome" : "message", ""));
+    char *echo = prompt ? strstr(shown, "\nYour prompt was: ") : NULL;
+
+    DSH_JSON_EACH(member, then)
+        dsh_json_put(entry->result, member->string, member);
+    if (echo)
+        *echo = '\0';
+    if (prompt)
+        dsh_jsonf(entry->result, "'compose':%s", prompt);
+    if (has_patches)
+        write_patches(files, entry->result);
+    if (made_worktree)
+        dsh_jsonf(entry->result, "'open':%s", dsh_json_string(result, "target_session_id", ""));
+    entry->moves = made_worktree || dsh_json_get(then, "open") || dsh_json_get(then, "new");
+    if (prompt || has_patches || made_worktree)
+        text = shown;
+    if (*text && !dsh_json_get(then, "text"))
+        dsh_jsonf(entry->result, "'text':%s", text);
+}
+
+static int run_command(struct entry *entry, const char *word, dsh_error *err)
+{
+    const dsh_commands_v1 *commands = entry->ctx->service(entry->ctx, DSH_COMMANDS_V1);
+    const char *line = dsh_same(entry->text, "/undo") ? "/workbench undo" : entry->text;
+    DSH_BUF(json);
+    DSH_BUF(text);
+
+    if (commands->run_line(commands, line, &entry->call, &json, &text, err) < 0)
+        return dsh_error_is(err, "unknown_command") && entry->call.session &&
+                       reads_as_message(entry->text, word, err)
+                   ? send_message(entry, err)
+                   : -1;
+    g_autoptr(cJSON) result = dsh_json_tree(json.str);
+
+    write_sequel(entry, result, text.ptr);
+    return 0;
+}
+
+static int dispatch(const struct submitter *submitter, struct entry *entry, const char *word,
+                    dsh_error *err)
+{
+    dsh_session *session = entry->call.session;
+
+    entry->goes_on = !word;
+    if (dsh_str_is(dsh_json_member(entry->given->args, "dock"), "true")) {
+        int begun = direct_begin_dock(submitter->direct, session, entry->text, entry->result, err);
+
+        entry->goes_on = begun > 0;
+        return MIN(begun, 0);
+    }
+    if (word)
+        return run_command(entry, word, err);
+    if (*entry->text == '!' && !g_str_has_prefix(entry->text, "!["))
+        return direct_begin_shell(submitter->direct, session,
+                                  dsh_text_trim(dsh_str_of(entry->text + 1)).ptr, err);
+    return send_message(entry, err);
+}
+
+static dsh_session *open_to_write(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
+{
+    const dsh_sessions_v1 *sessions = ctx->service(ctx, DSH_SESSIONS_V1);
+    DSH_BUF(options);
+
+    if (call->session)
+        return sessions->open(sessions, call->session->id, true, err);
+    dsh_jsonf(&options, "{'cwd':%s}", call->cwd);
+    return sessions->create(sessions, options.str, err);
+}
+
+/* A session that was begun for a line which then left nothing in it is not kept. */
+static void keep_or_drop(struct entry *entry, dsh_session *made, bool has_worked)
+{
+    const dsh_sessions_v1 *sessions = entry->ctx->service(entry->ctx, DSH_SESSIONS_V1);
+    g_autofree char *id = g_strdup(made->id);
+    bool is_used = has_worked && (entry->goes_on || made->next_seq(made) > 0);
+
+    dsh_session_release(made);
+    if (is_used && !entry->moves)
+        dsh_jsonf(entry->result, "'open':%s", id);
+    if (!is_used)
+        sessions->remove(sessions, id, NULL);
+}
+
+static int submit_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    const struct submitter *submitter = data;
+    g_autofree char *text = dsh_json_unquote(dsh_json_member(call->args, "text"));
+    bool in_dock = dsh_str_is(dsh_json_member(call->args, "dock"), "true");
+    g_autofree char *word = in_dock ? NULL : command_word(g_strstrip(text));
+    bool needs_session = !word || !dsh_list_has(sessionless, word);
+    g_autoptr(dsh_session) session =
+        needs_session ? open_to_write(submitter->ctx, call, err) : NULL;
+    struct entry entry = {submitter->ctx, call, *call, text, .result = result};
+
+    if (needs_session && !session)
+        return -1;
+    entry.call.session = session ?: call->session;
+    dsh_jsonf(result, "{");
+    int outcome = dispatch(submitter, &entry, word, err);
+
+    if (session && !call->session)
+        keep_or_drop(&entry, g_steal_pointer(&session), outcome == 0);
+    dsh_jsonf(result, "}");
+    return outcome;
+}
+
+static int send_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    g_autofree char *text = dsh_json_unquote(dsh_json_member(call->args, "text"));
+
+    dsh_jsonf(result, "{");
+    int outcome = send_message(
+        &(struct entry){((struct submitter *)data)->ctx, call, *call, text, .result = result}, err);
+
+    dsh_jsonf(result, "}");
+    return outcome;
+}
+
+#define MESSAGE                    \
+    TEXT("text", "What was typed") \
+    "," FLAG("steer", "Join the running turn") "," DSH_JSON("images": {"type": "array", "maxItems": 20, "items": {"type": "object"}, \
+        "description": "Each has base64 data, and perhaps a name"})
+
+int submit_start(dsh_ctx *ctx, struct direct *direct, dsh_error *err)
+{
+    static const dsh_command_v1 commands[] = {
+        {"workbench submit", "Act on a message, a /command or a !command",
+         DSH_ARGS(("text"), MESSAGE "," FLAG("dock", "It was typed in the dock")),
+         .flags = DSH_COMMAND_HIDDEN, .run = submit_run},
+        {"workbench send", "Send a message, however it starts", DSH_ARGS(("text"), MESSAGE),
+         .flags = IN_SESSION, .run = send_run},
+    };
+    struct submitter *submitter = dsh_ctx_alloc(ctx, sizeof *submitter);
+
+    *submitter = (struct submitter){ctx, direct};
+    return dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), submitter, err);
+}

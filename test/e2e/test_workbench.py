@@ -1,0 +1,153 @@
+"""What is typed in any workbench: messages, commands from habit, `!` and the dock."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import wait_for
+from model_server import call, text_of
+
+
+def git(dshc, *args):
+    identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
+    subprocess.run(["git", *identity, *args], cwd=dshc.space, check=True, capture_output=True)
+
+
+@pytest.fixture
+def repository(dshc):
+    dshc.write("a.txt", "one\n")
+    git(dshc, "init", "-b", "main")
+    git(dshc, "add", ".")
+    git(dshc, "commit", "-m", "first")
+
+
+@pytest.mark.parametrize("text", ["/tmp is full, why?", "/tmp", "/a/b.c fails", "/login gives 404"])
+def test_a_path_starts_a_message(bench, model, text):
+    model.play("Yes.")
+    bench.say(text)
+    assert [block["text"] for block in bench.blocks("user")] == [text]
+
+
+def test_only_near_names_are_suggested(bench, dshc):
+    assert "did you mean 'compact'" in bench.submit("/comapct it all", "unknown_command")
+    assert "did you mean 'help'" in bench.submit("/hlep", "unknown_command")
+    assert "did you mean" not in bench.submit("/frobnicate", "unknown_command")
+    assert "use one of" in bench.submit("/job frob x", "unknown_command")
+    assert "Sandbox" in bench.submit("/status")["text"]
+    assert not dshc.logs()
+
+
+def test_a_shell_command_needs_no_approval_and_goes_with_the_next_message(bench, model):
+    bench.submit("!echo $((6 * 7))")
+    assert bench.until("call", state="done", caller="user")["tail"] == "42"
+    wait_for(lambda: bench.call("workbench state")["inbox"])
+    assert not model.requests
+    model.play("Yes.")
+    bench.say("see?")
+    assert "$ echo $((6 * 7))\\n42" in str(model.requests[0])
+    bench.submit("!sleep 60")
+    bench.until("call", state="running")
+    assert bench.call("workbench cancel")["stopped"]
+    bench.until("call", state="stopped")
+
+
+def test_rules_still_judge_a_shell_command(dshc, bench):
+    dshc.write("~/approvals.json", {"tools": {"bash(touch *)": "deny"}})
+    bench.submit("!touch x")
+    assert "touch *" in bench.until("call", state="denied")["tail"]
+    assert not (dshc.space / "x").exists()
+
+
+def test_the_dock_offers_to_allow_a_program(bench):
+    offer = bench.submit("echo 'a b'", dock=True)["confirm"]
+    assert bench.session is None and "can now run" in bench.submit(offer["line"])["text"]
+    bench.submit("echo 'a b'", dock=True)
+    bench.until("call", state="done", caller="dock")
+    (result,) = bench.call("workbench dock")["blocks"]
+    assert (result["command"], result["output"]) == ("echo 'a b'", "a b\n")
+
+
+def test_undo_offers_turns_and_shows_what_goes_back(bench, dshc, model):
+    model.play("A.", call("write_file", path="b.txt", content="b\n"), "B.", "C.")
+    for text in "/permission auto", "first", "second", "third":
+        bench.say(text)
+    items = bench.submit("/undo")["pick"]["items"]
+    assert [item["label"] for item in items] == ["third", "second", "first"]
+    confirm = bench.submit(items[1]["line"])["confirm"]
+    assert [file["path"] for file in confirm["diff"]] == ["b.txt"]
+    assert (dshc.space / "b.txt").exists()
+    assert bench.submit(confirm["line"])["compose"] == "second"
+    assert not (dshc.space / "b.txt").exists()
+    assert [item["label"] for item in bench.submit("/undo")["pick"]["items"]] == ["first"]
+
+
+def test_new_resume_export_and_context(bench, dshc, model):
+    model.play(call("list_dir", path="."), "Pears.", "Other.")
+    bench.say("apples")
+    first = bench.session
+    assert "Pears." in Path(bench.submit("/export")["file"]).read_text()
+    context = bench.submit("/context")["text"]
+    assert "Tool results" in context and "list_dir" in context
+    assert bench.submit("/clear") == bench.submit("/new") == {"new": str(dshc.space)}
+    bench.session = None
+    bench.say("apples too")
+    (item,) = bench.submit("/resume pears apples")["pick"]["items"]
+    assert item["label"] == "apples" and item["detail"].startswith("space, 20")
+    assert bench.submit(item["line"]) == {"open": first}
+
+
+def test_a_key_typed_as_a_name_is_not_repeated(bench):
+    assert bench.submit("/key") == {"secret": {"name": "DEEPSEEK_API_KEY"}}
+    assert "sk-abc" not in bench.submit("/key sk-abc", "usage")
+
+
+def test_a_review_gets_the_changes_and_only_reads(repository, bench, dshc, model):
+    bench.submit("/permission danger-full-access")
+    assert "nothing is uncommitted" in bench.submit("/review", "no_changes")
+    dshc.write("a.txt", "two\n")
+    write = call("write_file", path="b.txt", content="b")
+    model.play(write, "One fault.", write, "Fixed.")
+    bench.say("/review")
+    assert "+two" in str(model.requests[0]) and "only reads" in model.results()[0]
+    bench.say("fix it")
+    assert (dshc.space / "b.txt").exists()
+
+
+@pytest.mark.parametrize("here, named", [("main", "work"), ("work", "main")])
+def test_a_review_of_a_branch_shows_that_branch(repository, bench, dshc, model, here, named):
+    git(dshc, "switch", "-c", "work")
+    dshc.write("a.txt", "two\n")
+    git(dshc, "commit", "-am", "second")
+    git(dshc, "switch", here)
+    assert "no branch x; touch y" in bench.submit("/review 'x; touch y'", "no_changes")
+    model.play("Fine.")
+    bench.say(f"/review {named}")
+    assert "-one\\n+two" in str(model.requests[0])
+
+
+def test_init_asks_for_a_draft(bench, model):
+    model.play("Done.")
+    bench.say("/init")
+    assert "Draft AGENTS.md" in str(model.requests[0])
+    assert bench.blocks("user")[0]["text"] == "/init"
+
+
+def test_a_worktree_session_belongs_to_its_project(repository, bench, dshc):
+    bench.submit("/worktree create")
+    state = bench.call("workbench state")
+    assert state["folder"] != str(dshc.space) == state["session"]["project"]
+    bench.submit("/worktree discard --force")
+    assert bench.call("workbench state")["folder"] == str(dshc.space)
+    assert bench.call("git status")["branch"] == "main"
+    assert [each["id"] for each in dshc.json("session", "list", "--here")["sessions"]] == [
+        bench.session
+    ]
+
+
+@pytest.mark.parametrize("text", ["@b.txt，然后", "请看@b.txt然后改", "（@b.txt）。", "@说明.md的内容"])
+def test_a_reference_ends_where_chinese_goes_on(dshc, model, text):
+    dshc.write("b.txt", "inside")
+    dshc.write("说明.md", "inside")
+    model.play("Yes.")
+    dshc("run", text)
+    assert "inside" in text_of(model.requests[0])

@@ -1,4 +1,5 @@
 #include "server.h"
+#include <dsh/images.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
@@ -19,16 +20,22 @@ static int send_line(void *data, dsh_str message, G_GNUC_UNUSED dsh_cancel *canc
                                                    : 0;
 }
 
+/* An empty object stands for forms, which is the mode that an approval needs. */
+static bool has_forms(const cJSON *capabilities)
+{
+    const cJSON *elicitation = dsh_json_get(capabilities, "elicitation");
+
+    return cJSON_IsObject(elicitation) &&
+           (!elicitation->child || dsh_json_get(elicitation, "form"));
+}
+
 static void initialize(struct server *server, dsh_str id, dsh_str params)
 {
     g_autoptr(cJSON) tree = dsh_json_tree(params);
     const char *wanted = dsh_json_string(tree, "protocolVersion", "");
-    const cJSON *elicitation = dsh_json_get(dsh_json_get(tree, "capabilities"), "elicitation");
     DSH_BUF(result);
 
-    /* An empty object stands for forms, which is the mode that an approval needs. */
-    server->can_elicit =
-        cJSON_IsObject(elicitation) && (!elicitation->child || dsh_json_get(elicitation, "form"));
+    server->can_elicit = has_forms(dsh_json_get(tree, "capabilities"));
     dsh_jsonf(&result,
               "{'protocolVersion':%s,'capabilities':{'tools':{}},'serverInfo':{'name':'dshc','"
               "version':%s}}",
@@ -37,20 +44,60 @@ static void initialize(struct server *server, dsh_str id, dsh_str params)
     dsh_rpc_answer(&server->rpc, id, result.str);
 }
 
+static void discover(struct server *server, struct terms terms, dsh_str id)
+{
+    DSH_BUF(result);
+
+    dsh_jsonf(
+        &result,
+        "{'supportedVersions':[%s],'capabilities':{'tools':{}},'ttlMs':0,'cacheScope':'private'",
+        DSH_MCP_STATELESS);
+    answer_with(server, terms, id, &result);
+}
+
+/* Returns false after refusing the request. */
+static bool read_terms(struct server *server, const char *method, dsh_str id, dsh_str params,
+                       struct terms *terms)
+{
+    g_autoptr(cJSON) meta = dsh_json_tree(dsh_json_member(params, "_meta"));
+    const char *revision = dsh_json_string(meta, DSH_MCP_KEY("protocolVersion"), NULL);
+    const cJSON *capabilities = dsh_json_get(meta, DSH_MCP_KEY("clientCapabilities"));
+    DSH_BUF(data);
+
+    *terms = (struct terms){revision || capabilities || dsh_same(method, "server/discover"),
+                            has_forms(capabilities)};
+    if (terms->stateless && (!revision || !cJSON_IsObject(capabilities))) {
+        dsh_rpc_refuse(&server->rpc, id, DSH_RPC_INVALID_PARAMS,
+                       "_meta needs " DSH_MCP_KEY("protocolVersion") " and " DSH_MCP_KEY(
+                           "clientCapabilities"));
+        return false;
+    }
+    if (!terms->stateless || dsh_same(revision, DSH_MCP_STATELESS))
+        return true;
+    dsh_jsonf(&data, "{'supported':[%s],'requested':%s}", DSH_MCP_STATELESS, revision);
+    dsh_rpc_refuse_with(
+        &server->rpc, id, DSH_MCP_UNSUPPORTED_REVISION,
+        "dshc speaks " DSH_MCP_STATELESS ", and the earlier revisions after initialize", data.str);
+    return false;
+}
+
 static void handle(void *data, const char *method, dsh_str id, dsh_str params)
 {
     struct server *server = data;
+    struct terms terms;
 
     if (dsh_same(method, "notifications/cancelled"))
         request_cancel(server, dsh_json_member(params, "requestId"));
-    if (!id.len)
+    if (!id.len || !read_terms(server, method, id, params, &terms))
         return;
-    if (dsh_same(method, "initialize"))
+    if (dsh_same(method, "server/discover"))
+        discover(server, terms, id);
+    else if (!terms.stateless && dsh_same(method, "initialize"))
         initialize(server, id, params);
-    else if (dsh_same(method, "ping"))
+    else if (!terms.stateless && dsh_same(method, "ping"))
         dsh_rpc_answer(&server->rpc, id, dsh_str_of("{}"));
     else if (dsh_same(method, "tools/list") || dsh_same(method, "tools/call"))
-        request_start(server, dsh_same(method, "tools/call"), id, params);
+        request_start(server, dsh_same(method, "tools/call"), terms, id, params);
     else
         dsh_rpc_refuse(&server->rpc, id, DSH_RPC_NO_SUCH_METHOD, "dshc serves only tools");
 }
@@ -114,7 +161,7 @@ static int mcp_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     int outcome = read_requests(server, err);
 
     dsh_rpc_set_closed(&server->rpc, true);
-    requests_collect(server, true);
+    requests_finish(server);
     server->can_elicit = false;
     return outcome;
 }
@@ -134,6 +181,7 @@ static int server_start(dsh_ctx *ctx, dsh_error *err)
         .ctx = ctx,
         .tools = ctx->service(ctx, DSH_TOOLS_V1),
         .rpc = {.send = send_line, .handle = handle, .data = server},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
         .write_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     dsh_ctx_listen(ctx, DSH_ATTENDANT_V1, &elicitor, server);
@@ -141,4 +189,5 @@ static int server_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "mcp-server", .summary = "Serves the tools, with policy and audit, to MCP clients",
-           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_ASKS_V1), .resident = true, .start = server_start);
+           .needs = DSH_LIST(DSH_TOOLS_V1, DSH_ASKS_V1), .uses = DSH_LIST(DSH_IMAGES_V1),
+           .resident = true, .start = server_start);

@@ -88,12 +88,12 @@ static void write_question(const struct form *form, const cJSON *field, const ch
     dsh_jsonf(json, "{'id':'field-%d','header':'MCP server %s','question':%s,'multiSelect':%i",
               index, form->client->name, text, has_type(field, "array"));
     dsh_jsonf(json, "'options':[");
-    DSH_JSON_EACH(option, options) {
-        dsh_jsonf(json, "{'label':%s", option->string);
+    DSH_JSON_EACH(option, options)
         if (is_default(field, option))
-            dsh_jsonf(json, "'description':'The default'");
-        dsh_jsonf(json, "}");
-    }
+            dsh_jsonf(json, "{'label':%s,'description':'The default'}", option->string);
+    DSH_JSON_EACH(option, options)
+        if (!is_default(field, option))
+            dsh_jsonf(json, "{'label':%s}", option->string);
     if (!dsh_json_has_string(dsh_json_get(form->schema, "required"), field->string))
         dsh_jsonf(json, "{'label':%s}", SKIP);
     dsh_jsonf(json, "]}");

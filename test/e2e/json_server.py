@@ -28,6 +28,12 @@ class Answer(Exception):
     headers: dict = dataclasses.field(default_factory=dict)
 
 
+def parse(body, headers):
+    if headers.get("content-type") == "application/x-www-form-urlencoded":
+        return dict(urllib.parse.parse_qsl(body.decode()))
+    return json.loads(body or "null")
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     def serve(self):
         url = urllib.parse.urlsplit(self.path)
@@ -35,7 +41,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         query = dict(urllib.parse.parse_qsl(url.query))
         answer = self.server.answer(
-            Request(self.command, self.path, url.path, query, headers, json.loads(body or "null"))
+            Request(self.command, self.path, url.path, query, headers, parse(body, headers))
         )
         if answer.status:
             raw = isinstance(answer.body, bytes)

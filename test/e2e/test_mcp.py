@@ -1,12 +1,14 @@
 """MCP in both directions, against the reference servers and the official SDK's client."""
 
+import contextlib
 import json
 import subprocess
 import sys
+import urllib.parse
 
 from harness import BINARY, FIXTURES, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
 from json_server import Answer, JsonServer
-from model_server import Reply
+from model_server import Reply, call, text_of
 
 HERE = SOURCE / "test/mcp"
 SERVERS = HERE / "node_modules/@modelcontextprotocol"
@@ -71,6 +73,78 @@ def test_the_reference_server_over_http(dshc):
         finally:
             server.kill()
     assert said["value"]["text"] == "Echo: héllo"
+
+
+def test_a_restarted_reference_server_gets_a_new_session(dshc, model):
+    def start(port=0):
+        argv = ["node", HERE / "everything-http.mjs", str(port)]
+        server = stack.enter_context(subprocess.Popen(argv, stdout=subprocess.PIPE))
+        stack.callback(server.kill)
+        return server, server.stdout.readline().decode().strip()
+
+    def restart(_):
+        first.kill()
+        first.wait()
+        start(urllib.parse.urlsplit(url).port)
+        return call("mcp__web__echo", message="two")
+
+    with contextlib.ExitStack() as stack:
+        first, url = start()
+        add(dshc, "web", url=url, risk="read")
+        model.play(call("mcp__web__echo", message="one"), restart, "done")
+        dshc("run", "go")
+    assert model.results() == ["Echo: one", "Echo: two"]
+
+
+DOCUMENT = "demo://resource/static/document/architecture.md"
+
+
+def test_resources_prompts_and_instructions_of_the_reference_server(dshc, model):
+    add_reference(dshc, "everything")
+    model.play(
+        call("mcp__everything__resources-list", filter="ARCHITECTURE"),
+        call("mcp__everything__resources-read", uri=DOCUMENT),
+        "done",
+        "sunny",
+    )
+    told = dshc("run", f"Read @everything:{DOCUMENT}, and @everything:demo://no.", code=None).stderr
+    first = text_of(model.requests[0])
+    assert "<server_instructions>" in first and "Server Instructions" in first
+    assert f"@everything:{DOCUMENT}" in first and "Architecture" in first
+    assert "@everything:demo://no is not attached" in told
+    listed, unapproved = model.results()
+    assert listed.startswith(DOCUMENT) and unapproved.startswith("Error")
+    assert "mcp__everything__prompts-get" not in offered(model.requests[0])
+
+    dshc("run", "/everything:args-prompt state=NY New York")
+    assert "weather in New York, NY" in text_of(model.requests[-1])
+    assert "needs 'city'" in dshc("run", "/mcp__everything__args-prompt", code=2).stderr
+    assert "did you mean 'args-prompt'" in dshc("run", "/everything:arg-prompt", code=2).stderr
+
+
+def test_a_list_of_tools_or_a_policy_also_keeps_the_rest_of_a_server_out(dshc, model):
+    add_reference(dshc, "everything", tools=["echo"])
+    model.play("done", "done")
+    assert "resources: true" in dshc("run", f"@everything:{DOCUMENT}").stderr
+    assert offered(model.requests[0]) == ["mcp__everything__echo"]
+    rules = [{"id": "no-mcp", "effect": "deny", "tool": "mcp__*"}]
+    dshc.patch(
+        {"id": "everything", "set": {"resources": True}},
+        {"insert": [{"id": "policy", "name": "policy", "config": {"rules": rules}}]},
+    )
+    assert "is not attached" in dshc("run", f"@everything:{DOCUMENT}").stderr
+    assert "server_instructions" not in text_of(model.requests[1])
+
+
+def test_the_servers_are_listed_with_their_state(dshc):
+    assert "no MCP servers" in dshc("mcp", "list").stdout
+    add_reference(dshc, "everything")
+    add(dshc, "gone", command="no-such-program")
+    listed = dshc("mcp", "list").stdout
+    assert "everything: ready" in listed and "/everything:args-prompt city [state]" in listed
+    assert "gone: failed, 0 tools" in listed and "no-such-program" in listed
+    assert "a local program" in dshc("mcp", "login", "gone", code=2).stderr
+    assert "did you mean 'gone'" in dshc("mcp", "logout", "gnoe", code=2).stderr
 
 
 def test_odd_names_pages_and_noise(dshc, model):
@@ -224,6 +298,48 @@ def test_bad_lines_and_cancelled_calls_leave_the_server_running(dshc):
     server.send("notifications/cancelled", requestId=8)
     assert "mcp__odd__late" in server.tools()
     assert dshc.finish(server.child).stdout == ""
+
+
+def test_a_servers_form_reaches_the_user_and_is_asked_again_if_it_is_wrong(dshc):
+    add_reference(dshc, "everything", risk="read")
+    server = Raw(dshc)
+    server.send("initialize", 1, capabilities={"elicitation": {}})
+    server.read()
+    server.send("tools/call", 2, name="mcp__everything__trigger-elicitation-request")
+    for number in "many", "7":
+        asked = server.read()
+        fields = asked["params"]["requestedSchema"]["properties"]
+        content = {
+            key: field["items"]["enum"][:1] if "items" in field else field.get("default", "Ada")
+            for key, field in fields.items()
+        }
+        content |= {key: number for key in fields if fields[key]["title"].startswith("Integer")}
+        server.tell(
+            json.dumps({"id": asked["id"], "result": {"action": "accept", "content": content}})
+        )
+    assert "'integer' must be of type integer" in fields["field-0"]["title"]
+    said = server.read()["result"]["content"][0]["text"]
+    assert '"name": "Ada"' in said and '"integer": 7' in said and '"email"' not in said
+    dshc.finish(server.child)
+
+
+def test_a_stateless_client_cannot_reuse_or_outlast_an_approval(dshc):
+    keys = {"protocolVersion": "2026-07-28", "clientCapabilities": {"elicitation": {}}}
+    meta = {f"io.modelcontextprotocol/{key}": value for key, value in keys.items()}
+    server = Raw(dshc)
+
+    def write(path, **more):
+        arguments = {"path": path, "content": "x"}
+        server.send("tools/call", 1, name="write_file", arguments=arguments, _meta=meta, **more)
+        return server.read()
+
+    yes = {"inputResponses": {"dshc": {"action": "accept"}}}
+    state = write("shown", **yes)["result"]["requestState"]
+    assert write("other", requestState=state, **yes)["result"]["resultType"] == "complete"
+    assert "error" in write("other", requestState=state, **yes)
+    assert write("unanswered")["result"]["resultType"] == "input_required"
+    assert dshc.finish(server.child).stdout == ""
+    assert [path.name for path in dshc.space.iterdir()] == ["shown"]
 
 
 def test_a_layer_in_the_space_is_not_reloaded_but_the_homes_is(dshc):

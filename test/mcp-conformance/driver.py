@@ -48,7 +48,7 @@ def log_in(dshc):
         print(line, end="", file=sys.stderr)
         if line.startswith("http"):
             urllib.request.urlopen(line.strip()).read()
-    return child.wait() == 0
+    dshc.finish(child, code=None)
 
 
 def request(child, method, **params):
@@ -110,8 +110,7 @@ def main(dshc):
         try:
             return use_tools(dshc)
         except LoginNeeded:
-            if not log_in(dshc) and SCENARIO != "auth/authorization-server-migration":
-                break
+            log_in(dshc)
     sys.exit("dshc could not use the server")
 
 

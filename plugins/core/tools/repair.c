@@ -10,6 +10,8 @@ enum {
 enum shape {
     PLAIN,
     COUNT,
+    POSITIVE,
+    NAME_LISTS,
     LIST, /* an array that must not be empty */
     IS_SCHEMA,
     HOLDS_SCHEMAS,
@@ -23,8 +25,9 @@ static const struct keyword {
     {DSH_LIST("description", "title", "format", "pattern", "$ref", "$id", "$schema", "$anchor",
               "$comment"),
      cJSON_String, PLAIN},
-    {DSH_LIST("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
-     cJSON_Number, PLAIN},
+    {DSH_LIST("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"), cJSON_Number, PLAIN},
+    {DSH_LIST("multipleOf"), cJSON_Number, POSITIVE},
+    {DSH_LIST("dependentRequired", "dependencies"), cJSON_Object, NAME_LISTS},
     {DSH_LIST("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
      cJSON_Number, COUNT},
     {DSH_LIST("uniqueItems", "deprecated", "readOnly", "writeOnly"), BOOLEAN, PLAIN},
@@ -78,12 +81,20 @@ static bool is_repeat(const cJSON *array, const cJSON *name)
     return false;
 }
 
+static bool is_name_list(const cJSON *names)
+{
+    DSH_JSON_EACH(name, names)
+        if (!cJSON_IsString(name) || is_repeat(names, name))
+            return false;
+    return cJSON_IsArray(names);
+}
+
 static bool is_type(const cJSON *type)
 {
     DSH_JSON_EACH(choice, type)
-        if (!cJSON_IsString(choice) || !is_type(choice) || is_repeat(type, choice))
+        if (!is_type(choice))
             return false;
-    return (cJSON_IsArray(type) && type->child) ||
+    return (is_name_list(type) && type->child) ||
            dsh_list_has(
                DSH_LIST("string", "object", "integer", "array", "boolean", "number", "null"),
                type->valuestring);
@@ -97,6 +108,11 @@ static bool is_valid(const cJSON *member)
         return !dsh_same(member->string, "type") || is_type(member);
     if (!(member->type & keyword->types))
         return false;
+    DSH_JSON_EACH(names, keyword->shape == NAME_LISTS ? member : NULL)
+        if (!is_name_list(names))
+            return false;
+    if (keyword->shape == POSITIVE)
+        return member->valuedouble > 0;
     if (keyword->shape == COUNT)
         return member->valuedouble >= 0 &&
                (member->valuedouble >= INT_MAX || member->valuedouble == member->valueint);
@@ -195,6 +211,11 @@ static bool make_portable(cJSON *schema, const cJSON *root)
     bool lacks_items = !dsh_json_get(schema, "items") && type &&
                        (dsh_same(type->valuestring, "array") || dsh_json_has_string(type, "array"));
 
+    /* With these a schema can claim the name of another, and no $ref that is left needs them. */
+    bool is_named = dsh_json_get(schema, "$id") || dsh_json_get(schema, "$anchor");
+
+    drop(schema, "$id");
+    drop(schema, "$anchor");
     if (is_odd) {
         const char *said = dsh_json_string(schema, "description", "");
         g_autofree char *both = g_strconcat(said, *said ? " " : "", "Pattern: ", pattern, NULL);
@@ -207,7 +228,7 @@ static bool make_portable(cJSON *schema, const cJSON *root)
         drop(schema, "$ref");
     if (lacks_items)
         cJSON_AddObjectToObject(schema, "items");
-    return is_odd || dangles || lacks_items;
+    return is_named || is_odd || dangles || lacks_items;
 }
 
 /* A property that the branches describe in different ways admits any of them. */

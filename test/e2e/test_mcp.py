@@ -9,6 +9,7 @@ import urllib.parse
 from harness import BINARY, FIXTURES, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
 from json_server import Answer, JsonServer
 from model_server import Reply, call, text_of
+from sockets import Gateway
 
 HERE = SOURCE / "test/mcp"
 SERVERS = HERE / "node_modules/@modelcontextprotocol"
@@ -145,6 +146,22 @@ def test_the_servers_are_listed_with_their_state(dshc):
     assert "gone: failed, 0 tools" in listed and "no-such-program" in listed
     assert "a local program" in dshc("mcp", "login", "gone", code=2).stderr
     assert "did you mean 'gone'" in dshc("mcp", "logout", "gnoe", code=2).stderr
+
+
+def test_a_workbench_lists_servers_and_completes_and_sends_prompts(dshc, model):
+    def completions(text):
+        return [item["insert"] for item in app.command("workbench complete", text=text)["items"]]
+
+    add_reference(dshc, "everything")
+    gateway = Gateway(dshc)
+    try:
+        app = gateway.connect()
+        assert app.command("mcp")["servers"][0]["state"] == "ready"
+        assert completions("/everything:ar") == ["/everything:args-prompt"]
+        assert completions("see @every") == ["@everything:"]
+        wait_for(lambda: completions(f"@everything:{DOCUMENT[:-5]}") == [f"@everything:{DOCUMENT}"])
+    finally:
+        gateway.stop()
 
 
 def test_odd_names_pages_and_noise(dshc, model):

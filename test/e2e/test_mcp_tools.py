@@ -42,13 +42,15 @@ def test_schemas_are_repaired_or_left_out(dshc, model):
         "referred": {"$ref": "#/$defs/A", "$defs": {"A": having(a={"$ref": "#/$defs/Gone"})}},
         "pattern": having(a={"pattern": r"^\p{L}+$"}, b={"pattern": "^[a-z]+$"}),
         "string": STRING,
+        "odata": having(**{"$filter": STRING}),
     }
     with McpServer(**schemas) as server:
         server.add_to(dshc)
         model.play("done")
         assert "its tool 'string' is left out" in dshc("run", "go").stderr
     sent = {n[10:]: s for n, s in schemas_in(model.requests[0]).items() if n.startswith("mcp__")}
-    assert set(sent) == set(schemas) - {"string"}
+    assert set(sent) == set(schemas) - {"string", "odata"}
+    assert "mcp__web__*: odata" in json.dumps(model.requests[0]["tools"])
     for schema in sent.values():
         check_for_providers(schema)
     assert sent["itemless"]["properties"]["list"]["items"] == {}

@@ -57,24 +57,31 @@ static const char *heaviest_row(const GPtrArray *listed)
     return heaviest;
 }
 
+/* Those of a row, or without one, those that no provider may be shown. */
+static void hold(struct offer *offer, const char *row)
+{
+    for (guint i = 0; i < offer->listed->len;) {
+        const dsh_hook *hook = offer->listed->pdata[i];
+        const struct registered_tool *registered = hook->table;
+
+        if (registered->tool->flags & DSH_TOOL_ON_DEMAND &&
+            (row ? dsh_same(hook->row, row) : registered->has_odd_keys))
+            g_ptr_array_add(offer->held, g_ptr_array_steal_index(offer->listed, i));
+        else
+            i++;
+    }
+}
+
 /* Row by row, the heaviest first, so that a small server's tools stay at hand. */
 static void hold_back(const struct tools *tools, struct offer *offer)
 {
-    GPtrArray *listed = offer->listed;
     const char *row;
 
-    while ((weigh(listed, NULL) > tools->max_listed_bytes ||
-            listed->len + (offer->held->len ? SEARCH_TOOLS : 0) > MAX_LISTED_TOOLS) &&
-           (row = heaviest_row(listed))) {
-        for (guint i = 0; i < listed->len;) {
-            const dsh_hook *hook = listed->pdata[i];
-
-            if (TOOL_AT(hook)->flags & DSH_TOOL_ON_DEMAND && dsh_same(hook->row, row))
-                g_ptr_array_add(offer->held, g_ptr_array_steal_index(listed, i));
-            else
-                i++;
-        }
-    }
+    hold(offer, NULL);
+    while ((weigh(offer->listed, NULL) > tools->max_listed_bytes ||
+            offer->listed->len + (offer->held->len ? SEARCH_TOOLS : 0) > MAX_LISTED_TOOLS) &&
+           (row = heaviest_row(offer->listed)))
+        hold(offer, row);
 }
 
 void offer_init(struct offer *offer, const struct tools *tools, dsh_session *session)

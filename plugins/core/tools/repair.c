@@ -3,6 +3,7 @@
 #include "tools.h"
 
 enum {
+    MAX_KEY_LENGTH = 64,
     BOOLEAN = cJSON_True | cJSON_False,
     SCHEMA = cJSON_Object | BOOLEAN,
 };
@@ -277,6 +278,14 @@ static bool flatten_root(cJSON *root)
     return changed;
 }
 
+/* Anthropic's rule. */
+static bool is_plain_key(const char *key)
+{
+    size_t length = strspn(key, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-");
+
+    return length && length <= MAX_KEY_LENGTH && !key[length];
+}
+
 /* Text that needs no change stays as it is, since printing a tree can round its numbers. */
 static char *text_of(const cJSON *schema, bool changed, const char *before)
 {
@@ -308,5 +317,7 @@ void repair_schema(struct registered_tool *registered)
 
     changed = flatten_root(portable);
     changed |= each_schema(portable, portable, make_portable);
+    DSH_JSON_EACH(property, dsh_json_get(portable, "properties"))
+        registered->has_odd_keys |= !is_plain_key(property->string);
     registered->portable_schema = text_of(portable, changed, registered->valid_schema);
 }

@@ -102,7 +102,7 @@ static const char input[] = DSH_JSON({"type": "object", "required": ["query"], "
 const dsh_tool search_tool = {
     .name = TOOL_SEARCH,
     .description = "Get the descriptions and schemas of further tools, which you then call through "
-                   "tool_call. It is offered only when there are too many to list.",
+                   "tool_call. It is offered only while such tools exist.",
     .input_schema = input,
     .risk = DSH_RISK_READ,
     .run = search_run,

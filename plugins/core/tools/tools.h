@@ -27,6 +27,7 @@ struct registered_tool {
     bool has_defaults;
     /* Of a foreign schema only: as JSON Schema allows it, and as every provider does. */
     char *valid_schema, *portable_schema;
+    bool has_odd_keys; /* which a provider refuses in its list of tools, and no repair can change */
 };
 
 #define TOOL_AT(hook) (((const struct registered_tool *)(hook)->table)->tool)

@@ -132,6 +132,17 @@ static cJSON *find_references(dsh_ctx *ctx, const dsh_invocation *call, const ch
     return ask_in_folder(ctx, call, "reference complete", args.str);
 }
 
+static void offer_mcp(dsh_ctx *ctx, const dsh_invocation *call, const char *word, dsh_buf *items)
+{
+    DSH_BUF(args);
+
+    dsh_jsonf(&args, "{'word':%s}", word);
+    g_autoptr(cJSON) found = ask_in_folder(ctx, call, "mcp complete", args.str);
+
+    DSH_JSON_EACH(item, dsh_json_get(found, "items"))
+        dsh_json_print(items, item);
+}
+
 static int complete_run(void *data, dsh_invocation *call, dsh_buf *result,
                         G_GNUC_UNUSED dsh_error *err)
 {
@@ -144,6 +155,8 @@ static int complete_run(void *data, dsh_invocation *call, dsh_buf *result,
         dsh_json_print(result, item);
     if (*word != '@' && *text == '/')
         offer_commands(&(struct completion){data, call, text + 1, result});
+    if (*word == '@' || (word == text && *word == '/'))
+        offer_mcp(data, call, word, result);
     dsh_jsonf(result, "]}");
     return 0;
 }

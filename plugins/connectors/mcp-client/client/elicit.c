@@ -102,13 +102,13 @@ static void write_question(const struct form *form, const cJSON *field, const ch
 /* The answers in order; NULL if the user dismissed the questions, or nobody is there. */
 static cJSON *ask(const struct form *form, dsh_str questions)
 {
-    const dsh_asks_v1 *asks = form->client->ctx->service(form->client->ctx, DSH_ASKS_V1);
+    DSH_ACQUIRE(dsh_asks_v1, asks, form->client->ctx, DSH_ASKS_V1);
     DSH_BUF(request);
     DSH_BUF(answer);
 
     dsh_jsonf(&request, "{'questions':[%p]}", &questions);
-    if (asks->ask(asks, form->session, "question", request.str, form->cancel, &answer,
-                  &(dsh_error){0}) < 0)
+    if (!asks || asks->ask(asks, form->session, "question", request.str, form->cancel, &answer,
+                           &(dsh_error){0}) < 0)
         return NULL;
     return dsh_json_tree(dsh_json_member(answer.str, "answers"));
 }

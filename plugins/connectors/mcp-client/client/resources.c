@@ -4,7 +4,7 @@
 
 enum {
     MAX_LISTED = 5000,
-    MAX_PROMPTS = 500,
+    MAX_KEPT = 500, /* prompts, or resources to complete */
 };
 
 struct listing {
@@ -167,48 +167,53 @@ static bool is_wanted(struct client *client, const char *capability)
            !dsh_json_member(described.str, "openToUsers").len;
 }
 
-static int take_prompt(void *data, dsh_str item, dsh_error *err)
+static int take_entry(void *data, dsh_str item, dsh_error *err)
 {
     struct listing *listing = data;
 
+    if (++listing->count > MAX_KEPT)
+        return dsh_fail(err, "too_large", "it has over %d", MAX_KEPT);
     dsh_jsonf(&listing->text, "%p", &item);
-    return ++listing->count < MAX_PROMPTS
-               ? 0
-               : dsh_fail(err, "too_large", "it has over %d", MAX_PROMPTS);
+    return 0;
 }
 
-/* Its tools work without them, so a failure is only reported. */
-static cJSON *list_prompts(struct client *client, dsh_cancel *cancel)
+/* The server's "prompts" or "resources". Its tools work without them, so a failure is only told. */
+static cJSON *list_entries(struct client *client, const char *kind, dsh_cancel *cancel)
 {
+    g_autofree char *method = g_strconcat(kind, "/list", NULL);
     struct listing listing = {0};
     dsh_error err;
 
     dsh_jsonf(&listing.text, "[");
-    if (client_list(client, "prompts/list", "prompts", cancel, take_prompt, &listing, NULL, &err) <
-            0 &&
-        !dsh_error_is(&err, DSH_E_CANCELLED))
-        dsh_ctx_notice(client->ctx, "prompts of '%s' are missing: %s", client->name, err.message);
+    if (client_list(client, method, kind, cancel, take_entry, &listing, NULL, &err) < 0 &&
+        !dsh_list_has(DSH_LIST(DSH_E_CANCELLED, E_LOGIN), err.code))
+        dsh_ctx_notice(client->ctx, "some %s of '%s' are not listed: %s", kind, client->name,
+                       err.message);
     dsh_jsonf(&listing.text, "]");
     bool passed = dsh_filter_json(client->ctx, DSH_TEXT_RESULT, &listing.text, NULL) >= 0;
-    cJSON *prompts = passed ? dsh_json_tree(listing.text.str) : NULL;
+    cJSON *entries = passed ? dsh_json_tree(listing.text.str) : NULL;
 
     dsh_buf_free(&listing.text);
-    return prompts;
+    return entries;
 }
 
 int resources_refresh(struct server *server, dsh_cancel *cancel, dsh_error *err)
 {
-    bool has_resources = is_wanted(&server->client, "resources");
-    bool has_prompts = is_wanted(&server->client, "prompts");
+    struct client *client = &server->client;
+    bool has_resources = is_wanted(client, "resources"), has_prompts = is_wanted(client, "prompts");
 
     if ((has_resources && (offer(server, 0, err) < 0 || offer(server, 1, err) < 0)) ||
         (has_prompts && offer(server, 2, err) < 0))
         return -1;
-    cJSON *prompts = has_prompts ? list_prompts(&server->client, cancel) : NULL;
-    DSH_LOCK(&server->client.lock);
+    cJSON *prompts = has_prompts ? list_entries(client, "prompts", cancel) : NULL;
+    cJSON *resources =
+        has_resources && server->keeps_resources ? list_entries(client, "resources", cancel) : NULL;
+    DSH_LOCK(&client->lock);
 
     cJSON_Delete(server->prompts);
+    cJSON_Delete(server->resources);
     server->prompts = prompts;
+    server->resources = resources;
     server->has_resources = has_resources;
     return 0;
 }

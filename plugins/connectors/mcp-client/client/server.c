@@ -107,6 +107,7 @@ static void server_free(void *data)
     g_hash_table_unref(server->offered);
     g_clear_pointer(&server->sessions, g_hash_table_unref);
     cJSON_Delete(server->prompts);
+    cJSON_Delete(server->resources);
     g_free(server->instructions);
     dsh_fd_close(&server->finished);
 }

@@ -8,10 +8,9 @@
 #include <dsh/images.h>
 #include <dsh/masking.h>
 
-#define SERVER_NEEDS                                                                     \
-    DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_HTTP_V1, DSH_CREDENTIALS_V1, DSH_ASKS_V1, \
-             DSH_HOST_V1)
-#define SERVER_USES DSH_LIST(DSH_IMAGES_V1, DSH_MASKING_V1, DSH_AGENT_V1)
+#define SERVER_NEEDS \
+    DSH_LIST(DSH_TOOLS_V1, DSH_PROCESS_V1, DSH_HTTP_V1, DSH_CREDENTIALS_V1, DSH_HOST_V1)
+#define SERVER_USES DSH_LIST(DSH_ASKS_V1, DSH_IMAGES_V1, DSH_MASKING_V1, DSH_AGENT_V1)
 
 /* The tools that dshc adds to a server's own, by the ends of their names. */
 #define LIST_RESOURCES "resources-list"
@@ -42,7 +41,8 @@ struct server {
     int tool_count;
     _Atomic unsigned list_changes; /* how often a tool has come or gone */
     bool has_resources;
-    cJSON *prompts; /* filtered */
+    _Atomic bool keeps_resources; /* someone has wanted their names completed */
+    cJSON *prompts, *resources;   /* filtered */
     char *instructions;
 };
 

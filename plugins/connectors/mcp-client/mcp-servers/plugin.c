@@ -4,6 +4,8 @@
 static int servers_start(dsh_ctx *ctx, dsh_error *err)
 {
     guests_provide(ctx);
+    if (dsh_ctx_add_commands(ctx, &complete_command, 1, ctx, err) < 0)
+        return -1;
     return commands_add(ctx, err);
 }
 

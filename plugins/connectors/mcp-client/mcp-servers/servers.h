@@ -11,6 +11,9 @@
 /* commands.c */
 int commands_add(dsh_ctx *ctx, dsh_error *err);
 
+/* complete.c */
+extern const dsh_command_v1 complete_command;
+
 /* guests.c */
 void guests_provide(dsh_ctx *ctx);
 

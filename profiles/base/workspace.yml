@@ -9,5 +9,5 @@
     - {id: tool-shell, name: tool-shell, settings: shell.json}
     - {id: tool-search, name: tool-search}
     - {id: tool-web, name: tool-web}
-    - {id: files, name: files, for: [front-end]}
+    - {id: workbench-files, name: files, for: [front-end]}
     - {id: git-scan, name: git-scan, for: [git, doctor, front-end]}

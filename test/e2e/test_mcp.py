@@ -9,7 +9,7 @@ import urllib.parse
 from harness import BINARY, FIXTURES, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
 from json_server import Answer, JsonServer
 from model_server import Reply, call, text_of
-from sockets import Gateway
+from tmux import Tmux
 
 HERE = SOURCE / "test/mcp"
 SERVERS = HERE / "node_modules/@modelcontextprotocol"
@@ -149,19 +149,19 @@ def test_the_servers_are_listed_with_their_state(dshc):
 
 
 def test_a_workbench_lists_servers_and_completes_and_sends_prompts(dshc, model):
-    def completions(text):
-        return [item["insert"] for item in app.command("workbench complete", text=text)["items"]]
-
     add_reference(dshc, "everything")
-    gateway = Gateway(dshc)
-    try:
-        app = gateway.connect()
-        assert app.command("mcp")["servers"][0]["state"] == "ready"
-        assert completions("/everything:ar") == ["/everything:args-prompt"]
-        assert completions("see @every") == ["@everything:"]
-        wait_for(lambda: completions(f"@everything:{DOCUMENT[:-5]}") == [f"@everything:{DOCUMENT}"])
-    finally:
-        gateway.stop()
+    model.play("It is sunny.")
+    with contextlib.closing(Tmux(dshc)) as tmux:
+        tmux.start().see("deepseek")
+        tmux.say("/mcp")
+        tmux.see("everything: ready")
+        tmux.type("/everything:ar")
+        tmux.see("A prompt with two arguments")
+        tmux.say("gs-prompt Oslo")
+        tmux.see("It is sunny.")
+        tmux.type("@everything:d")
+        wait_for(lambda: tmux.keys("BSpace", "d") or "architecture.md" in tmux.screen())
+    assert "weather in Oslo" in text_of(model.requests[0])
 
 
 def test_odd_names_pages_and_noise(dshc, model):

@@ -25,6 +25,8 @@ int rules_compile(struct policy *policy, dsh_error *err);
 /* [blocks] Fails if a rule can match no call of the tools that are running. */
 int rules_check(const struct policy *policy, dsh_cancel *cancel, dsh_error *err);
 void rules_apply(const struct policy *policy, dsh_call *call);
+/* Whether a rule could keep some file from read_file. */
+bool rules_may_hold_reads(const struct policy *policy);
 bool rules_offer(void *data, dsh_session *session, const dsh_tool *tool);
 
 /* scope.c */

@@ -233,3 +233,14 @@ bool rules_offer(void *data, G_GNUC_UNUSED dsh_session *session, const dsh_tool 
     }
     return external_verdict(policy, tool) != DSH_DENY;
 }
+
+bool rules_may_hold_reads(const struct policy *policy)
+{
+    DSH_JSON_EACH(rule, dsh_json_get(policy->config, "rules"))
+        if (verdict_of(dsh_json_string(rule, "effect", NULL)) != DSH_ALLOW &&
+            fits_traits(rule, "read_file", "read", false) &&
+            (!dsh_json_get(rule, "arguments") ||
+             dsh_json_get(dsh_json_get(rule, "arguments"), "path")))
+            return true;
+    return false;
+}

@@ -105,6 +105,8 @@ int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, 
     const struct policy *policy = data;
     const char *key = excluding_key(policy->config, resource, call->root);
 
+    if (!key && dsh_same(resource, DSH_EVERY_FILE) && rules_may_hold_reads(policy))
+        key = "rules";
     if (key && (claimed || !policy->enforcing))
         policy_decide(policy, call, DSH_DENY, key, "%s is out of scope", resource);
     if (!key || !policy->enforcing)

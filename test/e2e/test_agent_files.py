@@ -166,3 +166,35 @@ def test_the_model_hears_of_the_branch_and_of_what_a_worktree_lacks(dshc, model)
     git("bisect", "start")
     text = first_request()
     assert "HEAD detached at" in text and "A bisect is under way." in text
+
+
+def test_claude_codes_other_instruction_files_are_read(dshc, model):
+    dshc.write(dshc.user_home / ".claude/CLAUDE.md", "Personal rule.")
+    dshc.write(".claude/CLAUDE.md", "Shared rule.")
+    dshc.write("CLAUDE.local.md", "请看@docs/规则.md然后，还有 @docs/b.md。")
+    dshc.write("docs/规则.md", "First import.")
+    dshc.write("docs/b.md", "Second import.")
+    model.play("Yes.")
+    assert not dshc("run", "go").stderr
+    places = [told(model).index(text) for text in ("Personal", "Shared", "First im", "Second im")]
+    assert places == sorted(places)
+
+
+def test_a_mistyped_skill_is_named(dshc, model, bench):
+    dshc.write(
+        ".claude/commands/fix.md",
+        "---\ndescription: d\ndisable_model_invocation: true\n---\nFix $1.",
+    )
+    assert not listed(dshc)["fix"]["for_model"]
+    model.play("Yes.", "Yes.")
+    dshc("run", "/FIX a b")
+    assert "Fix b." in told(model)
+    assert "did you mean '/fix'" in dshc("run", "/fxi a").stderr
+    assert "did you mean '/fix'" in bench.submit("/fxi a", "unknown_command")
+
+
+def test_a_personal_skill_says_how_its_scripts_can_run(dshc, model):
+    folder = dshc.user_home / ".claude/skills/pdf"
+    dshc.write(folder / "SKILL.md", "---\ndescription: d\n---\nRun ${CLAUDE_SKILL_DIR}/r.sh")
+    text = dshc.call("skill", {"name": "pdf"})["value"]["text"]
+    assert f"Run {folder}/r.sh" in text and f"allow_read for {folder}" in text

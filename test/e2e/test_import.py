@@ -78,7 +78,7 @@ def test_rules_are_translated_and_never_widened(dshc):
 
 def test_the_users_own_rule_stays(dshc):
     dshc.write("~/approvals.json", {"tools": {"bash": "deny"}})
-    dshc.write(".claude/settings.json", {"permissions": {"allow": ["Bash"]}})
+    dshc.write(dshc.user_home / ".claude/settings.json", {"permissions": {"allow": ["Bash"]}})
     assert "already says 'deny'" in dshc("import", "--all", code=1).stdout
     assert rules(dshc) == {"bash": "deny"}
 
@@ -125,3 +125,13 @@ def test_a_terminal_asks_about_each(dshc):
     terminal.type("y\n")
     terminal.finish()
     assert rules(dshc) == {"bash(ls)": "allow"}
+
+
+def test_nothing_is_switched_on_that_was_off(dshc):
+    servers = {"off": {"command": "true"}, "on": {"command": "true", "env": {"PORT": 3000}}}
+    dshc.write(".mcp.json", {"mcpServers": servers})
+    settings = {"disabledMcpjsonServers": ["off"], "permissions": {"allow": ["Bash", "Edit(*)"]}}
+    dshc.write(".claude/settings.local.json", settings)
+    assert [item["row"] for item in dshc.json("import", "--all")["items"]] == ["on"]
+    assert "3000" in (dshc.home / "patch.yml").read_text()
+    assert not (dshc.home / "approvals.json").exists()

@@ -164,7 +164,9 @@ def test_a_file_that_is_held_back_is_not_shown(project, model, guard):
     assert "main.c:1: " in said[2] and said[3].startswith("Error")
 
 
-@pytest.mark.parametrize("guard", ["ask", "argument", "scope outside", "rule outside", "writes"])
+@pytest.mark.parametrize(
+    "guard", ["ask", "argument", "argument outside", "scope outside", "rule outside", "writes"]
+)
 def test_prose_needs_every_file_to_be_readable(project, model, guard):
     configure(project)
     header = project.user_home / "shared/bad.h" if "outside" in guard else project.space / "bad.h"
@@ -183,6 +185,7 @@ def test_prose_needs_every_file_to_be_readable(project, model, guard):
         },
         "scope outside": {"denied_resources": [f"file:{header}"]},
     }
+    policies["argument outside"] = policies["argument"]
     if guard in rules:
         project.write("~/approvals.json", {"tools": rules[guard]})
     else:

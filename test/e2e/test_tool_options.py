@@ -134,3 +134,28 @@ def test_a_bound_that_breaks_a_servers_grammar_is_kept_but_not_sent(dshc, model)
     dshc("run", "go")
     assert not re.search(rb'"max(Length|Items)":\d{4}', model.bodies[0])
     assert b'"maxItems":100' in model.bodies[0] and "10000" in model.results()[0]
+
+
+@pytest.mark.parametrize(
+    "more", [{"glob": "!*.py"}, {"glob": "*.c, *.rst"}, {"path": "docs", "glob": "docs/*.rst"}]
+)
+def test_grep_takes_globs_as_models_write_them(dshc, more):
+    dshc.write("a.py", "word")
+    dshc.write("docs/b.rst", "word")
+    found = dshc.call("grep", {"pattern": "word", **more})["value"]["matches"]
+    assert [match["path"] for match in found] == ["docs/b.rst"]
+
+
+def test_a_miss_shows_the_way_on(dshc):
+    dshc.write("a.txt", "one\ntwo\nthree\nfour\n")
+    assert (
+        "first 2 lines; the file has:\n2\ttwo\n3\tthree"
+        in edit(dshc, ("one\ntwo\n3", "x"))["error"]["message"]
+    )
+    assert "Leave out the number" in edit(dshc, ("1\tone\n2\ttwo", "x"))["error"]["message"]
+    assert "'a.txt'" in dshc.call("read_file", {"path": "A.TXT"})["error"]["message"]
+    assert dshc.call("read_file", {"path": "a.txt", "offset": 0})["value"]["offset"] == 1
+    assert dshc.call("list_dir", {})["value"]["total"] == 1
+    for pattern in "f(", "a\\nb", "(?!x)":
+        message = dshc.call("grep", {"pattern": pattern})["error"]["message"]
+        assert "within one line" in message and "--" not in message

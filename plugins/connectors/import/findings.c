@@ -43,7 +43,8 @@ void findings_init(struct findings *findings, dsh_ctx *ctx)
                                   .left = g_ptr_array_new_with_free_func(g_free),
                                   .host = dsh_json_tree(json.str),
                                   .approvals = read_approvals(ctx),
-                                  .held = cJSON_CreateArray()};
+                                  .held = cJSON_CreateArray(),
+                                  .disabled = cJSON_CreateArray()};
 }
 
 void findings_clear(struct findings *findings)
@@ -53,6 +54,7 @@ void findings_clear(struct findings *findings)
     cJSON_Delete(findings->host);
     cJSON_Delete(findings->approvals);
     cJSON_Delete(findings->held);
+    cJSON_Delete(findings->disabled);
 }
 
 char *short_digest(const char *text)

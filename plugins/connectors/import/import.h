@@ -28,6 +28,7 @@ struct findings {
     cJSON *host;      /* as it describes itself */
     cJSON *approvals; /* the user's settings file, or NULL */
     cJSON *held;      /* the rules found so far that ask or deny */
+    cJSON *disabled;  /* the names of the servers that any file switches off */
 };
 
 /* accept.c: [blocks] Writes an offer, with its secrets. */

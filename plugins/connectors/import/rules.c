@@ -108,6 +108,10 @@ static int convert_tool(const struct rule *rule, const struct tool *tool, const 
 
     if (given && tool->takes == NO_PATTERN)
         return dsh_fail(err, DSH_E_CONFIG, "%s takes no pattern here", tool->ours[0]);
+    if (!given && rule->allows && rule->source->project && tool->takes != NO_PATTERN)
+        return dsh_fail(err, DSH_E_CONFIG,
+                        "it would allow every such call in every project; `dshc permission auto "
+                        "--space` allows edits and commands in this one");
     if (given)
         pattern = tool->takes == PATH_PATTERN ? path_pattern(rule, given) : command_pattern(given);
     if (given && !pattern)

@@ -20,7 +20,9 @@ static gboolean expand_variable(const GMatchInfo *match, GString *text, void *er
     const char *value = g_getenv(name) ?: has_default && *has_default ? fallback : NULL;
 
     if (is_secret_name(name))
-        dsh_error_set(err, DSH_E_CONFIG, "${%s} is a secret in the middle of other text", name);
+        dsh_error_set(err, DSH_E_CONFIG,
+                      "${%s} is a secret, which only a whole value of env or a bearer token can be",
+                      name);
     else if (!value)
         dsh_error_set(err, DSH_E_CONFIG, "the variable %s is not set", name);
     else
@@ -34,6 +36,8 @@ static char *expand(const cJSON *value, const char *what, dsh_error *err)
     g_autoptr(GRegex) variable = g_regex_new(VARIABLE, 0, 0, NULL);
     dsh_error why = {0};
 
+    if (cJSON_IsNumber(value))
+        return g_strdup_printf("%.15g", value->valuedouble);
     if (!cJSON_IsString(value)) {
         dsh_error_set(err, DSH_E_CONFIG, "%s must be a string", what);
         return NULL;
@@ -176,6 +180,8 @@ static int convert(struct server *server, const cJSON *entry, const char *projec
 
     if (findings_check_open(server->findings, PLUGIN, err) < 0)
         return -1;
+    if (dsh_json_has_string(server->findings->disabled, entry->string ?: ""))
+        return dsh_fail(err, DSH_E_CONFIG, "it is switched off there");
     if (findings_has_row(server->findings, server->row))
         return dsh_fail(err, DSH_E_CONFIG, "there is already a row '%s'", server->row);
     DSH_JSON_EACH(member, entry)

@@ -31,6 +31,14 @@ static cJSON *read_source(struct findings *findings, const struct source *source
     return NULL;
 }
 
+static void note_disabled(struct findings *findings, const cJSON *settings)
+{
+    for (const char *const *key = DSH_LIST("disabledMcpjsonServers", "disabledMcpServers"); *key;
+         key++)
+        DSH_JSON_EACH(name, dsh_json_get(settings, *key))
+            cJSON_AddItemToArray(findings->disabled, cJSON_Duplicate(name, false));
+}
+
 static void find_all_servers(struct findings *findings, const char *project, const char *folder)
 {
     g_autofree char *shared_path = g_build_filename(project, ".mcp.json", NULL);
@@ -41,6 +49,7 @@ static void find_all_servers(struct findings *findings, const char *project, con
     g_autoptr(cJSON) checked_in = read_source(findings, &shared);
     const cJSON *about_project = dsh_json_get(dsh_json_get(own, "projects"), project);
 
+    note_disabled(findings, about_project);
     find_servers(findings, &local, dsh_json_get(about_project, "mcpServers"));
     find_servers(findings, &shared, dsh_json_get(checked_in, "mcpServers") ?: checked_in);
     find_servers(findings, &user, dsh_json_get(own, "mcpServers"));
@@ -54,12 +63,10 @@ static void name_the_rest(struct findings *findings, const struct source *source
             findings_leave(findings, source, "the setting '%s%s'", prefix, member->string);
 }
 
-static void find_settings(struct findings *findings, const struct source *sources, size_t count)
+static void find_settings(struct findings *findings, const struct source *sources,
+                          cJSON *const *trees, size_t count)
 {
-    cJSON *trees[SETTINGS_FILES];
-
     for (size_t i = 0; i < count; i++) {
-        trees[i] = read_source(findings, &sources[i]);
         find_servers(findings, &sources[i], dsh_json_get(trees[i], "mcpServers"));
         find_hooks(findings, &sources[i], dsh_json_get(trees[i], "hooks"));
     }
@@ -68,11 +75,11 @@ static void find_settings(struct findings *findings, const struct source *source
             find_rules(findings, &sources[i],
                        dsh_json_get(dsh_json_get(trees[i], "permissions"), *verdict), *verdict);
     for (size_t i = 0; i < count; i++) {
-        name_the_rest(findings, &sources[i], trees[i], "",
-                      DSH_LIST("$schema", "hooks", "permissions", "mcpServers"));
+        name_the_rest(
+            findings, &sources[i], trees[i], "",
+            DSH_LIST("$schema", "hooks", "permissions", "mcpServers", "disabledMcpjsonServers"));
         name_the_rest(findings, &sources[i], dsh_json_get(trees[i], "permissions"), "permissions.",
                       DSH_LIST("allow", "ask", "deny"));
-        cJSON_Delete(trees[i]);
     }
 }
 
@@ -98,7 +105,15 @@ void find_all(struct findings *findings, const char *cwd)
     g_autofree char *shared = g_build_filename(project, ".claude/settings.json", NULL);
     const struct source sources[SETTINGS_FILES] = {
         {user, NULL}, {local, project}, {shared, project}};
+    size_t count = SETTINGS_FILES - dsh_same(user, shared);
+    cJSON *trees[SETTINGS_FILES];
 
+    for (size_t i = 0; i < count; i++) {
+        trees[i] = read_source(findings, &sources[i]);
+        note_disabled(findings, trees[i]);
+    }
     find_all_servers(findings, project, moved && *moved ? moved : g_get_home_dir());
-    find_settings(findings, sources, SETTINGS_FILES - dsh_same(user, shared));
+    find_settings(findings, sources, trees, count);
+    for (size_t i = 0; i < count; i++)
+        cJSON_Delete(trees[i]);
 }

@@ -8,8 +8,10 @@ enum {
     MAX_IMPORTS = 100,
 };
 
-static const char *const file_names[] = {"AGENTS.md", "Agents.md", "agents.md",
-                                         "CLAUDE.md", "Claude.md", "claude.md"};
+/* Where they differ, the later one holds. */
+static const char *const file_names[] = {
+    "AGENTS.md", "AGENTS.MD", "Agents.md", "agents.md",         "CLAUDE.md",
+    "CLAUDE.MD", "Claude.md", "claude.md", ".claude/CLAUDE.md", "CLAUDE.local.md"};
 
 struct gathering {
     const struct instructions *instructions;
@@ -172,6 +174,10 @@ void gather_general(const struct instructions *instructions, dsh_session *sessio
         gather_folder(&gathering, (dsh_agent_file){folder, top}, false);
     }
     gather_folder(&gathering, (dsh_agent_file){instructions->ctx->home, NULL}, false);
+    g_autofree char *personal = g_build_filename(g_get_home_dir(), ".claude/CLAUDE.md", NULL);
+
+    if (g_file_test(personal, G_FILE_TEST_IS_REGULAR))
+        gather_file(&gathering, (dsh_agent_file){personal, NULL}, false, 0);
     gathering_end(&gathering, text);
 }
 

@@ -11,10 +11,18 @@ const char *matter_split(const char *text, dsh_str *matter)
     return end ? strchrnul(end + 1, '\n') : text;
 }
 
+static bool starts_with_key(dsh_str line, const char *key)
+{
+    size_t length = strlen(key);
+    g_autofree char *word =
+        line.len > length && line.ptr[length] == ':' ? g_strndup(line.ptr, length) : NULL;
+
+    return word && g_ascii_strcasecmp(g_strdelimit(word, "_", '-'), key) == 0;
+}
+
 /* The line of a key, with the indented lines that follow it; empty if there is none. */
 static dsh_str find_entry(dsh_str matter, const char *key)
 {
-    size_t length = strlen(key);
     dsh_str entry = {0};
 
     for (dsh_str line; dsh_text_next_line(&matter, &line);) {
@@ -22,8 +30,7 @@ static dsh_str find_entry(dsh_str matter, const char *key)
             break;
         if (entry.len)
             entry.len = (size_t)(line.ptr - entry.ptr) + line.len;
-        else if (line.len > length && !g_ascii_strncasecmp(line.ptr, key, length) &&
-                 line.ptr[length] == ':')
+        else if (starts_with_key(line, key))
             entry = line;
     }
     return entry;

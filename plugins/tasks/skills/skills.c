@@ -87,8 +87,14 @@ static int skill_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     if (!path || (file.confine && claim_file(call, path, err) < 0) ||
         dsh_agent_file_read(skills->spaces, call->session, file, MAX_FILE_BYTES, &text, err) < 0)
         return -1;
-    dsh_jsonf(value, "{'path':%s,'text':%s}", path,
-              other ? text.ptr : matter_split(text.ptr, &matter));
+    g_autofree char *folder = g_path_get_dirname(own);
+    g_autoptr(GString) body = g_string_new(other ? text.ptr : matter_split(text.ptr, &matter));
+
+    g_string_replace(body, "${CLAUDE_SKILL_DIR}", folder, 0);
+    if (!file.confine && !other && dsh_json_bool(skill, "is_folder", false))
+        g_string_append_printf(
+            body, "\n[A command that uses the skill's files needs allow_read for %s.]", folder);
+    dsh_jsonf(value, "{'path':%s,'text':%s}", path, body->str);
     return 0;
 }
 

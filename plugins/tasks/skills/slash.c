@@ -8,24 +8,36 @@ enum {
 };
 
 struct filling {
-    const char *typed, *folder;
+    const char *typed;
     char **words;
     bool used;
 };
 
-/* The skill that a line starts with, to be freed; NULL if the user can run none of that name. */
-static char *named_skill(const struct skills *skills, dsh_session *session, const char *line)
+/* The skill that a line starts with, in any letter case, to be freed. If the user can run none of
+ * that name it is NULL, and `err` names one that is near, if any is. */
+static char *named_skill(const struct skills *skills, dsh_session *session, const char *line,
+                         dsh_error *err)
 {
     size_t length = strspn(line, NAME_CHARACTERS);
 
     if (!length || (line[length] && !g_ascii_isspace(line[length])))
         return NULL;
     FINDS(finds, skills, session, session->root(session));
-    g_autofree char *name = g_strndup(line, length);
+    g_autofree char *typed = g_strndup(line, length);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    return dsh_json_bool(dsh_json_get(finds.found, name), "for_user", false)
-               ? g_steal_pointer(&name)
-               : NULL;
+    DSH_JSON_EACH(skill, finds.found)
+        if (dsh_json_bool(skill, "for_user", false))
+            g_ptr_array_add(names, skill->string);
+    const char *near = g_ptr_array_find_with_equal_func(names, typed, g_str_equal, NULL)
+                           ? typed
+                           : dsh_text_near(typed, (const char *const *)names->pdata, names->len);
+
+    if (near && g_ascii_strcasecmp(near, typed) == 0)
+        return g_strdup(near);
+    if (near)
+        dsh_error_set(err, "unknown_command", "there is no /%s; did you mean '/%s'?", typed, near);
+    return NULL;
 }
 
 /* Quotes group words. Unlike in a shell, an apostrophe and a # are only text. */
@@ -52,9 +64,7 @@ static gboolean fill_place(const GMatchInfo *match, GString *text, void *data)
     g_autofree char *place = g_match_info_fetch(match, 0);
     const char *digits = strpbrk(place, G_CSET_DIGITS), *value = filling->typed;
 
-    if (place[1] == '{') {
-        value = filling->folder;
-    } else if (!digits) {
+    if (!digits) {
         filling->used = true;
     } else {
         guint64 index = g_ascii_strtoull(digits, NULL, 10);
@@ -70,12 +80,10 @@ static int attach(const char *name, const cJSON *loaded, const char *typed, dsh_
                   dsh_error *err)
 {
     const char *path = dsh_json_string(loaded, "path", "");
-    g_autofree char *folder = g_path_get_dirname(path);
     g_auto(GStrv) words = split_words(typed);
-    g_autoptr(GRegex) places = g_regex_new(
-        "\\$ARGUMENTS\\[[0-9]+\\]|\\$ARGUMENTS\\b|\\$[0-9]+\\b|\\$\\{CLAUDE_SKILL_DIR\\}", 0, 0,
-        NULL);
-    struct filling filling = {typed, folder, words, false};
+    g_autoptr(GRegex) places =
+        g_regex_new("\\$ARGUMENTS\\[[0-9]+\\]|\\$ARGUMENTS\\b|\\$[0-9]+\\b", 0, 0, NULL);
+    struct filling filling = {typed, words, false};
     g_autofree char *body = g_regex_replace_eval(places, dsh_json_string(loaded, "text", ""), -1, 0,
                                                  0, fill_place, &filling, NULL);
 
@@ -97,9 +105,12 @@ static int expand(void *data, dsh_session *session, const char *text, dsh_buf *b
     const struct skills *skills = data;
     const dsh_tools_v1 *tools = skills->ctx->service(skills->ctx, DSH_TOOLS_V1);
     const char *line = text + strspn(text, " \t\r\n");
-    g_autofree char *name = *line == '/' ? named_skill(skills, session, line + 1) : NULL;
+    dsh_error slip = {0};
+    g_autofree char *name = *line == '/' ? named_skill(skills, session, line + 1, &slip) : NULL;
     DSH_BUF(args);
 
+    if (*slip.code)
+        dsh_session_notice(session, "warning", "It is sent as plain text, as %s", slip.message);
     if (!name)
         return 0;
     dsh_jsonf(&args, "{'name':%s}", name);
@@ -126,11 +137,12 @@ static int send_line(void *data, const char *line, const dsh_invocation *call, d
     const struct skills *skills = data;
     DSH_ACQUIRE(dsh_agent_v1, agent, skills->ctx, DSH_AGENT_V1);
     dsh_session *session = call->session;
-    g_autofree char *name = agent && session ? named_skill(skills, session, line) : NULL;
+    dsh_error slip = {0};
+    g_autofree char *name = agent && session ? named_skill(skills, session, line, &slip) : NULL;
     DSH_BUF(message);
 
     if (!name)
-        return 0;
+        return *slip.code ? dsh_fail(err, slip.code, "%s", slip.message) : 0;
     g_autofree char *text = g_strconcat("/", line, NULL);
 
     dsh_message_write(&message, dsh_str_of(text), NULL);

@@ -4,6 +4,7 @@
 enum {
     MOST_CANDIDATES = 5,
     CANDIDATE_LINES = 8,
+    MOST_COMPARED_LINES = 200,
     CANDIDATE_LINE_BYTES = 160,
     CANDIDATES_BYTES = 1400, /* an error has room for little more */
 };
@@ -77,6 +78,31 @@ static void add_lookalikes(dsh_buf *lines, dsh_buf *named, dsh_str text, dsh_str
     lookalike_explain(named, lines->str, old_text);
 }
 
+/* Appends the place at which most of the first lines of `wanted` match, up to the line that does
+ * not. Returns how many match. */
+static size_t add_longest_start(dsh_buf *out, dsh_str text, dsh_str searched, const char *wanted)
+{
+    dsh_str start = {wanted, strcspn(wanted, "\n")};
+    const char *at = find(searched, searched.ptr, start);
+    size_t lines = 1;
+
+    for (const char *end = wanted + start.len; at && *end && lines < MOST_COMPARED_LINES; lines++) {
+        end = strchrnul(end + 1, '\n');
+        const char *longer = find(searched, at, (dsh_str){wanted, (size_t)(end - wanted)});
+
+        if (!longer)
+            break;
+        at = longer;
+    }
+    if (lines > 1)
+        add_lines(out, text,
+                  dsh_text_line_at(searched, (size_t)(at - searched.ptr)) + (int)lines - 1,
+                  CANDIDATE_LINES / 2);
+    else
+        add_candidates(out, text, searched, start);
+    return lines;
+}
+
 static int fail_no_match(dsh_str text, dsh_str old_text, dsh_error *err)
 {
     DSH_BUF(loose_text);
@@ -99,7 +125,17 @@ static int fail_no_match(dsh_str text, dsh_str old_text, dsh_error *err)
         return dsh_fail(err, "no_match",
                         "old_text was not found. This only looks the same.%s Copy it exactly:%s",
                         named.ptr, candidates.ptr);
-    add_candidates(&candidates, text, loose_text.str, (dsh_str){wanted, strcspn(wanted, "\n")});
+    if (g_regex_match_simple("\\A(\\s*\\d+\\t.*\\n?)+\\z", old_text.ptr, G_REGEX_RAW, 0))
+        return dsh_fail(err, "no_match",
+                        "old_text was not found. Leave out the number and the tab that read_file "
+                        "puts before each line.");
+    size_t lines = add_longest_start(&candidates, text, loose_text.str, wanted);
+
+    if (lines > 1)
+        return dsh_fail(
+            err, "no_match",
+            "old_text was not found. It differs after its first %zu lines; the file has:%s", lines,
+            candidates.ptr);
     return dsh_fail(err, "no_match",
                     "old_text was not found; read the file and copy it exactly.%s%s",
                     candidates.len ? " Its first line is like:" : "", candidates.ptr);

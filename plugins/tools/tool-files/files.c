@@ -51,7 +51,8 @@ static int read_whole(struct text_file *file, int fd, const char *path, size_t m
                     path, max >> 20);
 }
 
-/* Adds to a not_found error a file in the same folder whose name only looks the same. */
+/* Adds to a not_found error a file in the same folder whose name only looks the same, or has
+ * another letter case. */
 static void suggest_lookalike(const struct files *files, dsh_call *call, const char *path,
                               dsh_error *err)
 {
@@ -72,7 +73,7 @@ static void suggest_lookalike(const struct files *files, dsh_call *call, const c
         if (dsh_same(name, given) || !g_utf8_validate(name, -1, NULL))
             continue;
         lookalike_fold(&text, dsh_str_of(name));
-        g_autofree char *resource = dsh_str_equal(text.str, wanted.str)
+        g_autofree char *resource = g_ascii_strcasecmp(text.ptr, wanted.ptr) == 0
                                         ? g_strdup_printf("file:%s/%s", real.ptr, name)
                                         : NULL;
 

@@ -85,10 +85,10 @@ static void list_render(dsh_str value, dsh_buf *out)
                        shown, total);
 }
 
-static const char list_input[] = DSH_JSON({
+static const char list_input[] =
+    DSH_JSON({
     "type": "object",
-    "required": ["path"],
-    "properties": {"path": {"type": "string", "description": "The folder; . is the root."}}
+    "properties": {"path": {"type": "string", "default": ".", "description": "The folder."}}
 });
 
 static const char list_output[] = DSH_JSON({

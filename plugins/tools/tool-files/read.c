@@ -51,7 +51,8 @@ static struct page page_of(dsh_str rest, int64_t first, size_t column, int64_t m
 static int write_page(dsh_buf *value, const char *path, dsh_str text, const cJSON *args,
                       dsh_error *err)
 {
-    int64_t first = dsh_json_int(args, "offset", 1), most = dsh_json_int(args, "limit", PAGE_LINES);
+    int64_t first = dsh_json_int(args, "offset", 1) ?: 1,
+            most = dsh_json_int(args, "limit", PAGE_LINES);
     size_t bom = g_str_has_prefix(text.ptr, BOM) ? strlen(BOM) : 0;
     struct page page = page_of((dsh_str){text.ptr + bom, text.len - bom}, first,
                                (size_t)dsh_json_int(args, "column", 0), MIN(most, PAGE_LINES));
@@ -211,7 +212,7 @@ static const char read_input[] = DSH_JSON({
     "required": ["path"],
     "properties": {
         "path": {"type": "string", "minLength": 1, "description": "Relative or absolute."},
-        "offset": {"type": "integer", "minimum": 1, "description": "First line, from 1."},
+        "offset": {"type": "integer", "minimum": 0, "description": "First line, from 1."},
         "limit": {"type": "integer", "minimum": 1, "description": "Most lines (2000)."},
         "column": {"type": "integer", "minimum": 0, "description": "To read on in a cut line."}
     }

@@ -21,7 +21,7 @@ static int glob_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     g_autoptr(GPtrArray) paths =
         search_files(search, call, target.ptr, DSH_LIST("--files"), &listed, err);
 
-    if (!paths || names_keep_matching(paths, pattern, target.str, call->cancel, err) < 0)
+    if (!paths || names_keep_matching(paths, pattern, target.ptr, call, err) < 0)
         return -1;
     dsh_texts_sort(paths);
     dsh_jsonf(value, "{'paths':[");
@@ -48,7 +48,7 @@ static void glob_render(dsh_str value, dsh_buf *text)
         dsh_buf_putc(text, '\n');
     }
     if (!text->len)
-        dsh_buf_puts(text, "[No file matches.]\n");
+        dsh_buf_puts(text, "[No file matches. To look in an ignored folder, give it as path.]\n");
     if (dsh_json_bool(tree, "truncated", false))
         dsh_buf_puts(text, "[More files match. Narrow the pattern or the path.]\n");
 }

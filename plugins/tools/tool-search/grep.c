@@ -187,7 +187,7 @@ static int grep_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
                 : search_files(data, call, target.ptr,
                                DSH_LIST("--files-with-matches", "--regexp", pattern), &listed, err);
 
-    if (paths && *glob && names_keep_matching(paths, glob, target.str, call->cancel, err) < 0)
+    if (paths && *glob && names_keep_matching(paths, glob, target.ptr, call, err) < 0)
         return -1;
     if (is_file ? search_one(&grep, target.ptr, err) < 0
                 : !paths || search_many(&grep, paths, err) < 0)

@@ -71,18 +71,48 @@ static bool name_matches(const GRegex *regex, const char *name)
     return g_regex_match(regex, valid ?: name, 0, NULL);
 }
 
-int names_keep_matching(GPtrArray *paths, const char *glob, dsh_str folder, dsh_cancel *cancel,
-                        dsh_error *err)
+/* Models write "*.c, *.h" for "{*.c,*.h}". */
+static char *with_braces(const char *glob)
 {
-    g_autoptr(GRegex) regex = compile(glob, err);
-    size_t skipped = *glob == '/' ? 0 : folder.len + !dsh_str_is(folder, "/");
+    if (!strchr(glob, ',') || !strchr(glob, '*') || strpbrk(glob, "{["))
+        return g_strdup(glob);
+    GString *braced = g_string_new(NULL);
+
+    g_string_printf(braced, "{%s}", glob);
+    g_string_replace(braced, ", ", ",", 0);
+    return g_string_free(braced, false);
+}
+
+static const char *below(const char *path, const char *folder)
+{
+    return path + strlen(folder) + !dsh_same(folder, "/");
+}
+
+/* A glob with a slash may start at the folder that is searched, or at the root. */
+static bool path_matches(const GRegex *regex, const char *path, const char *folder,
+                         const char *root)
+{
+    return name_matches(regex, below(path, folder)) ||
+           (!dsh_same(folder, root) && dsh_path_within(folder, root) &&
+            name_matches(regex, below(path, root)));
+}
+
+int names_keep_matching(GPtrArray *paths, const char *glob, const char *folder,
+                        const dsh_call *call, dsh_error *err)
+{
+    bool excludes = *glob == '!';
+    g_autofree char *braced = with_braces(glob + excludes);
+    g_autoptr(GRegex) regex = compile(braced, err);
 
     if (!regex)
         return -1;
     for (guint i = paths->len; i-- > 0;) {
-        if (dsh_cancel_check(cancel, err) < 0)
+        const char *path = paths->pdata[i];
+
+        if (dsh_cancel_check(call->cancel, err) < 0)
             return -1;
-        if (!name_matches(regex, (char *)paths->pdata[i] + skipped))
+        if ((*braced == '/' ? name_matches(regex, path)
+                            : path_matches(regex, path, folder, call->root)) == excludes)
             g_ptr_array_remove_index_fast(paths, i);
     }
     return 0;

@@ -38,6 +38,18 @@ int find_ripgrep(const struct search *search, const char *root, dsh_buf *path, d
     return 0;
 }
 
+/* What follows ripgrep's reason is advice on flags that the tool does not have. */
+static int fail_pattern(const char *message, dsh_error *err)
+{
+    const char *advice = strstr(message, "\nConsider");
+    dsh_str reason = {message, advice ? (size_t)(advice - message) : strlen(message)};
+
+    return dsh_fail(err, "invalid_pattern",
+                    "%.*s\nA match lies within one line and has no look-around. Put \\ before ( [ "
+                    "{ to find them as text.",
+                    DSH_STR_ARG(dsh_text_trim(reason)));
+}
+
 int search_ripgrep(const struct search *search, dsh_call *call, const char *const *options,
                    dsh_str input, dsh_process_output *output, dsh_error *err)
 {
@@ -59,7 +71,7 @@ int search_ripgrep(const struct search *search, dsh_call *call, const char *cons
         return dsh_fail(err, "io", "ripgrep was ended by signal %d", output->exit.signal);
     /* Files that cannot be read also give code 2, but are told to give no message. */
     if (output->exit.code > 1 && output->err.len && !output->out.len)
-        return dsh_fail(err, "invalid_pattern", "%s", g_strchomp(output->err.ptr));
+        return fail_pattern(output->err.ptr, err);
     return 0;
 }
 

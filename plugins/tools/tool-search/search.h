@@ -35,8 +35,8 @@ void search_show_path(dsh_buf *text, const char *path);
 
 /* In names.c. Drops the paths that do not match below `folder`, and leaves the rest in any order.
  * Code: invalid_pattern. */
-int names_keep_matching(GPtrArray *paths, const char *glob, dsh_str folder, dsh_cancel *cancel,
-                        dsh_error *err);
+int names_keep_matching(GPtrArray *paths, const char *glob, const char *folder,
+                        const dsh_call *call, dsh_error *err);
 
 extern const dsh_tool grep_tool, glob_tool;
 

@@ -31,7 +31,11 @@ static int fetch_once(dsh_ctx *ctx, dsh_call *call, struct target *target,
 
     if (!http)
         return dsh_fail(err, DSH_E_CONFIG, "web_fetch needs the shipped row 'http'");
-    return http->send(http, &request, target_admit, target, response, err);
+    if (http->send(http, &request, target_admit, target, response, err) == 0)
+        return 0;
+    if (strstr(err->message, "wrong version number"))
+        return dsh_fail(err, err->code, "that port does not speak TLS; start the URL with http://");
+    return -1;
 }
 
 /* Returns the last status. */
@@ -92,6 +96,8 @@ static void fetch_render(dsh_str value, dsh_buf *text)
 
     dsh_buf_printf(text, "[%s, status %ld]\n%s", dsh_json_string(page, "url", ""),
                    dsh_json_int(page, "status", 0), dsh_json_string(page, "content", ""));
+    if (!*dsh_json_string(page, "content", ""))
+        dsh_buf_puts(text, "[The page has no text. It may need scripts, which are not run.]");
     if (next)
         dsh_buf_printf(text, "\n[The text has %ld bytes. Read on with offset %ld.]",
                        dsh_json_int(page, "total_bytes", 0), next);

@@ -2,6 +2,10 @@
 #include <dshlib/schema.h>
 #include <float.h>
 
+enum {
+    MAX_REFERENCES = 4 * DSH_JSON_MAX_DEPTH /* followed on the way to one value */
+};
+
 /* The way from the root to a value, kept on the stack and spelled out only for a fault. */
 struct place {
     const struct place *parent;
@@ -13,6 +17,8 @@ struct check {
     unsigned flags;
     dsh_buf *where;
     dsh_error *err;
+    const cJSON *root;
+    int references;
 };
 
 static int check_value(const struct check *check, const cJSON *schema, const cJSON *value,
@@ -266,7 +272,7 @@ static int check_alternatives(const struct check *check, const cJSON *alternativ
                               const cJSON *value, const struct place *place)
 {
     dsh_error why;
-    const struct check trial = {.flags = check->flags, .err = &why};
+    const struct check trial = {check->flags, NULL, &why, check->root, check->references};
     DSH_BUF(reasons);
 
     DSH_JSON_EACH(alternative, alternatives) {
@@ -275,6 +281,90 @@ static int check_alternatives(const struct check *check, const cJSON *alternativ
         dsh_buf_printf(&reasons, "%s%s", reasons.len ? ", or " : "", why.message);
     }
     return alternatives ? fault(check, place, "fits no allowed form: %s", reasons.ptr) : 0;
+}
+
+static bool fits(const struct check *check, const cJSON *schema, const cJSON *value)
+{
+    const struct check trial = {check->flags, NULL, NULL, check->root, check->references};
+
+    return check_value(&trial, schema, value, NULL) == 0;
+}
+
+static int check_combined(const struct check *check, const cJSON *schema, const cJSON *value,
+                          const struct place *place)
+{
+    const char *reference = dsh_json_string(schema, "$ref", NULL);
+    const cJSON *forms = dsh_json_get(schema, "oneOf"), *refused = dsh_json_get(schema, "not");
+    struct check deeper = *check;
+    int fitting = 0;
+
+    if (reference && ++deeper.references > MAX_REFERENCES)
+        return fault(check, place, "has a schema whose $ref goes round in a circle");
+    if (reference &&
+        check_value(&deeper, dsh_schema_find(check->root, reference), value, place) < 0)
+        return -1;
+    DSH_JSON_EACH(part, dsh_json_get(schema, "allOf"))
+        if (check_value(check, part, value, place) < 0)
+            return -1;
+    DSH_JSON_EACH(form, forms)
+        fitting += fits(check, form, value);
+    if (fitting > 1)
+        return fault(check, place, "fits more than one of its forms");
+    if (forms && !fitting)
+        return check_alternatives(check, forms, value, place);
+    return refused && fits(check, refused, value)
+               ? fault(check, place, "has a form that is not allowed")
+               : 0;
+}
+
+static int check_strictly(const struct check *check, const cJSON *schema, double number,
+                          const struct place *place)
+{
+    const cJSON *above = dsh_json_get(schema, "exclusiveMinimum"),
+                *below = dsh_json_get(schema, "exclusiveMaximum");
+    const cJSON *step = dsh_json_get(schema, "multipleOf");
+    double times = step && step->valuedouble > 0 ? ABS(number / step->valuedouble) : 0;
+
+    if (above && number <= above->valuedouble)
+        return fault(check, place, "must be over %.15g", above->valuedouble);
+    if (below && number >= below->valuedouble)
+        return fault(check, place, "must be under %.15g", below->valuedouble);
+    /* 0.3 is a multiple of 0.1, though not in binary. */
+    if (step && times < 0x1p53 && ABS(times - (double)(int64_t)(times + 0.5)) > 1e-9)
+        return fault(check, place, "must be a multiple of %.15g", step->valuedouble);
+    return 0;
+}
+
+static int check_members(const struct check *check, const cJSON *schema, const cJSON *value,
+                         const struct place *place)
+{
+    const cJSON *prefix = cJSON_GetArrayItem(dsh_json_get(schema, "prefixItems"), 0);
+    struct place here = {.parent = place};
+
+    DSH_JSON_EACH(member, value) {
+        const cJSON name = {.type = cJSON_String, .valuestring = member->string};
+
+        here.key = member->string;
+        if (member->string && !fits(check, dsh_json_get(schema, "propertyNames"), &name))
+            return fault(check, &here, "is a name that is not allowed");
+        if (!member->string && check_value(check, prefix, member, &here) < 0)
+            return -1;
+        prefix = prefix ? prefix->next : NULL;
+        here.index++;
+    }
+    if (!cJSON_IsObject(value))
+        return 0;
+    return check_range(check, dsh_json_get(schema, "minProperties"),
+                       dsh_json_get(schema, "maxProperties"), here.index, " members", place);
+}
+
+static int check_composed(const struct check *check, const cJSON *schema, const cJSON *value,
+                          const struct place *place)
+{
+    if (check_combined(check, schema, value, place) < 0)
+        return -1;
+    return cJSON_IsNumber(value) ? check_strictly(check, schema, value->valuedouble, place)
+                                 : check_members(check, schema, value, place);
 }
 
 /* Older drafts ignore what stands beside $ref, and `nullable` is OpenAPI's. */
@@ -293,7 +383,8 @@ static int check_value(const struct check *check, const cJSON *schema, const cJS
         return 0;
     if (check_type(check, dsh_json_get(schema, "type"), value, place) < 0 ||
         check_choices(check, schema, value, place) < 0 ||
-        check_alternatives(check, dsh_json_get(schema, "anyOf"), value, place) < 0)
+        check_alternatives(check, dsh_json_get(schema, "anyOf"), value, place) < 0 ||
+        (check->flags & DSH_SCHEMA_COMPOSED && check_composed(check, schema, value, place) < 0))
         return -1;
     if (cJSON_IsNumber(value))
         return check_range(check, dsh_json_get(schema, "minimum"), dsh_json_get(schema, "maximum"),
@@ -308,5 +399,5 @@ static int check_value(const struct check *check, const cJSON *schema, const cJS
 int dsh_schema_check(const cJSON *schema, const cJSON *value, unsigned flags, dsh_buf *where,
                      dsh_error *err)
 {
-    return check_value(&(struct check){flags, where, err}, schema, value, NULL);
+    return check_value(&(struct check){flags, where, err, schema, 0}, schema, value, NULL);
 }

@@ -169,6 +169,9 @@ static void write_request(const struct approvals *approvals, dsh_call *call, dsh
     dsh_jsonf(&about, "{'toolName':%s,'callId':%s,'reason':%s,'personOnly':%i", call->tool->name,
               call->id, dsh_json_string(report, "reason", ""),
               dsh_same(dsh_json_string(report, "verdict", NULL), "ask_person"));
+    dsh_jsonf(&about, "'rule':%s", dsh_json_string(report, "rule", ""));
+    if (note_of(report, "grants"))
+        dsh_json_put(&about, "grants", note_of(report, "grants"));
     write_choices(approvals, call, report, rules, &about);
     dsh_jsonf(&about, "}");
     /* The reason and the labels may quote the arguments. */

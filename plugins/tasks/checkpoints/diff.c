@@ -2,6 +2,7 @@
 #include "checkpoints.h"
 
 static const struct room command_room = {200, 100 << 10, 1 << 20};
+static const struct room names_room = {SIZE_MAX, 0, SIZE_MAX};
 
 static int diff_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
@@ -12,6 +13,7 @@ static int diff_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     KEEPER(keeper, checkpoints, session);
     struct changes *changes = dsh_op_vector(op, struct changes);
     struct ledger ledger;
+    bool is_brief = dsh_str_is(dsh_json_member(call->args, "name_only"), "true");
     size_t count = 0;
 
     if (turn > latest_turn(session))
@@ -26,8 +28,8 @@ static int diff_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
             dsh_json_int(*record, "turn", 0) >= dsh_json_count(call->args, "since"))
             changes_read(op, dsh_json_get(*record, "changes"), changes);
     dsh_jsonf(result, "{'files':[");
-    size_t left_out =
-        patches_write(op, &keeper->store, session, changes, command_room, &count, result);
+    size_t left_out = patches_write(op, &keeper->store, session, changes,
+                                    is_brief ? names_room : command_room, &count, result);
 
     dsh_jsonf(result, "],'file_count':%zu,'truncated':%i", count, left_out > 0);
     if (left_out)
@@ -43,6 +45,8 @@ static void diff_render(dsh_str result, dsh_buf *text)
     g_autoptr(cJSON) tree = dsh_json_tree(result);
 
     DSH_JSON_EACH(file, dsh_json_get(tree, "files")) {
+        if (!dsh_json_get(file, "patch"))
+            dsh_buf_printf(text, "%s\n", dsh_json_string(file, "path", ""));
         if (dsh_json_string(file, "note", NULL))
             dsh_buf_printf(text, "%s: %s (%s)\n", dsh_json_string(file, "path", ""),
                            dsh_json_string(file, "status", ""), dsh_json_string(file, "note", ""));
@@ -53,6 +57,7 @@ static void diff_render(dsh_str result, dsh_buf *text)
 
 static const char diff_args[] = DSH_JSON({"type": "object", "properties": {
     "turn": {"type": "integer", "minimum": 1, "description": "Only this turn"},
+    "name_only": {"type": "boolean", "description": "Name every file, without its lines"},
     "since": {"type": "integer", "minimum": 1, "description": "Only this turn and the later ones"}}});
 
 const dsh_command_v1 diff_command = {

@@ -81,7 +81,10 @@ size_t patches_write(dsh_op *op, const struct store *store, dsh_session *session
                 spaces->check(spaces, session, root, dsh_op_printf(op, "%s/%s", root, *path),
                               DSH_ACCESS_READ, NULL) == 0;
 
-            used += write_change(op, store, change, is_readable, room.patch_bytes, json);
+            if (room.patch_bytes)
+                used += write_change(op, store, change, is_readable, room.patch_bytes, json);
+            else
+                dsh_jsonf(json, "{'path':%s}", change->path);
             shown++;
         }
     }

@@ -70,6 +70,17 @@ static void show_block(const cJSON *block, bool is_new)
         progress_print(is_plain ? "2" : "33", "%s", dsh_json_string(block, "text", ""));
 }
 
+static void note_denial(struct ui *ui, const cJSON *block)
+{
+    if (!dsh_same(dsh_json_string(block, "state", NULL), "denied") ||
+        dsh_json_get(block, "isRewound"))
+        return;
+    dsh_jsonf(&ui->denied, "{'tool':%s,'subject':%s,'reason':%s}",
+              dsh_json_string(block, "tool", ""),
+              dsh_json_string(block, "command", dsh_json_string(block, "subject", "")),
+              dsh_json_string(block, "tail", dsh_json_string(block, "summary", "")));
+}
+
 static void take_change(void *ui, dsh_str change)
 {
     dsh_str op = dsh_json_member(change, "op");
@@ -81,15 +92,15 @@ static void take_change(void *ui, dsh_str change)
     g_autoptr(cJSON) block = dsh_json_tree(dsh_json_member(change, "block"));
 
     end_line(ui);
+    note_denial(ui, block);
     show_block(block, dsh_str_is(dsh_json_member(change, "isNew"), "true"));
 }
 
 int progress_begin(struct ui *ui, dsh_session *session, dsh_error *err)
 {
-    if (ui->json) {
-        ui->logged = session;
+    ui->session = session;
+    if (ui->json)
         return 0;
-    }
     ui->held_view = ui->ctx->hooks(ui->ctx, DSH_VIEW_V1, NULL);
     const dsh_view_v1 *view = ui->held_view->count ? ui->held_view->items->table : NULL;
 
@@ -103,7 +114,7 @@ void progress_end(struct ui *ui)
 {
     const dsh_view_v1 *view = ui->watch ? ui->held_view->items->table : NULL;
 
-    ui->logged = NULL;
+    ui->session = NULL;
     if (view)
         view->unwatch(view, g_steal_pointer(&ui->watch));
     g_clear_pointer(&ui->held_view, dsh_hooks_release);
@@ -112,7 +123,9 @@ void progress_end(struct ui *ui)
 
 static void print_event(void *data, dsh_session *session, const dsh_event *event)
 {
-    if (session != ((struct ui *)data)->logged)
+    const struct ui *ui = data;
+
+    if (session != ui->session || !ui->json)
         return;
     printf("%.*s\n", DSH_STR_ARG(event->line));
     fflush(stdout);

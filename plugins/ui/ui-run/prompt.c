@@ -184,8 +184,10 @@ static bool attend(void *data, dsh_str json, dsh_cancel *cancel)
     if (is_approval && ui->yes && !dsh_json_bool(request, "personOnly", false)) {
         dsh_jsonf(&answer, "{'choice':'once','by':'flag'}");
     } else if (ask_person(ui, is_approval, ask, cancel, &answer) < 0) {
+        DSH_LOCK(&ui->prompt_lock);
+
         if (is_approval)
-            ui->went_unanswered = true;
+            wants_add(&ui->wants, request, ui->yes);
         return false;
     }
     return ui->asks->answer(ui->asks, dsh_json_string(ask, "id", ""), answer.str, NULL) == 0;

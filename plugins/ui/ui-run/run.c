@@ -190,21 +190,23 @@ static void print_answer(const struct ui *ui, dsh_str answer)
 }
 
 static int converse(struct ui *ui, dsh_session *session, dsh_str prompt, dsh_cancel *cancel,
-                    dsh_error *err)
+                    dsh_buf *answer, dsh_error *err)
 {
     const dsh_agent_v1 *agent = ui->ctx->service(ui->ctx, DSH_AGENT_V1);
     DSH_BUF(message);
-    DSH_BUF(answer);
+    DSH_BUF(said);
 
     dsh_jsonf(&message, "{'content':[{'type':'text','text':%.*s}]}", DSH_STR_ARG(prompt));
     if (agent->send(agent, session, message.str, DSH_QUEUE, err) < 0)
         return -1;
-    if (agent->wait(agent, session, cancel, &answer, err) == 0) {
-        print_answer(ui, answer.str);
+    int outcome = agent->wait(agent, session, cancel, &said, err);
+
+    if (outcome == 0 && ui->terms.schema)
+        outcome = terms_check_answer(&ui->terms, said.str, answer, err);
+    else if (!ui->terms.schema && (outcome == 0 || dsh_error_is(err, "max_tokens")))
+        dsh_buf_add(answer, said.str);
+    if (outcome == 0)
         return 0;
-    }
-    if (dsh_error_is(err, "max_tokens"))
-        print_answer(ui, answer.str);
     if (dsh_error_is(err, "bad_request"))
         return dsh_fail(err, err->code,
                         "%s\nIf the cause is in the last turn, `dshc rewind --session "
@@ -215,7 +217,7 @@ static int converse(struct ui *ui, dsh_session *session, dsh_str prompt, dsh_can
 }
 
 static int run_workflow(const struct ui *ui, const dsh_invocation *call, dsh_session *session,
-                        const char *name, const char *input, dsh_error *err)
+                        const char *name, const char *input, dsh_buf *answer, dsh_error *err)
 {
     DSH_BUF(args);
     DSH_BUF(text);
@@ -227,7 +229,9 @@ static int run_workflow(const struct ui *ui, const dsh_invocation *call, dsh_ses
         return dsh_fail(err, err->code, "%s\nThe session is %.8s.", err->message, session->id);
     if (ui->streams)
         dsh_print_inert(stdout, "%s", text.ptr);
-    print_answer(ui, text.str);
+    if (ui->terms.schema)
+        return terms_check_answer(&ui->terms, text.str, answer, err);
+    dsh_buf_add(answer, text.str);
     return 0;
 }
 
@@ -252,51 +256,83 @@ static void show_worktree(const struct ui *ui, const dsh_invocation *call, dsh_s
         dsh_print_inert(stderr, "\n%s\n", g_strchomp(text.ptr));
 }
 
-static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result, dsh_error *err)
+/* A session that was begun for options which then fail is not kept. */
+static dsh_session *prepare_session(const struct ui *ui, const dsh_invocation *call,
+                                    const cJSON *args, const char *prompt, bool *is_new,
+                                    dsh_error *err)
+{
+    g_autoptr(dsh_session) session = open_session(ui, call, args, is_new, err);
+
+    if (!session || (apply_settings(ui, call, session, args, prompt, err) == 0 &&
+                     grants_apply(ui, call, session, err) == 0))
+        return g_steal_pointer(&session);
+    g_autofree char *id = g_strdup(session->id);
+
+    g_clear_pointer(&session, dsh_session_release);
+    if (*is_new)
+        ui->sessions->remove(ui->sessions, id, NULL);
+    return NULL;
+}
+
+static int work(struct ui *ui, const dsh_invocation *call, const cJSON *args, dsh_session *session,
+                dsh_str prompt, dsh_buf *answer, dsh_error *err)
+{
+    const char *workflow = dsh_json_string(args, "workflow", NULL);
+
+    if (ui->json)
+        printf("%.*s\n", DSH_STR_ARG(session->header));
+    int outcome = progress_begin(ui, session, err);
+
+    if (outcome == 0)
+        outcome = workflow ? run_workflow(ui, call, session, workflow, prompt.ptr, answer, err)
+                           : converse(ui, session, prompt, call->cancel, answer, err);
+    progress_end(ui);
+    if (outcome == 0 && dsh_json_bool(args, "goal", false))
+        outcome = check_goal(ui, call, session, err);
+    DSH_LOCK(&ui->prompt_lock);
+
+    return outcome ?: wants_fail(&ui->wants, err);
+}
+
+static int read_task(struct ui *ui, const dsh_invocation *call, const cJSON *args, dsh_buf *prompt,
+                     dsh_error *err)
+{
+    bool wants_result = dsh_json_bool(args, "result", false);
+
+    ui->json = call->wants_json;
+    ui->streams =
+        !ui->json && !wants_result && !dsh_json_get(args, "output_schema") && isatty(STDOUT_FILENO);
+    prompt_begin(ui, dsh_json_bool(args, "yes", false),
+                 dsh_json_get(args, "input") || dsh_same(dsh_json_string(args, "prompt", ""), "-"));
+    if (ui->json && wants_result)
+        return dsh_fail(err, DSH_E_USAGE, "give only one of --json and --result");
+    return read_prompt(args, call->cancel, prompt, err)
+               ?: terms_read(&ui->terms, args, prompt, err);
+}
+
+static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *printed, dsh_error *err)
 {
     struct ui *ui = data;
     g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    bool is_new = false;
+    bool wants_result = dsh_json_bool(args, "result", false) && !call->wants_json, is_new = false;
+    DSH_CLEANUP(result_clear) struct result result = {0};
     DSH_BUF(prompt);
+    int outcome = read_task(ui, call, args, &prompt, err);
+    bool mentioned = outcome < 0 || input_mention_unread();
+    g_autoptr(dsh_session) session =
+        outcome < 0 ? NULL : prepare_session(ui, call, args, prompt.ptr, &is_new, err);
 
-    ui->json = call->wants_json;
-    ui->streams = !ui->json && isatty(STDOUT_FILENO);
-    prompt_begin(ui, dsh_json_bool(args, "yes", false),
-                 dsh_json_get(args, "input") || dsh_same(dsh_json_string(args, "prompt", ""), "-"));
-    if (read_prompt(args, call->cancel, &prompt, err) < 0)
-        return -1;
-    bool mentioned = input_mention_unread();
-    g_autoptr(dsh_session) session = open_session(ui, call, args, &is_new, err);
-
-    if (!session)
-        return -1;
-    if (apply_settings(ui, call, session, args, prompt.ptr, err) < 0 ||
-        grants_apply(ui, call, session, err) < 0) {
-        g_autofree char *id = g_strdup(session->id);
-
-        g_clear_pointer(&session, dsh_session_release);
-        if (is_new)
-            ui->sessions->remove(ui->sessions, id, NULL);
-        return -1;
-    }
-    if (ui->json)
-        printf("%.*s\n", DSH_STR_ARG(session->header));
-    const char *workflow = dsh_json_string(args, "workflow", NULL);
-    int outcome = progress_begin(ui, session, err)
-                      ?: workflow ? run_workflow(ui, call, session, workflow, prompt.ptr, err)
-                                  : converse(ui, session, prompt.str, call->cancel, err);
-
-    progress_end(ui);
-    if (!mentioned)
+    if (session && wants_result)
+        result_begin(&result, ui, session);
+    outcome = session ? work(ui, call, args, session, prompt.str, &result.answer, err) : -1;
+    if (wants_result)
+        result_print(&result, ui, session, outcome < 0 ? err : NULL);
+    else
+        print_answer(ui, result.answer.str);
+    if (session && !mentioned)
         input_mention_unread(); /* the other end of a pipe may have been slow */
-    if (outcome == 0 && dsh_json_bool(args, "goal", false))
-        outcome = check_goal(ui, call, session, err);
-    if (!is_new)
+    if (session && !is_new)
         show_worktree(ui, call, session);
-    if (outcome == 0 && ui->went_unanswered)
-        return dsh_fail(err, DSH_E_UNATTENDED,
-                        "a call needed an approval that nobody could give, so "
-                        "the work may be unfinished; run it in a terminal, or with --yes");
     return outcome;
 }
 
@@ -319,6 +355,10 @@ static int run_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     "image": {"type": "array", "items": {"type": "string"}, \
         "description": "Attach this image; it can be given several times"}, \
     "workflow": {"type": "string", "description": "Run this workflow, with the prompt as its input"}, \
+    "result": {"type": "boolean", "description": "Print one JSON object that says how it went"}, \
+    "max_steps": {"type": "integer", "minimum": 1, "maximum": 1000000, \
+        "description": "Stop after this many replies of the model"}, \
+    "output_schema": {"type": "string", "description": "A file with a JSON Schema that the answer must match"}, \
     "stand_in": {"type": "boolean", \
         "description": "With no key, use the local adapter even in a pipe"})
 

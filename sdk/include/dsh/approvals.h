@@ -35,13 +35,17 @@ struct dsh_approvals_v1 {
 
 /* A pending ask is {id, kind, sessionId?, subagent?: {sessionId, title}, request}. For a subagent,
  * `sessionId` is its owner's.
- *   approval  request: {toolName, callId, arguments, reason, personOnly, preview?: {kind, text},
- *                       choices: [{id, label}]}, with ids among once, session, auto, always and
- * deny; `arguments` is JSON inside a string answer:  {choice, by: "person"|"flag", reason?}; the
- * model hears a denial's reason question  request: {questions: [{id, question, header?, detail?,
- * multiSelect?, intent?, options?: [{label, description?}]}]} answer:  {answers: [{id, selected:
- * [label], custom?}]} or {cancelled: true} To either, {unavailable: true} says that nobody is
- * there.
+ *
+ * An approval's request is {toolName, callId, arguments, reason, rule, personOnly, grants?,
+ * preview?: {kind, text}, choices: [{id, label}]}. The ids are among once, session, auto, always
+ * and deny, and `arguments` is JSON inside a string. Its answer is {choice, by: "person"|"flag",
+ * reason?}, and the model hears a denial's reason.
+ *
+ * A question's request is {questions: [{id, question, header?, detail?, multiSelect?, intent?,
+ * options?: [{label, description?}]}]}. Its answer is {answers: [{id, selected: [label], custom?}]}
+ * or {cancelled: true}.
+ *
+ * To either, {unavailable: true} says that nobody is there.
  */
 #define DSH_ASKS_V1 "dsh.asks/1"
 typedef struct dsh_asks_v1 dsh_asks_v1;

@@ -15,10 +15,18 @@ enum {
     /* Its author checks the value again, so pass what we could judge wrongly: a pattern, whose
      * dialect is not ours, whatever stands beside $ref, and null for something optional. */
     DSH_SCHEMA_FOREIGN = 2,
+    /* Also checks what generators such as Pydantic and Zod write: $ref within the schema, allOf,
+     * oneOf, not, prefixItems, propertyNames, minProperties, maxProperties, exclusiveMinimum,
+     * exclusiveMaximum and multipleOf. */
+    DSH_SCHEMA_COMPOSED = 4,
 };
 
 /* Parses a schema, and refuses a keyword outside the subset or of the wrong type. */
 cJSON *dsh_schema_parse(const char *text, dsh_error *err);
+/* The same for a schema that is checked with DSH_SCHEMA_COMPOSED. */
+cJSON *dsh_schema_parse_composed(const char *text, dsh_error *err);
+/* The part of a schema that a $ref such as "#/$defs/Item" names, or NULL. */
+const cJSON *dsh_schema_find(const cJSON *root, const char *reference);
 
 /* Keywords outside the subset are skipped. On failure the JSON pointer of the bad value is
  * appended to `where`, which may be NULL. The message never quotes a value, which could be a

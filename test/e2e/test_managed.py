@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from harness import BINARY, FIXTURES, SOURCE, TIMEOUT
+from mcp_server import McpServer
 from model_server import KEY
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can make root-owned files")
@@ -275,3 +276,13 @@ def test_a_session_brings_an_mcp_server_only_if_the_layer_allows_it(machine, dsh
     machine.manage(json.dumps([*layer, {"libraries": {"open_to_users": ["mcp-client"]}}]))
     model.play("done")
     assert "the MCP server 'x'" in machine(*bring).stderr
+
+
+def test_an_upgrade_opens_no_resources_of_a_managed_mcp_server(machine):
+    with McpServer(t={"type": "object"}) as server:
+        server.greeting["capabilities"]["resources"] = {}
+        for chosen, offered in ({}, False), ({"resources": True}, True):
+            row = {"id": "web", "name": "mcp-client", "config": {"url": server.url, **chosen}}
+            machine.manage(json.dumps([{"insert": [row]}]))
+            tools = machine("plugin", "tools").stdout
+            assert "mcp__web__t" in tools and ("resources-read" in tools) == offered

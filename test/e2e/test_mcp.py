@@ -4,11 +4,13 @@ import contextlib
 import json
 import subprocess
 import sys
+import time
 import urllib.parse
 
 from harness import BINARY, FIXTURES, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
 from json_server import Answer, JsonServer
 from model_server import Reply, call, text_of
+from sockets import Gateway
 from tmux import Tmux
 
 HERE = SOURCE / "test/mcp"
@@ -149,6 +151,12 @@ def test_the_servers_are_listed_with_their_state(dshc):
 
 
 def test_a_workbench_lists_servers_and_completes_and_sends_prompts(dshc, model):
+    def shows_resources():
+        """A slow server's resources come with a later key."""
+        tmux.keys("BSpace", "d")
+        time.sleep(0.5)
+        return "architecture.md" in tmux.screen()
+
     add_reference(dshc, "everything")
     model.play("It is sunny.")
     with contextlib.closing(Tmux(dshc)) as tmux:
@@ -160,7 +168,7 @@ def test_a_workbench_lists_servers_and_completes_and_sends_prompts(dshc, model):
         tmux.say("gs-prompt Oslo")
         tmux.see("It is sunny.")
         tmux.type("@everything:d")
-        wait_for(lambda: tmux.keys("BSpace", "d") or "architecture.md" in tmux.screen())
+        wait_for(shows_resources)
     assert "weather in Oslo" in text_of(model.requests[0])
 
 
@@ -197,8 +205,8 @@ def test_a_server_that_dies_or_hangs_costs_only_its_own_calls(dshc, model):
 
 def allow_guests(dshc):
     dshc.patch(
-        {"id": "mcp-servers", "for": ["run"]},
-        {"insert": [{"id": "guest", "name": str(FIXTURES / "mcp-guest.so"), "for": ["run"]}]},
+        {"id": "mcp-servers", "for": ["run", "web"]},
+        {"insert": [{"id": "guest", "name": str(FIXTURES / "mcp-guest.so"), "for": ["run", "web"]}]},
     )
 
 
@@ -212,6 +220,25 @@ def test_a_session_can_bring_a_server(dshc, model):
     assert {"mcp__odd__env", "mcp__odd-2__env"} < set(offered(model.requests[0]))
     assert "[REDACTED:API_TOKEN]" in model.results()[0]
     assert "'comand' is an unknown key" in dshc("run", 'bring x {"comand": "y"}', code=2).stderr
+
+
+def test_a_sessions_server_is_its_own_until_it_leaves(dshc, model):
+    def talk(text, **members):
+        model.play(call("mcp__odd__a_b_c"), "done")
+        session = app.ask("message", text=text, **members)["sessionId"]
+        app.event("turn/end")
+        return session, bool(offered(model.requests[-1])), model.results()[-1] == "ran a_b_c"
+
+    allow_guests(dshc)
+    config = {"command": sys.executable, "args": [str(HERE / "odd_server.py"), ""], "risk": "read"}
+    bring = f"bring odd {json.dumps(config)}"
+    gateway = Gateway(dshc)
+    app = gateway.connect()
+    first, *has_it = talk(bring)
+    assert has_it == [True, True] and talk("hello")[1:] == (False, False)
+    assert talk("leave", sessionId=first)[1:] == (False, False)
+    assert talk(bring, sessionId=first)[1:] == talk(bring)[1:] == (True, True)
+    gateway.stop()
 
 
 class Forgetful(JsonServer):
@@ -318,13 +345,14 @@ def test_bad_lines_and_cancelled_calls_leave_the_server_running(dshc):
 
 
 def test_a_servers_form_reaches_the_user_and_is_asked_again_if_it_is_wrong(dshc):
-    add_reference(dshc, "everything", risk="read")
+    add_reference(dshc, "everything", risk="read", timeout_ms=3000)
     server = Raw(dshc)
     server.send("initialize", 1, capabilities={"elicitation": {}})
     server.read()
     server.send("tools/call", 2, name="mcp__everything__trigger-elicitation-request")
     for number in "many", "7":
         asked = server.read()
+        time.sleep(1.6)  # in all, the user takes longer than the call may
         fields = asked["params"]["requestedSchema"]["properties"]
         content = {
             key: field["items"]["enum"][:1] if "items" in field else field.get("default", "Ada")

@@ -43,6 +43,8 @@ struct client {
     dsh_cancel *reading, *listening;
     dsh_cancel *heard; /* fires once the listener's first request has been answered */
     pthread_mutex_t write_lock;
+    _Atomic int open_questions;
+    _Atomic int64_t answered_at_ms;
     _Atomic bool stateless;     /* it speaks DSH_MCP_STATELESS */
     _Atomic bool tools_changed; /* or its prompts, or it has started anew */
 

@@ -107,10 +107,13 @@ static cJSON *ask(const struct form *form, dsh_str questions)
     DSH_BUF(answer);
 
     dsh_jsonf(&request, "{'questions':[%p]}", &questions);
-    if (!asks || asks->ask(asks, form->session, "question", request.str, form->cancel, &answer,
-                           &(dsh_error){0}) < 0)
-        return NULL;
-    return dsh_json_tree(dsh_json_member(answer.str, "answers"));
+    form->client->open_questions++;
+    bool answered = asks && asks->ask(asks, form->session, "question", request.str, form->cancel,
+                                      &answer, &(dsh_error){0}) == 0;
+
+    form->client->answered_at_ms = dsh_clock_ms();
+    form->client->open_questions--;
+    return answered ? dsh_json_tree(dsh_json_member(answer.str, "answers")) : NULL;
 }
 
 /* What was typed stays text unless the field wants something else. */

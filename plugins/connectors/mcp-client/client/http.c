@@ -26,21 +26,25 @@ static char *endpoint_of(struct client *client)
     return g_strdup(client->endpoint ?: client->url);
 }
 
-/* Tokens, headers and arguments were meant for this origin, so no other gets them. */
-static int redirect(struct client *client, const char *from, const char *location, dsh_error *err)
+static void keep_endpoint(struct client *client, const char *url)
 {
-    g_autofree char *to = g_uri_resolve_relative(from, location, G_URI_FLAGS_ENCODED, NULL);
+    DSH_LOCK(&client->lock);
+
+    g_free(client->endpoint);
+    client->endpoint = g_strdup(url);
+}
+
+/* Tokens, headers and arguments were meant for this origin, so no other gets them. */
+static int redirect(const struct client *client, char **url, const char *location, dsh_error *err)
+{
+    char *to = g_uri_resolve_relative(*url, location, G_URI_FLAGS_ENCODED, NULL);
     g_autofree char *words = g_strdup_printf(
         "it redirects to %.*s, which is another origin; if you trust that, make it the row's url",
         (int)strcspn(location, "?"), location);
 
-    if (!url_same_origin(to, client->url))
-        return fail_with_words(client->ctx, "redirected", words, err);
-    DSH_LOCK(&client->lock);
-
-    g_free(client->endpoint);
-    client->endpoint = g_steal_pointer(&to);
-    return 0;
+    g_free(*url);
+    *url = to;
+    return url_same_origin(to, client->url) ? 0 : fail_with_words(client->ctx, "redirected", words, err);
 }
 
 static int send_following(struct client *client, dsh_http_request request, const GPtrArray *more,
@@ -49,6 +53,8 @@ static int send_following(struct client *client, dsh_http_request request, const
     const dsh_http_v1 *http = client->ctx->service(client->ctx, DSH_HTTP_V1);
     g_autoptr(GPtrArray) own = list_headers(client);
     g_autoptr(GPtrArray) headers = g_ptr_array_new();
+    g_autofree char *url = endpoint_of(client);
+    bool has_moved = false; /* and not just been sent to a page of a proxy's */
     DSH_SECRET(authorization);
 
     dsh_buf_printf(&authorization, "Authorization: Bearer %.*s", DSH_STR_ARG(token));
@@ -60,8 +66,6 @@ static int send_following(struct client *client, dsh_http_request request, const
     request.headers = (const char *const *)headers->pdata;
     request.timeout_ms = request.cancel ? -1 : UNASKED_SEND_MS;
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
-        g_autofree char *url = endpoint_of(client);
-
         request.url = url;
         dsh_buf_set_len(&response->headers, 0);
         dsh_buf_set_len(&response->body, 0);
@@ -69,10 +73,13 @@ static int send_following(struct client *client, dsh_http_request request, const
             return -1;
         g_autofree char *location = dsh_http_header(response->headers.str, "location");
 
+        if (has_moved && response->status / 100 == 2)
+            keep_endpoint(client, url);
         /* After 303 the request has run, and must not be repeated. */
         if (response->status / 100 != 3 || response->status == 303 || !location)
             return 0;
-        if (redirect(client, url, location, err) < 0)
+        has_moved = (has_moved || !hops) && response->status >= 307;
+        if (redirect(client, &url, location, err) < 0)
             return -1;
     }
     return dsh_fail(err, "redirected", "it redirects in a circle; check the row's url");

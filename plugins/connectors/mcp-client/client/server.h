@@ -85,7 +85,7 @@ bool server_serves(void *data, dsh_session *session);
 int server_claim(struct server *server, dsh_call *call, dsh_error *err);
 /* Only the row decides this. A server's own hints are not trusted. */
 dsh_risk server_risk(const struct server *server, const char *tool);
-/* [blocks] client_request for a call. */
+/* [blocks] client_request for a call, within the row's time limit. */
 int server_call(struct server *server, const char *method, dsh_str params, dsh_call *call,
                 dsh_buf *result, dsh_error *err);
 

@@ -6,6 +6,7 @@
 enum {
     RESUME_MS = 250, /* unless the server says how long to wait */
     MAX_WAIT_MS = 30000,
+    ANSWER_MS = 15000,
     MAX_FRUITLESS = 4, /* resumptions in a row that bring no event */
 };
 
@@ -187,7 +188,10 @@ static int http_send(void *data, dsh_str message, dsh_cancel *cancel, dsh_error 
     /* Without a session, it is closing its stream that cancels a request. */
     if (client->stateless && !stream.id.len)
         return 0;
-    bool is_whole = post(&stream, message, cancel, &response, err) == 0;
+    /* An answer may hold what the user has typed, so it gets longer than a notice does. */
+    g_autoptr(dsh_cancel) patient =
+        has_method ? NULL : client->stopping->child(client->stopping, NULL, ANSWER_MS);
+    bool is_whole = post(&stream, message, cancel ?: patient, &response, err) == 0;
 
     if (!is_whole && !(dsh_error_is(err, "network") && stream.events.id.len))
         return -1;

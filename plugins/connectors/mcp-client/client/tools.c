@@ -106,7 +106,7 @@ static struct remote_tool *offer(struct server *server, const char *name, const 
                  .risk = server_risk(server, name),
                  .flags = DSH_TOOL_EXTERNAL | DSH_TOOL_FOREIGN_SCHEMA | DSH_TOOL_SHOWS_IMAGE |
                           DSH_TOOL_ON_DEMAND,
-                 .timeout_ms = dsh_json_int(server->client.config, "timeout_ms", 0),
+                 .timeout_ms = -1,
                  .prepare = remote_prepare,
                  .run = remote_run,
                  .render = content_render,

@@ -206,7 +206,11 @@ def test_a_server_that_dies_or_hangs_costs_only_its_own_calls(dshc, model):
 def allow_guests(dshc):
     dshc.patch(
         {"id": "mcp-servers", "for": ["run", "web"]},
-        {"insert": [{"id": "guest", "name": str(FIXTURES / "mcp-guest.so"), "for": ["run", "web"]}]},
+        {
+            "insert": [
+                {"id": "guest", "name": str(FIXTURES / "mcp-guest.so"), "for": ["run", "web"]}
+            ]
+        },
     )
 
 

@@ -103,6 +103,7 @@ static void tools_list(const dsh_tools_v1 *self, dsh_buf *json)
 
 static int tools_start(dsh_ctx *ctx, dsh_error *err)
 {
+    static const dsh_tool_face_v1 face = {TOOL_SEARCH, "search", "Find tools", "query", NULL};
     const cJSON *config = dsh_ctx_config(ctx);
     struct tools *tools = dsh_ctx_alloc(ctx, sizeof *tools);
 
@@ -117,6 +118,8 @@ static int tools_start(dsh_ctx *ctx, dsh_error *err)
     };
     ctx->provide(ctx, DSH_TOOLS_V1, tools);
     ctx->provide(ctx, DSH_LIVE_V1, &live_table);
+    if (dsh_ctx_add_faces(ctx, &face, 1, err) < 0)
+        return -1;
     return tools_add(&tools->table, ctx, &search_tool, tools, err);
 }
 

@@ -44,7 +44,9 @@ static int redirect(const struct client *client, char **url, const char *locatio
 
     g_free(*url);
     *url = to;
-    return url_same_origin(to, client->url) ? 0 : fail_with_words(client->ctx, "redirected", words, err);
+    return url_same_origin(to, client->url)
+               ? 0
+               : fail_with_words(client->ctx, "redirected", words, err);
 }
 
 static int send_following(struct client *client, dsh_http_request request, const GPtrArray *more,

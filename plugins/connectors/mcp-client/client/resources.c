@@ -145,7 +145,8 @@ static int offer(struct server *server, size_t index, dsh_error *err)
     tool->name = dsh_ctx_printf(ctx, "%s%s", server->prefix, tool->name);
     tool->risk = DSH_RISK_READ;
     tool->flags = DSH_TOOL_EXTERNAL | DSH_TOOL_SHOWS_IMAGE | DSH_TOOL_ON_DEMAND;
-    tool->timeout_ms = tool->run != list_run ? -1 : dsh_json_int(server->client.config, "timeout_ms", 0);
+    tool->timeout_ms =
+        tool->run != list_run ? -1 : dsh_json_int(server->client.config, "timeout_ms", 0);
     tool->render = content_render;
     return dsh_ctx_add_tools(ctx, tool, 1, server, err);
 }

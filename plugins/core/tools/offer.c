@@ -197,7 +197,7 @@ void offer_write(const dsh_tools_v1 *self, dsh_session *session, dsh_buf *json)
         drop_large_bound(json, start, "\"maxItems\":");
         dsh_jsonf(json, "}");
     }
-    if (offer.held->len)
+    if (offer.search && offer.held->len)
         write_search(&offer, json);
     dsh_jsonf(json, "]");
 }

@@ -4,6 +4,7 @@
 #include "roles.h"
 #include <dsh/host.h>
 #include <dshlib.h>
+#include <dshlib/front.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -139,11 +140,12 @@ static int run_command(dsh_ctx *ctx, char **argv, struct interrupts *interrupts)
     return entry->run(entry, (const char *const *)argv, interrupts->token);
 }
 
-/* A first word that looks like an option belongs to the default command, unless it has a role. */
+/* A first word that is prose, or an option without a role, belongs to the default command. */
 static void choose_command(struct host_options *options, const char *word)
 {
     const struct fold *fold = options->first_fold;
-    bool is_named = word && (*word != '-' || roles_has(fold, word, NULL));
+    bool is_named =
+        word && !dsh_word_is_prose(word) && (*word != '-' || roles_has(fold, word, NULL));
 
     options->command = is_named ? word : options->default_command ?: "";
     if (!roles_has(fold, options->command, ROLE_MENDING))

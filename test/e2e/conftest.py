@@ -7,6 +7,7 @@ from confined import box, bubblewrap, installed, user  # noqa: F401
 from harness import Dshc
 from model_server import KEY, ModelServer
 from sockets import Gateway
+from tmux import tmux  # noqa: F401
 from turns import agent  # noqa: F401
 from workbench import bench  # noqa: F401
 

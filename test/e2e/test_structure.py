@@ -8,8 +8,6 @@ from pathlib import Path
 
 from harness import BUILD, SOURCE
 
-EXEMPT = {"ui-terminal"}
-
 
 def objects_by_target():
     """{target: {object: source}} for all that is built from plugins/."""
@@ -52,7 +50,7 @@ def circle(objects):
 def test_no_plugin_has_a_circle():
     targets = objects_by_target()
     assert len(targets) >= len(list(SOURCE.glob("plugins/*/*/CMakeLists.txt")))
-    circles = {name: circle(objects) for name, objects in targets.items() if name not in EXEMPT}
+    circles = {name: circle(objects) for name, objects in targets.items()}
     assert not "\n".join(f"{name}: {found}" for name, found in circles.items() if found)
 
 

@@ -11,18 +11,10 @@ import time
 import pytest
 from harness import wait_for
 from model_server import DONE, KEY, Raw, Reply, call, event, said, text_of
-from tmux import Tmux
 from workspace import processes_in
 
 WRITE = call("write_file", path="a.txt", content="new line\n")
 STALL = Reply("Half a thought", end="stall")
-
-
-@pytest.fixture
-def tmux(dshc):
-    terminal = Tmux(dshc)
-    yield terminal
-    terminal.close()
 
 
 def last_said(model):
@@ -70,7 +62,7 @@ def test_a_skill_is_completed_and_run_as_a_command(tmux, dshc, model):
     tmux.see("It passes.", "/e2e login")
     assert "Run suite login." in text_of(model.requests[0])
     tmux.say("/e3e")
-    tmux.see("e3e'")
+    tmux.see("did you mean '/e2e'?", "› /e3e")
 
 
 def test_an_edit_is_approved_and_a_command_denied(tmux, dshc, model):
@@ -87,7 +79,7 @@ def test_an_edit_is_approved_and_a_command_denied(tmux, dshc, model):
     tmux.keys("M-y")
     assert "touch b.txt" in tmux.see("Allow bash?", "Alt+N")
     tmux.keys("M-n")
-    tmux.see("Only the edit.", "✗ bash")
+    tmux.see("Only the edit.", "⊘ Run touch b.txt")
     assert [path.name for path in dshc.space.iterdir()] == ["a.txt"]
     tmux.quit()
 
@@ -167,7 +159,7 @@ def test_questions_take_options_or_words(tmux, model):
     tmux.keys("Down", "Down", "Enter")
     tmux.see("✓ Blue")
     tmux.keys("Down", "Enter")
-    tmux.see("● ask_user", "○ ask_user", "Which ones?", "Alt+A")
+    tmux.see("● ", "Which ones?", "Alt+A")
     tmux.keys("M-a")
     tmux.say("green")
     tmux.see("Noted.")
@@ -294,11 +286,17 @@ def test_panes_are_remembered_and_the_dock_runs_what_is_allowed(tmux, dshc, mode
     tmux.start().keys("F2", "F4")
     tmux.say("echo 'a  b' $HOME")
     tmux.see("a  b $HOME")
-    tmux.say("rm -r .")
-    tmux.see("not among the allowed_binaries")
+    tmux.say("sleep 99")
+    tmux.see("Allow /usr/bin/sleep?", "Enter: Allow")
+    tmux.keys("Enter")
+    wait_for(lambda: "sleep" in (dshc.home / "shell.json").read_text())
+    tmux.see("working", gone=True)
+    tmux.keys("Up", "Enter")
+    tmux.click("› Stop")
+    tmux.see("■ Run sleep 99")
     tmux.quit()
     assert json.loads((dshc.home / "ui.json").read_text()) == {"rail": False, "dock": True}
-    assert "Spaces" not in tmux.start().see("shell.json")
+    assert "Spaces" not in tmux.start().see("without a shell")
     tmux.keys("F6")
     tmux.see("Setup: research")
     tmux.keys("F5")
@@ -341,7 +339,7 @@ def test_conflicts_and_touch_ups_are_shown_before_their_steps(tmux, local, dshc,
     local.fails("preview_modified", "finalize")
     tmux.start().see("M c.txt")
     tmux.click("Accept with your touch-ups")
-    tmux.see("+better", "Esc: go back")
+    tmux.see("+better", "Enter: Accept")
     tmux.keys("Enter")
     tmux.see("The commit message")
     tmux.keys("Enter")
@@ -355,7 +353,11 @@ def test_undo_stops_the_jobs_and_gives_the_prompt_back(tmux, dshc, model):
     tmux.start().say("write and serve")
     tmux.see("Serving.")
     tmux.say("/undo")
-    tmux.see("Restored 1 file")
+    tmux.see("before which message?")
+    tmux.keys("Enter")
+    tmux.see("a.txt +1 -0", "Enter: Undo")
+    tmux.keys("Enter")
+    tmux.see("Restored 1 file", "Taken back")
     assert not list(dshc.space.iterdir()) and "sleep 999" not in processes_in(dshc.space)
     model.play("Again.")
     tmux.say(" again")

@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 
+import pytest
 from harness import BINARY, SANITIZER_REPORT, wait_for
 
 
@@ -76,3 +77,10 @@ class Tmux:
         if self.is_open:
             self.run("kill-server")
             assert not SANITIZER_REPORT.search(self.errors.read_text()), self.errors.read_text()
+
+
+@pytest.fixture
+def tmux(dshc):
+    terminal = Tmux(dshc)
+    yield terminal
+    terminal.close()

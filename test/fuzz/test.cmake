@@ -39,7 +39,8 @@ dshc_fuzz(frames)
 dshc_fuzz(rpc)
 dshc_fuzz(status ground/git-scan/*.c)
 dshc_fuzz(survey ground/git/*.c)
-dshc_fuzz(screen ui/ui-terminal/blocks.c ui/ui-terminal/lines.c
-    ui/ui-terminal/markdown.c ui/ui-terminal/talk.c)
+dshc_fuzz(screen ui/ui-terminal/blocks.c ui/ui-terminal/call.c ui/ui-terminal/code.c
+    ui/ui-terminal/colours.c ui/ui-terminal/lines.c ui/ui-terminal/markdown.c
+    ui/ui-terminal/page.c ui/ui-terminal/talk.c)
 target_link_libraries(fuzz-markup PRIVATE atlassian-markup-objects)
-target_link_libraries(fuzz-screen PRIVATE cmark-gfm cmark-gfm-extensions)
+target_link_libraries(fuzz-screen PRIVATE dsh::prose)

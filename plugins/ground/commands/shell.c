@@ -78,7 +78,8 @@ static int run_words(dsh_ctx *ctx, const char *const *argv, dsh_invocation *call
 {
     g_autoptr(dsh_hooks) all = ctx->hooks(ctx, DSH_COMMAND_V1, NULL);
     const dsh_launch_v1 *launch = ctx->service(ctx, DSH_LAUNCH_V1);
-    bool is_default = !*argv || (**argv == '-' && !asks_for_help(*argv));
+    bool is_default =
+        !*argv || dsh_word_is_prose(*argv) || (**argv == '-' && !asks_for_help(*argv));
     const char *const *words = is_default ? DSH_LIST(launch->default_command) : argv;
     const dsh_hook *hook = command_find(all, &words);
     DSH_BUF(verbs);

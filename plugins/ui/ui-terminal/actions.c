@@ -1,7 +1,14 @@
 /* What the keys, the palette and the rail do. Each is a command of some other plugin. */
 #include "app.h"
 
-#define SETTING (CALL_IN_SESSION | CALL_IN_ORDER)
+/* As a line, it starts a session if there is none. */
+static void choose(struct app *app, const char *command, const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    g_autofree char *line = g_strjoin(" ", command, quoted, NULL);
+
+    act_submit(app, line);
+}
 
 static const char *named_or_open(struct app *app, const char *id)
 {
@@ -142,7 +149,7 @@ void act_next_space(struct app *app, G_GNUC_UNUSED const char *text)
 
 static void use_setup(struct app *app, const char *id)
 {
-    call(app, SETTING, NULL, "setup use", "{'name':%s}", id);
+    choose(app, "/setup use", id);
 }
 
 void act_next_setup(struct app *app, G_GNUC_UNUSED const char *text)
@@ -166,7 +173,7 @@ void act_pick_setup(struct app *app, G_GNUC_UNUSED const char *text)
 
 static void use_model(struct app *app, const char *name)
 {
-    call(app, SETTING, NULL, "model use", "{'name':%s}", name);
+    choose(app, "/model use", name);
 }
 
 void act_pick_model(struct app *app, G_GNUC_UNUSED const char *text)
@@ -188,7 +195,7 @@ void act_pick_model(struct app *app, G_GNUC_UNUSED const char *text)
 
 static void use_permission(struct app *app, const char *name)
 {
-    call(app, SETTING, NULL, "permission", "{'name':%s}", name);
+    choose(app, "/permission", name);
 }
 
 void act_pick_permission(struct app *app, G_GNUC_UNUSED const char *text)
@@ -198,19 +205,6 @@ void act_pick_permission(struct app *app, G_GNUC_UNUSED const char *text)
     DSH_JSON_EACH(name, dsh_json_get(source_get(app, SOURCE_STATE, "permission"), "allowed"))
         items_add(choices, use_permission, name->valuestring, "%s", name->valuestring);
     dialog_pick(app, "Permission", choices);
-}
-
-static void save_key(struct app *app, const char *value)
-{
-    if (*value)
-        call(app, CALL_IN_ORDER, NULL, "workbench key", "{'name':%s,'value':%s}", app->subject,
-             value);
-}
-
-static void ask_for_key(struct app *app, const char *name)
-{
-    dialog_prompt(app, name, "", name, save_key);
-    app->dialog.field.masked = true;
 }
 
 static void remove_key(struct app *app, const char *name)
@@ -229,17 +223,12 @@ void act_key(struct app *app, G_GNUC_UNUSED const char *text)
     } else if (source) {
         GPtrArray *choices = items_new();
 
-        items_add(choices, ask_for_key, name, "Replace the key");
+        items_add(choices, act_ask_for_key, name, "Replace the key");
         items_add(choices, remove_key, name, "Remove the key");
         dialog_pick(app, name, choices);
     } else {
-        ask_for_key(app, name);
+        act_ask_for_key(app, name);
     }
-}
-
-void act_plan(struct app *app, G_GNUC_UNUSED const char *text)
-{
-    call(app, SETTING, NULL, "plan", "{}");
 }
 
 void act_unqueue(struct app *app, G_GNUC_UNUSED const char *text)
@@ -250,19 +239,9 @@ void act_unqueue(struct app *app, G_GNUC_UNUSED const char *text)
         last = waiting_text(item) ? item : last;
     if (!last)
         return;
-    field_replace(&app->composer.field, 0, waiting_text(last));
-    call(app, SETTING, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
+    draft_restore(app, waiting_text(last));
+    call(app, CALL_WRITES | CALL_IN_ORDER, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
          dsh_json_string(last, "id", ""));
-}
-
-void act_copy(struct app *app, G_GNUC_UNUSED const char *text)
-{
-    const char *message = talk_last_reply(&app->talk);
-
-    if (message)
-        screen_copy(message);
-    app_hint(app, "%s",
-             message ? "Copied, if the terminal allows it." : "There is no reply to copy.");
 }
 
 void act_editor(struct app *app, G_GNUC_UNUSED const char *text)
@@ -270,7 +249,7 @@ void act_editor(struct app *app, G_GNUC_UNUSED const char *text)
     dsh_error err;
     DSH_BUF(message);
 
-    dsh_buf_puts(&message, app->composer.field.text->str);
+    field_expand(&app->composer.field, &message);
     if (screen_edit(app->ctx->home, &message, &err) < 0)
         app_show(app, err.message, true);
     else
@@ -281,5 +260,18 @@ void act_stop(struct app *app, G_GNUC_UNUSED const char *text)
 {
     calls_interrupt(app);
     if (app->session)
-        app->agent->cancel(app->agent, app->session);
+        call(app, 0, act_nothing, "workbench cancel", "{}");
+}
+
+static void show_diff(struct app *app, const char *json)
+{
+    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
+    g_autoptr(cJSON) files = patch_files(dsh_json_string(answer, "text", ""));
+
+    dialog_page(app, "Changes", "", files);
+}
+
+void act_diff(struct app *app, const char *command, dsh_str args)
+{
+    call(app, CALL_AS_USER, show_diff, command, "%p", &args);
 }

@@ -162,9 +162,11 @@ GPtrArray *answer_prepare(struct app *app, int width)
     const cJSON *ask = answer_current(app), *request = dsh_json_get(ask, "request");
     GPtrArray *title = lines_new();
 
-    if (!dsh_same(app->answer.id, dsh_json_string(ask, "id", NULL)))
+    if (!dsh_same(app->answer.id, dsh_json_string(ask, "id", NULL))) {
         begin(&app->answer, dsh_json_string(ask, "id", NULL));
-    app->answer.is_ready = dsh_clock_ms() >= app->answer.ready_at;
+        feed_follow(app);
+    }
+    app->answer.is_ready = app_has_reached(app, app->answer.ready_at);
     list_set(&app->answer.choices, list_choices(app, request));
     if (dsh_json_get(ask, "subagent"))
         lines_add(title, width, "", DIM "From the subagent '%s':",
@@ -175,13 +177,6 @@ GPtrArray *answer_prepare(struct app *app, int width)
     else if (ask)
         lines_add(title, width, "", WARN "Allow %s?", dsh_json_string(request, "toolName", ""));
     return title;
-}
-
-int answer_wait(const struct app *app)
-{
-    if (!app->answer.id || app->answer.is_ready)
-        return -1;
-    return (int)MAX(app->answer.ready_at - dsh_clock_ms(), 0);
 }
 
 static bool takes_answers(const struct app *app)

@@ -1,12 +1,17 @@
 /* The terminal workbench. One thread owns the screen and all of this state. Other threads post to
- * it, and commands run on workers, so it never waits for anything but the next event. */
+ * it, and commands run on workers, so it never waits for anything but the next event.
+ * Each file calls only the ones that are declared before it here. */
 #ifndef UI_TERMINAL_APP_H
 #define UI_TERMINAL_APP_H
 
 #include "field.h"
 #include "talk.h"
-#include <dsh/transcript.h>
+#include <dsh/view.h>
 #include <stdatomic.h>
+
+enum {
+    TICK_MS = 1000 /* of a timer */
+};
 
 struct app;
 
@@ -63,7 +68,11 @@ struct dialog {
     struct field field;
     GPtrArray *choices; /* of a picker: all of them; the list has those that match */
     struct list list;
-    action *accept; /* of a prompt */
+    bool is_palette;       /* and it waits for the commands */
+    struct talk pages;     /* of a pager */
+    action *accept;        /* of a prompt, or of a pager that offers a step */
+    char *offer, *offered; /* that step's label and text */
+    int64_t ready_at;      /* until then Enter does not take it */
 };
 
 struct composer {
@@ -83,21 +92,28 @@ struct answer {
     bool is_ready;         /* as it was last drawn */
 };
 
+/* The seqs that the transcript's blocks cover. */
+struct feed {
+    dsh_view_watch *watch;
+    int64_t first, end; /* `end` is DSH_SEQ_END while new blocks are taken */
+    GArray *ends;       /* of the pages below, the nearest last */
+};
+
 struct app {
     dsh_ctx *ctx;
     const dsh_commands_v1 *commands;
     const dsh_sessions_v1 *sessions;
     const dsh_agent_v1 *agent;
     const dsh_asks_v1 *asks;
-    const dsh_transcript_v1 *transcript;
+    const dsh_view_v1 *view;
     dsh_settings *settings;
 
     /* Shared with other threads. */
     dsh_workers workers;
     atomic_bool active;
     _Atomic(dsh_session *) watched; /* only compared */
-    pthread_mutex_t lock;           /* for the next two */
-    GQueue mail;
+    pthread_mutex_t lock;           /* for the next three */
+    GQueue mail, changes;
     int wake;
 
     const char *cwd;
@@ -106,25 +122,54 @@ struct app {
     GQueue orders;         /* those commands; the first is running */
     dsh_session *session;  /* NULL until a new one is needed */
     char *root;            /* of a new one */
+    int visit;             /* counts the times that the user has gone to another session */
     struct fetched fetched[SOURCE_COUNT];
     cJSON *pending;               /* asks */
-    GHashTable *running, *unread; /* session ids */
+    GHashTable *running, *unread; /* by session id; the first has when each turn began */
 
-    struct talk talk;
+    struct talk talk, dock_talk;
+    struct feed feed;
+    struct colours colours;
+    struct colouring *colouring; /* the highlighter's worker reads it */
+    int64_t coloured_at;
     struct composer composer;
     struct answer answer;
-    struct list rail, context;
+    struct list rail, context, strip;
     struct field search, dock;
-    GQueue dock_results;
-    int dock_scroll;
+    char *dock_line; /* the last that was run */
     struct dialog dialog;
     char *subject; /* what the open prompt is about */
     char *hint;    /* styled; shown until the next key */
     enum pane focus;
     bool wanted[PANE_COUNT];
     bool may_quit, quits;
-    struct box screen, talk_box, rail_box, dock_box;
+    bool shows_timer;
+    int sleep_ms; /* after this frame, at most; -1 for no limit */
+    struct box screen, rail_box, dock_box;
 };
+
+/* app.c */
+/* Takes a `style` format. */
+void app_hint(struct app *app, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds text to the transcript that is in no log. */
+void app_show(struct app *app, const char *text, bool is_error);
+void app_wake_in(struct app *app, int64_t ms);
+/* If that time is still to come, a frame is drawn then. */
+bool app_has_reached(struct app *app, int64_t time);
+bool pane_fits(const struct app *app, enum pane pane);
+/* One that does not fit is shown only while it has the focus. */
+bool pane_is_shown(const struct app *app, enum pane pane);
+const cJSON *source_get(const struct app *app, enum source source, const char *member);
+void source_touch(struct app *app, enum source source);
+void sources_touch_all(struct app *app);
+const char *session_id(const struct app *app);
+const char *session_root(const struct app *app);
+bool session_is_running(const struct app *app);
+bool session_is_waiting(const struct app *app, const char *id);
+
+/* mail.c: `take` runs on the screen's thread, and gets `json` as its text. */
+void mail_post(struct app *app, action *take, dsh_str json);
+void mail_deliver(struct app *app);
 
 /* list.c */
 GPtrArray *items_new(void);
@@ -138,61 +183,75 @@ const struct item *list_selected(const struct list *list);
 /* Moves the selection, or acts on it. False if the key is not for a list. */
 bool list_press(struct app *app, struct list *list, const struct press *press);
 void list_draw(struct list *list, struct box box, bool has_focus);
+void items_add_heading(GPtrArray *items, const char *title);
+/* `mark` is styled, and two cells wide or empty. */
+void items_add_wrapped(GPtrArray *items, int width, const char *mark, const char *text);
 
-/* mail.c: `take` runs on the screen's thread, and gets `json` as its text. */
-void mail_post(struct app *app, action *take, dsh_str json);
-void mail_deliver(struct app *app);
-void mail_listen(struct app *app);
+/* dialog.c */
+/* Takes over its array. */
+void dialog_pick(struct app *app, const char *title, GPtrArray *choices);
+/* Shows plain text, and then the files of a diff, which may be NULL. More can be added to `pages`.
+ */
+void dialog_page(struct app *app, const char *title, const char *text, const cJSON *diff);
+/* Lets Enter in the open pager take a step. */
+void dialog_offer(struct app *app, const char *label, action *act, const char *text);
+void dialog_prompt(struct app *app, const char *title, const char *value, const char *subject,
+                   action *accept);
+/* Lists the choices that match what is typed. */
+void dialog_filter(struct dialog *dialog);
+void dialog_close(struct app *app);
+void dialog_press(struct app *app, const struct press *press);
+struct cursor dialog_draw(struct app *app);
 
-/* calls.c. The arguments are a dsh_jsonf template; with no `name`, they are a typed line. `done`
- * gets {result, text}; without it the text is shown. A failure is always shown. */
+/* draft.c */
+void draft_remember(struct app *app, const char *text);
+/* What is typed and not yet sent is never replaced, by either of these. */
+void draft_recall(struct app *app, int step);
+action draft_restore;
+/* The text that completions are wanted for, to be freed; NULL if none are. */
+char *draft_prefix(const struct app *app);
+
+/* paste.c */
+action paste_take;
+/* Appends the images of the field's chips, as `workbench submit` takes them. */
+int paste_write_images(const struct field *field, dsh_buf *json, dsh_error *err);
+
+/* sources.c and highlighter.c: each starts what is due. */
+void sources_fetch(struct app *app);
+void highlighter_run(struct app *app);
+
+/* feed.c */
+void feed_start(struct app *app);
+void feed_stop(struct app *app);
+void feed_deliver(struct app *app);
+/* Up for a positive count. It reads pages as they are needed. */
+void feed_scroll(struct app *app, int lines);
+/* Goes to the end, and stays there. */
+void feed_follow(struct app *app);
+
+/* calls.c. The arguments are a dsh_jsonf template. `done` gets {result, text, session, visit};
+ * without it the text is shown. A failure is always shown. */
 enum {
-    CALL_IN_SESSION = 1, /* which is made if need be, and opened for writing */
-    CALL_IN_ORDER = 2,   /* after the ones before it */
-    CALL_AS_USER = 4,    /* outside the session, though in its folder */
+    CALL_WRITES = 1,   /* the session is opened for writing */
+    CALL_IN_ORDER = 2, /* after the ones before it, and in the session that they have led to */
+    CALL_AS_USER = 4,  /* outside the session, though in its folder */
 };
 void call(struct app *app, unsigned flags, action *done, const char *name, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
+/* A call in order. If it fails, `give_back` gets what was typed for it. */
+void call_typed(struct app *app, action *done, const char *name, dsh_str args, action *give_back,
+                const char *typed);
 void calls_interrupt(struct app *app);
 void calls_clear(struct app *app);
+action act_nothing;
 
-/* sources.c */
-const cJSON *source_get(const struct app *app, enum source source, const char *member);
-void source_touch(struct app *app, enum source source);
-void sources_touch_all(struct app *app);
-/* Starts those that are due. Returns the milliseconds until the next one is, or -1. */
-int sources_fetch(struct app *app);
+/* session.c. The user opens a session or starts one, in a folder or by NULL in the present project.
+ * The other two do the same for a command's result. */
+action session_open, session_new, session_enter, session_leave;
 
-/* session.c */
-void session_open(struct app *app, const char *id);
-/* Leaves the session for a new one in `root`, or in the present folder. */
-void session_new(struct app *app, const char *root);
-const char *session_root(const struct app *app);
-int session_ensure(struct app *app);
-/* Up for a positive count. It reads older pages as they are needed. */
-void session_scroll(struct app *app, int lines);
-bool session_is_running(const struct app *app);
-bool session_is_waiting(const struct app *app, const char *id);
-
-/* actions.c: where these take a session, NULL is the open one. */
-action act_rename, act_fork, act_export, act_archive, act_next_space, act_next_setup,
-    act_pick_setup, act_pick_model, act_pick_permission, act_key, act_plan, act_unqueue, act_copy,
-    act_editor, act_stop;
-/* These two offer the repairs for a session whose log is damaged, and for a space without a folder.
- */
-action act_mend_session, act_mend_space;
-
-/* bindings.c */
-extern const char *const pane_names[]; /* as in ui.json */
-void app_press(struct app *app, const struct press *press);
-bool pane_is_shown(const struct app *app, enum pane pane);
-
-/* draw.c */
-void app_draw(struct app *app);
-/* Takes a `style` format. */
-void app_hint(struct app *app, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Adds text to the transcript that is in no log. */
-void app_show(struct app *app, const char *text, bool is_error);
+/* submit.c */
+void submit(struct app *app, dsh_str args, action *give_back, const char *typed);
+action act_submit, act_ask_for_key;
 
 /* composer.c */
 void composer_press(struct app *app, const struct press *press);
@@ -200,48 +259,58 @@ void composer_submit(struct app *app, bool steers);
 /* The cursor is in a command or a reference, though its offers may not have come yet. */
 bool composer_is_completing(const struct app *app);
 bool composer_has_offers(const struct app *app);
-/* The text that completions are wanted for, to be freed; NULL if none are. */
-char *composer_prefix(const struct app *app);
 GPtrArray *composer_offers(const struct app *app);
 /* The text of a waiting message; NULL unless the user wrote it. */
 const char *waiting_text(const cJSON *item);
-void composer_remember(struct app *app, const char *text);
 
 /* answer.c */
 const cJSON *answer_current(const struct app *app);
 /* Rebuilds its rows, and returns the lines of its title. */
 GPtrArray *answer_prepare(struct app *app, int width);
-/* The milliseconds until it takes an answer, and so must be drawn again; -1 if it does already. */
-int answer_wait(const struct app *app);
 /* Moves the selection into its rows. False if it is there already, or cannot go there. */
 bool answer_enter(struct app *app);
 bool answer_press(struct app *app, const struct press *press);
 
-/* rail.c, context.c and dock.c */
+/* actions.c: where these take a session, NULL is the open one. */
+action act_rename, act_fork, act_export, act_archive, act_next_space, act_next_setup,
+    act_pick_setup, act_pick_model, act_pick_permission, act_key, act_unqueue, act_editor, act_stop;
+/* These two offer the repairs for a session whose log is damaged, and for a space without a folder.
+ */
+action act_mend_session, act_mend_space;
+/* Shows the text of a command as a diff. */
+void act_diff(struct app *app, const char *command, dsh_str args);
+
+/* transcript.c */
+action act_copy, act_show_whole;
+void transcript_click(struct app *app, int row);
+void transcript_draw(struct app *app, struct box box);
+
+/* worktrees.c and panels.c */
+void worktrees_add_items(const struct app *app, GPtrArray *items, int width);
+void panels_add_items(const struct app *app, GPtrArray *items, int width);
+/* One row for each thing that is going on, for when the context pane is not shown. */
+GPtrArray *panels_strip(const struct app *app);
+void panels_click_strip(struct app *app, const struct press *press);
+void panels_add_actions(const struct app *app, GPtrArray *items);
+
+/* rail.c, context.c, dock.c and status.c */
 void rail_press(struct app *app, const struct press *press);
 struct cursor rail_draw(struct app *app, struct box box);
 GPtrArray *context_items(const struct app *app, int width);
 void dock_press(struct app *app, const struct press *press);
+/* False if nothing is running there. */
+bool dock_stop(struct app *app);
 struct cursor dock_draw(struct app *app, struct box box);
-void items_add_heading(GPtrArray *items, const char *title);
-/* `mark` is styled, and two cells wide or empty. */
-void items_add_wrapped(GPtrArray *items, int width, const char *mark, const char *text);
-/* Shows the text of a command as a diff. */
-void act_diff(struct app *app, const char *command, dsh_str args);
+void status_draw(struct app *app, struct box box);
 
-/* worktrees.c */
-action act_isolate;
-void worktrees_add_items(const struct app *app, GPtrArray *items, int width);
+/* listen.c */
+void app_listen(struct app *app);
 
-/* dialog.c: each takes over its array. */
-void dialog_pick(struct app *app, const char *title, GPtrArray *choices);
-void dialog_page(struct app *app, const char *title, GPtrArray *lines);
-void dialog_prompt(struct app *app, const char *title, const char *value, const char *subject,
-                   action *accept);
-void dialog_close(struct app *app);
-void dialog_press(struct app *app, const struct press *press);
-struct cursor dialog_draw(struct app *app);
-/* The width that a pager's lines may have. */
-int dialog_width(const struct app *app);
+/* bindings.c */
+extern const char *const pane_names[]; /* as in ui.json */
+void app_press(struct app *app, const struct press *press);
+
+/* draw.c */
+void app_draw(struct app *app);
 
 #endif

@@ -1,31 +1,8 @@
 /* The keys. One table gives them their meaning, the help screen and the palette. */
 #include "app.h"
 
-enum {
-    RAIL_FROM_COLUMNS = 100,
-    CONTEXT_FROM_COLUMNS = 130,
-    DOCK_FROM_ROWS = 20,
-    WHEEL_ROWS = 3,
-};
-
 const char *const pane_names[] = {
     [PANE_RAIL] = "rail", [PANE_CONTEXT] = "context", [PANE_DOCK] = "dock"};
-
-static bool pane_fits(const struct app *app, enum pane pane)
-{
-    if (pane == PANE_DOCK)
-        return app->screen.height >= DOCK_FROM_ROWS;
-    bool is_second = pane == PANE_CONTEXT && app->wanted[PANE_RAIL];
-
-    return app->screen.width >= (is_second ? CONTEXT_FROM_COLUMNS : RAIL_FROM_COLUMNS);
-}
-
-/* One that does not fit is shown only while it has the focus. */
-bool pane_is_shown(const struct app *app, enum pane pane)
-{
-    return pane == PANE_COMPOSER || pane == app->focus ||
-           (app->wanted[pane] && pane_fits(app, pane));
-}
 
 static void toggle(struct app *app, const char *name)
 {
@@ -65,6 +42,23 @@ static void steer(struct app *app, G_GNUC_UNUSED const char *text)
 static void unfold(struct app *app, G_GNUC_UNUSED const char *text)
 {
     talk_unfold(&app->talk);
+}
+
+static void follow(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    feed_follow(app);
+}
+
+static void retry(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    feed_follow(app);
+    for (const GList *link = app->talk.blocks.tail; link; link = link->prev) {
+        if (dsh_json_bool(block_at(link)->entry, "canRetry", false)) {
+            act_submit(app, "/retry");
+            return;
+        }
+    }
+    app_hint(app, "No turn is waiting to be retried.");
 }
 
 static void open_waiting(struct app *app, G_GNUC_UNUSED const char *text)
@@ -114,6 +108,10 @@ static const struct binding {
     {WITH_ALT('u'), 0, "Alt+U", "Take the last queued message back to edit it", act_unqueue, NULL},
     {WITH_CTRL('G'), 0, "Ctrl+G", "Write the message in $EDITOR", act_editor, NULL},
     {WITH_CTRL('O'), 0, "Ctrl+O", "Unfold or fold reasoning and tool output", unfold, NULL},
+    {WITH_ALT('o'), 0, "Alt+O", "Show all of the last output that is cut", act_show_whole, NULL},
+    {WITH_ALT('r'), 0, "Alt+R", "Retry a turn that did not finish", retry, NULL},
+    {WITH_ALT('z'), 0, "Alt+Z", "Undo: pick a turn", act_submit, "/undo"},
+    {WITH_ALT('>'), 0, "Alt+>", "Go to the end of the transcript", follow, NULL},
     {WITH_CTRL('Y'), 0, "Ctrl+Y", "Copy the last message in view", act_copy, NULL},
     {PRESS_F0 + 2, WITH_ALT('1'), "F2, Alt+1", "Show or hide the rail", toggle, "rail"},
     {PRESS_F0 + 3, WITH_ALT('2'), "F3, Alt+2", "Show or hide the context pane", toggle, "context"},
@@ -122,10 +120,10 @@ static const struct binding {
     {PRESS_F0 + 6, WITH_ALT('s'), "F6, Alt+S", "Next setup", act_next_setup, NULL},
     {WITH_ALT('m'), 0, "Alt+M", "Choose the model", act_pick_model, NULL},
     {WITH_ALT('k'), 0, "Alt+K", "Add or remove the API key", act_key, NULL},
-    {WITH_ALT('p'), 0, "Alt+P", "Switch plan mode", act_plan, NULL},
+    {WITH_ALT('p'), 0, "Alt+P", "Switch plan mode", act_submit, "/plan"},
     {0, 0, "", "Choose the permission", act_pick_permission, NULL},
     {0, 0, "", "Choose the setup", act_pick_setup, NULL},
-    {0, 0, "", "New session in its own worktree", act_isolate, NULL},
+    {0, 0, "", "New session in its own worktree", act_submit, "/worktree create"},
     {0, 0, "", "Rename this session", act_rename, NULL},
     {0, 0, "", "Fork this session", act_fork, NULL},
     {0, 0, "", "Export this session", act_export, NULL},
@@ -139,28 +137,27 @@ static void show_help(struct app *app, G_GNUC_UNUSED const char *text)
 {
     static const char *const others[][2] = {
         {"Enter", "Send; while a turn runs, queue"},
-        {"Ctrl+J", "A new line; so is Alt+Enter"},
+        {"Ctrl+J", "A new line; so are Alt+Enter, and Enter after a backslash"},
         {"Esc", "Stop the turn, or leave a pane"},
         {"/ and @", "Commands and files; Tab completes"},
+        {"!", "Run a shell command, whose result the model then sees"},
         {"Tab", "The next pane. In the rail, → has a session's actions"},
         {"Alt+Y, N, A", "Allow a call; deny it; answer in words"},
         {"PgUp, PgDn", "Scroll. A click unfolds; hold Shift to select text"},
     };
-    GPtrArray *lines = lines_new();
+    DSH_BUF(lines);
 
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        g_ptr_array_add(lines,
-                        g_strdup_printf(ACCENT "%-12s" PLAIN "%s", others[i][0], others[i][1]));
+        dsh_buf_printf(&lines, "%-13s%s\n", others[i][0], others[i][1]);
     for (const struct binding *each = bindings; each < bindings + G_N_ELEMENTS(bindings); each++)
         if (each->key)
-            g_ptr_array_add(lines,
-                            g_strdup_printf(ACCENT "%-12s" PLAIN "%s", each->keys, each->label));
-    dialog_page(app, "Keys", lines);
+            dsh_buf_printf(&lines, "%-13s%s\n", each->keys, each->label);
+    dialog_page(app, "Keys", lines.ptr, NULL);
 }
 
-static void begin_command(struct app *app, const char *name)
+static void begin_command(struct app *app, const char *command)
 {
-    g_autofree char *line = g_strconcat("/", name, " ", NULL);
+    g_autofree char *line = g_strconcat(command, " ", NULL);
 
     app->focus = PANE_COMPOSER;
     app->composer.field.cursor = 0;
@@ -168,33 +165,43 @@ static void begin_command(struct app *app, const char *name)
     source_touch(app, SOURCE_COMPLETIONS);
 }
 
+/* Skills are read from the disk, so the palette does not wait for them. */
+static void add_commands(struct app *app, const char *json)
+{
+    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
+
+    if (!app->dialog.is_palette)
+        return;
+    app->dialog.is_palette = false;
+    DSH_JSON_EACH(item, dsh_json_get(dsh_json_get(answer, "result"), "items"))
+        items_add(app->dialog.choices, begin_command, dsh_json_string(item, "insert", ""),
+                  "%s  " DIM "%s", dsh_json_string(item, "label", ""),
+                  dsh_json_string(item, "detail", ""));
+    dialog_filter(&app->dialog);
+}
+
 static void show_palette(struct app *app, G_GNUC_UNUSED const char *text)
 {
     GPtrArray *choices = items_new();
-    DSH_BUF(json);
 
+    panels_add_actions(app, choices);
     for (const struct binding *each = bindings + 1; each < bindings + G_N_ELEMENTS(bindings);
          each++)
         items_add(choices, each->act, each->text, "%s  " DIM "%s", each->label, each->keys);
-    app->commands->list(app->commands, &json);
-    g_autoptr(cJSON) commands = dsh_json_tree(json.str);
-
-    DSH_JSON_EACH(command, commands)
-        if (!dsh_json_bool(command, "hidden", false) &&
-            !dsh_json_bool(command, "shell_only", false))
-            items_add(choices, begin_command, dsh_json_string(command, "name", ""),
-                      "/%s  " DIM "%s", dsh_json_string(command, "name", ""),
-                      dsh_json_string(command, "summary", ""));
     dialog_pick(app, "Commands", choices);
+    app->dialog.is_palette = true;
+    call(app, 0, add_commands, "workbench complete", "{'text':'/'}");
 }
 
 /* Ctrl+C clears the message, else stops the turn, else quits on a second press. */
 static void interrupt(struct app *app)
 {
+    if (app->focus == PANE_DOCK && dock_stop(app))
+        return;
     if (app->composer.field.text->len) {
-        composer_remember(app, app->composer.field.text->str);
+        draft_remember(app, app->composer.field.text->str);
         field_set(&app->composer.field, "");
-    } else if (session_is_running(app) || app->orders.length) {
+    } else if (session_is_running(app) || app->orders.length || app->shows_timer) {
         act_stop(app, NULL);
     } else {
         app->quits = app->may_quit;
@@ -216,7 +223,7 @@ static void escape(struct app *app)
 
 static void press_pane(struct app *app, enum pane pane, const struct press *press)
 {
-    int key = press->key, page = app->talk_box.height - 2;
+    int key = press->key;
 
     if (pane == PANE_RAIL)
         rail_press(app, press);
@@ -224,13 +231,13 @@ static void press_pane(struct app *app, enum pane pane, const struct press *pres
         list_press(app, &app->context, press);
     else if (pane == PANE_DOCK)
         dock_press(app, press);
-    else if (key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN)
-        session_scroll(app, key == PRESS_PAGE_UP ? page : -page);
-    else if (key == PRESS_WHEEL_UP || key == PRESS_WHEEL_DOWN)
-        session_scroll(app, key == PRESS_WHEEL_UP ? WHEEL_ROWS : -WHEEL_ROWS);
-    else if (key == PRESS_CLICK && box_has(app->talk_box, press->y, press->x) &&
+    else if (talk_scroll_of(&app->talk, key))
+        feed_scroll(app, talk_scroll_of(&app->talk, key));
+    else if (key == PRESS_CLICK && box_has(app->strip.box, press->y, press->x))
+        panels_click_strip(app, press);
+    else if (key == PRESS_CLICK && box_has(app->talk.box, press->y, press->x) &&
              !composer_has_offers(app))
-        talk_click(&app->talk, press->y - app->talk_box.top);
+        transcript_click(app, press->y - app->talk.box.top);
     else if (composer_has_offers(app) || !answer_press(app, press))
         composer_press(app, press);
 }
@@ -270,7 +277,7 @@ void app_press(struct app *app, const struct press *press)
         return;
     g_clear_pointer(&app->hint, g_free);
     app->may_quit &= key == WITH_CTRL('C') || key == WITH_CTRL('Q');
-    if (app->dialog.kind != DIALOG_NONE)
+    if (app->dialog.kind != DIALOG_NONE && press->key != WITH_CTRL('Q'))
         dialog_press(app, press);
     else if (binding)
         binding->act(app, binding->text);

@@ -1,18 +1,13 @@
 /* What each kind of block looks like. */
 #include "talk.h"
 
-#define INDENT "    "
+#define SAID ACCENT "▌ "
+#define ASKED WARN "┃ "
 
 enum {
-    GLIMPSE_LINES = 4, /* of a folded command's output */
-    SHORT_DIFF_LINES = 30,
-    REASONING_BYTES = 16 << 10, /* of a live one that is unfolded */
-};
-
-struct page {
-    GPtrArray *lines;
-    int width;
-    bool is_open;
+    FOLDED_MESSAGE_LINES = 12,
+    FOLDED_DIFF_LINES = 24,
+    LIVE_REASONING_BYTES = 16 << 10,
 };
 
 bool block_is(const struct block *block, const char *kind)
@@ -20,168 +15,187 @@ bool block_is(const struct block *block, const char *kind)
     return dsh_same(dsh_json_string(block->entry, "kind", NULL), kind);
 }
 
-static void add_gap(const struct page *page)
+void block_forget_lines(struct block *block)
 {
-    g_ptr_array_add(page->lines, g_strdup(""));
+    g_clear_pointer(&block->lines, g_ptr_array_unref);
 }
 
-/* One line, which is cut and not wrapped. */
-G_GNUC_PRINTF(2, 3) static void add_line(const struct page *page, const char *format, ...)
+static const char *text_of(const struct block *block)
 {
-    DSH_BUF(line);
-    va_list args;
-
-    va_start(args, format);
-    style_v(&line, format, args);
-    va_end(args);
-    g_ptr_array_add(page->lines, g_strdup(line.ptr));
+    return dsh_json_string(block->entry, "text", "");
 }
 
-/* Keeps `most` of the lines from `start` on, and says how many more there are. */
-static void fold(const struct page *page, guint start, guint most)
+static bool is_in_state(const struct block *block, const char *state)
 {
-    long more = (long)page->lines->len - start - most;
-
-    if (page->is_open || more <= 1)
-        return;
-    g_ptr_array_set_size(page->lines, (int)(start + most));
-    add_line(page, INDENT DIM "… %ld more lines (Ctrl+O)", more);
+    return dsh_same(dsh_json_string(block->entry, "state", NULL), state);
 }
 
-static void add_said(const struct page *page, const cJSON *entry)
+static void add_said(struct page *page, const struct block *block)
 {
-    add_gap(page);
-    guint start = page->lines->len;
-
-    if (*dsh_json_string(entry, "text", ""))
-        lines_add(page->lines, page->width, ACCENT "▌ ", BOLD "%s",
-                  dsh_json_string(entry, "text", ""));
-    fold(page, start, SHORT_DIFF_LINES);
-    DSH_JSON_EACH(image, dsh_json_get(entry, "images"))
-        add_line(page, ACCENT "▌ " DIM "[image: %s]", dsh_json_string(image, "name", ""));
+    if (*text_of(block))
+        lines_add(page->lines, page->width, SAID, BOLD "%s", text_of(block));
+    page_fold(page, 0, FOLDED_MESSAGE_LINES, SAID);
+    DSH_JSON_EACH(image, dsh_json_get(block->entry, "images"))
+        page_add_line(page, SAID DIM "[Image: %s]", dsh_json_string(image, "name", ""));
+    if (dsh_json_bool(block->entry, "isRewound", false))
+        page_add_line(page, SAID "↶ Taken back: the model no longer sees this turn");
 }
 
-static void add_reasoning(const struct page *page, dsh_str reasoning)
+static void add_reasoning(struct page *page, const struct block *block)
 {
-    g_autofree char *text = g_strchomp(g_strndup(reasoning.ptr, reasoning.len));
+    dsh_str shown =
+        dsh_text_tail(block->reasoning.str, is_in_state(block, "streaming") ? LIVE_REASONING_BYTES
+                                                                            : block->reasoning.len);
+    g_autofree char *text = g_strchomp(g_strndup(shown.ptr, shown.len));
     const char *last = strrchr(text, '\n');
 
     if (page->is_open)
         lines_add(page->lines, page->width, DIM "│ ", DIM "%s", text);
     else
-        add_line(page, DIM "▸ Thinking: %s", last ? last + 1 : text);
+        page_add_line(page, DIM "▸ Thinking: %s", last ? last + 1 : text);
 }
 
-static void add_reply(const struct talk *talk, const struct page *page, const struct block *block)
+static void add_reply(struct page *page, const struct block *block)
 {
-    dsh_str reasoning = block->is_live && !block->continues
-                            ? dsh_text_tail(talk->reasoning.str, REASONING_BYTES)
-                            : dsh_str_of(dsh_json_string(block->entry, "reasoning", ""));
-
-    if (!block->continues && (reasoning.len || *block->piece))
-        add_gap(page);
-    if (reasoning.len)
-        add_reasoning(page, reasoning);
-    lines_add_markdown(page->lines, page->width, "", dsh_str_of(block->piece));
-    if (g_str_has_suffix(block->piece, "\n\n"))
-        add_gap(page);
+    if (block->reasoning.len)
+        add_reasoning(page, block);
+    if (block->reasoning.len && block->piece.len)
+        page_add_gap(page);
+    if (block->piece.len)
+        page_add_markdown(page, "", block->piece.ptr);
 }
 
-static void add_call_line(const struct page *page, const struct block *block)
+static void add_changes(struct page *page, const struct block *block)
 {
-    const cJSON *result = block->result, *value = dsh_json_get(result, "value");
-    int64_t took = dsh_json_int(result, "durationMs", 0);
-    DSH_BUF(line);
-
-    dsh_buf_puts(&line, !result                                  ? ACCENT "○ "
-                        : dsh_json_bool(result, "failed", false) ? BAD "✗ "
-                                                                 : GOOD "● ");
-    style(&line, BOLD "%s " PLAIN "%s", dsh_json_string(block->entry, "name", ""),
-          dsh_json_string(block->entry, "subject", ""));
-    if (dsh_json_get(value, "diff"))
-        style(&line, GOOD " +%ld" BAD " -%ld", dsh_json_int(value, "added", 0),
-              dsh_json_int(value, "removed", 0));
-    if (took >= 1000)
-        style(&line, DIM " %ld s", took / 1000);
-    g_ptr_array_add(page->lines, g_strdup(line.ptr));
-}
-
-static void add_call(const struct page *page, const struct block *block)
-{
-    const cJSON *value = dsh_json_get(block->result, "value");
-    const char *text = dsh_json_string(block->result, "text", "");
-    const char *diff = dsh_json_string(value, "diff", NULL);
-    bool is_telling =
-        dsh_json_get(value, "exit_code") || dsh_json_bool(block->result, "failed", false);
-
-    add_call_line(page, block);
-    if (page->is_open && !diff)
-        lines_add(page->lines, page->width, INDENT, CODE "%s",
-                  dsh_json_string(block->entry, "arguments", ""));
-    if (diff)
-        lines_add_diff(page->lines, page->width, "", strstr(diff, "@@") ?: diff);
-    else if (*text && (page->is_open || is_telling))
-        lines_add(page->lines, page->width, INDENT, DIM "%s", text);
-    fold(page, 1, diff ? SHORT_DIFF_LINES : GLIMPSE_LINES);
+    lines_add(page->lines, page->width, "  ", DIM "%s",
+              dsh_json_string(block->entry, "summary", ""));
+    DSH_JSON_EACH(file, dsh_json_get(block->entry, "diff"))
+        page_add_file(page, "  ", file, true);
+    page_fold(page, 1, FOLDED_DIFF_LINES, "  ");
 }
 
 /* Nothing here is folded or cut: it is exactly what is to be allowed. */
-static void add_ask(const struct page *page, const cJSON *ask)
+static void add_ask(struct page *page, const struct block *block)
 {
-    const cJSON *request = dsh_json_get(ask, "request"),
-                *preview = dsh_json_get(request, "preview");
+    const cJSON *request = dsh_json_get(dsh_json_get(block->entry, "ask"), "request");
+    const cJSON *preview = dsh_json_get(request, "preview");
     const char *text =
         dsh_json_string(preview, "text", dsh_json_string(request, "arguments", NULL));
 
-    add_gap(page);
     if (*dsh_json_string(request, "reason", ""))
-        lines_add(page->lines, page->width, WARN "┃ ", "%s",
-                  dsh_json_string(request, "reason", ""));
+        lines_add(page->lines, page->width, ASKED, "%s", dsh_json_string(request, "reason", ""));
     if (dsh_same(dsh_json_string(preview, "kind", NULL), "diff"))
-        lines_add_diff(page->lines, page->width, WARN "┃ ", text);
+        page_add_patch(page, ASKED, text);
     else if (text)
-        lines_add(page->lines, page->width, WARN "┃ ", BOLD "%s", text);
+        lines_add(page->lines, page->width, ASKED, BOLD "%s", text);
     DSH_JSON_EACH(question, dsh_json_get(request, "questions"))
-        lines_add_markdown(page->lines, page->width, WARN "┃ ",
-                           dsh_str_of(dsh_json_string(question, "detail", "")));
+        page_add_markdown(page, ASKED, dsh_json_string(question, "detail", ""));
 }
 
-static void add_remark(const struct page *page, const struct block *block)
+static void add_marked(struct page *page, const char *mark, const char *ink, const char *text)
 {
-    const char *text = dsh_json_string(block->entry, "text", "");
+    DSH_BUF(styled);
+
+    dsh_buf_puts(&styled, ink);
+    style(&styled, "%s", text);
+    lines_wrap(page->lines, page->width, mark, "  ", styled.ptr);
+}
+
+static void add_end(struct page *page, const struct block *block)
+{
+    if (is_in_state(block, "failed"))
+        add_marked(page, mark_of("failed"), BAD, text_of(block));
+    else
+        add_marked(page, is_in_state(block, "stopped") ? mark_of("stopped") : WARN "! ",
+                   is_in_state(block, "stopped") ? CAUTION : WARN, text_of(block));
+    if (dsh_json_bool(block->entry, "canRetry", false))
+        page_add_line(page, "  " ACCENT "› Retry" DIM "  Alt+R");
+}
+
+static void add_remark(struct page *page, const struct block *block)
+{
     const char *level = dsh_json_string(block->entry, "level", "info");
-    bool is_failure =
-        block_is(block, "end") && !dsh_same(dsh_json_string(block->entry, "reason", ""), "aborted");
 
-    if (!*text || ((block_is(block, "context") || block_is(block, "result")) && !page->is_open))
+    if (!*text_of(block) || (block_is(block, "context") && !page->is_open))
         return;
-    if (is_failure || dsh_same(level, "error"))
-        lines_add(page->lines, page->width, BAD "! ", BAD "%s%s", text,
-                  is_failure ? "\n/retry goes on." : "");
-    else if (block_is(block, "output") || dsh_same(level, "warning"))
-        lines_add(page->lines, page->width, block_is(block, "output") ? DIM "│ " : WARN "! ", "%s",
-                  text);
+    if (dsh_same(level, "error"))
+        add_marked(page, BAD "! ", BAD, text_of(block));
+    else if (dsh_same(level, "warning"))
+        add_marked(page, WARN "! ", PLAIN, text_of(block));
+    else if (block_is(block, "output") || block_is(block, "text"))
+        lines_add(page->lines, page->width, block_is(block, "text") ? "" : DIM "│ ", "%s",
+                  text_of(block));
     else
-        lines_add(page->lines, page->width, DIM "· ", DIM "%s", text);
+        add_marked(page, DIM "· ", DIM, text_of(block));
 }
 
-GPtrArray *block_lines(const struct talk *talk, struct block *block)
+static void add_block(struct page *page, const struct block *block)
 {
-    if (block->lines && block->width == talk->width)
-        return block->lines;
-    const struct page page = {lines_new(), talk->width, talk->unfolded != block->toggled};
-
     if (block_is(block, "user"))
-        add_said(&page, block->entry);
-    else if (block_is(block, "assistant"))
-        add_reply(talk, &page, block);
-    else if (block_is(block, "call"))
-        add_call(&page, block);
+        add_said(page, block);
+    else if (block_is(block, "reply"))
+        add_reply(page, block);
+    else if (block_is(block, "call") || block_is(block, "job"))
+        page_add_call(page, block->entry);
+    else if (block_is(block, "changes"))
+        add_changes(page, block);
+    else if (block_is(block, "file"))
+        page_add_file(page, "", block->entry, true);
     else if (block_is(block, "ask"))
-        add_ask(&page, dsh_json_get(block->entry, "ask"));
+        add_ask(page, block);
+    else if (block_is(block, "end"))
+        add_end(page, block);
     else
-        add_remark(&page, block);
-    g_clear_pointer(&block->lines, g_ptr_array_unref);
-    block->width = talk->width;
+        add_remark(page, block);
+    if (page->is_open && dsh_json_bool(block->entry, "isCut", false))
+        page_add_line(page, "  " ACCENT "› Show all of it" DIM "  Alt+O");
+}
+
+static bool only_looks(const struct block *block)
+{
+    return dsh_list_has(DSH_LIST("read", "search", "fetch", "other"),
+                        dsh_json_string(block->entry, "action", ""));
+}
+
+static bool is_silent(const struct block *block)
+{
+    return block_is(block, "context") ||
+           (block_is(block, "reply") && !block->piece.len && !block->reasoning.len);
+}
+
+/* A run of calls that only look at things reads as one paragraph. */
+static bool starts_paragraph(const GList *link)
+{
+    const struct block *block = link->data;
+    const GList *before = link->prev;
+
+    if (block->continues)
+        return !block->carried && g_str_has_suffix(block_at(before)->piece.ptr, "\n\n");
+    while (before && is_silent(before->data))
+        before = before->prev;
+    if (!before || block_is(block, "changes") || block_is(block, "ask"))
+        return false;
+    return !only_looks(block) || !only_looks(before->data);
+}
+
+GPtrArray *block_lines(struct talk *talk, const GList *link)
+{
+    struct block *block = link->data;
+
+    if (block->lines && block->width == talk->box.width)
+        return block->lines;
+    struct page page = {lines_new(), talk->box.width, talk->unfolded != block->toggled,
+                        .colours = talk->colours};
+
+    add_block(&page, block);
+    if (dsh_json_bool(block->entry, "isRewound", false))
+        lines_fade(page.lines);
+    if (page.lines->len && starts_paragraph(link))
+        g_ptr_array_insert(page.lines, 0, g_strdup(""));
+    block_forget_lines(block);
+    block->width = page.width;
+    block->awaits_colours = page.awaits_colours;
+    block->has_timer = page.has_timer;
+    talk->laid_out++;
     return block->lines = page.lines;
 }

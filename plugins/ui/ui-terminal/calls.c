@@ -5,10 +5,13 @@ struct order {
     struct app *app;
     unsigned flags;
     action *done;
-    char *name; /* NULL for a typed line */
+    char *name;
     dsh_buf args;
     char *session_id, *cwd;
+    int visit;
     dsh_cancel *cancel;
+    action *give_back;
+    char *typed;
 };
 
 static void order_free(void *data)
@@ -19,6 +22,7 @@ static void order_free(void *data)
     dsh_buf_wipe(&order->args);
     g_free(order->session_id);
     g_free(order->cwd);
+    g_free(order->typed);
     order->cancel->release(order->cancel);
     g_free(order);
 }
@@ -33,22 +37,14 @@ static void post_progress(void *app, const char *text)
     mail_post(app, take_progress, dsh_str_of(text));
 }
 
-/* What could not be sent comes back into the composer. */
-static void take_back(struct app *app, const char *text)
+void act_nothing(G_GNUC_UNUSED struct app *app, G_GNUC_UNUSED const char *text)
 {
-    if (!app->composer.field.text->len)
-        field_set(&app->composer.field, text);
 }
 
 static void take_text(struct app *app, const char *json)
 {
     g_autofree char *text = dsh_json_unquote(dsh_json_member(dsh_str_of(json), "text"));
-    g_autofree char *prompt =
-        dsh_json_unquote(dsh_json_member(dsh_json_member(dsh_str_of(json), "result"), "prompt"));
 
-    /* An undo gives the prompt back. */
-    if (prompt)
-        take_back(app, prompt);
     if (strchr(g_strchomp(text), '\n'))
         app_show(app, text, false);
     else
@@ -63,11 +59,10 @@ static void take_failure(struct app *app, const char *message)
 static int perform(const struct order *order, dsh_buf *result, dsh_buf *text, dsh_error *err)
 {
     struct app *app = order->app;
-    g_autoptr(dsh_session) session = order->session_id
-                                         ? app->sessions->open(app->sessions, order->session_id,
-                                                               order->flags & CALL_IN_SESSION, err)
-                                         : NULL;
-    g_autofree char *line = order->name ? NULL : dsh_json_unquote(order->args.str);
+    g_autoptr(dsh_session) session =
+        order->session_id
+            ? app->sessions->open(app->sessions, order->session_id, order->flags & CALL_WRITES, err)
+            : NULL;
     dsh_invocation call = {order->args.str,
                            session,
                            session ? NULL : order->cwd,
@@ -77,9 +72,16 @@ static int perform(const struct order *order, dsh_buf *result, dsh_buf *text, ds
 
     if (order->session_id && !session)
         return -1;
-    if (line)
-        return app->commands->run_line(app->commands, line, &call, result, text, err);
     return app->commands->run(app->commands, order->name, &call, result, text, err);
+}
+
+/* Gives it the session and the folder that are open now. */
+static void place(struct order *order)
+{
+    g_free(order->session_id);
+    g_free(order->cwd);
+    order->session_id = order->flags & CALL_AS_USER ? NULL : g_strdup(session_id(order->app));
+    order->cwd = g_strdup(session_root(order->app));
 }
 
 static void start(struct order *order);
@@ -90,8 +92,12 @@ static void take_finished(struct app *app, const char *was_in_order)
     if (!*was_in_order)
         return;
     g_queue_pop_head(&app->orders);
-    if (app->orders.length)
-        start(g_queue_peek_head(&app->orders));
+    struct order *next = g_queue_peek_head(&app->orders);
+
+    if (next && next->visit == app->visit)
+        place(next);
+    if (next)
+        start(next);
 }
 
 static void finish(struct order *order)
@@ -109,13 +115,12 @@ static void work(void *data)
     DSH_BUF(json);
 
     if (perform(order, &result, &text, &err) == 0) {
-        dsh_jsonf(&json, "{'result':%p,'text':%s}", &result.str, text.ptr);
+        dsh_jsonf(&json, "{'result':%p,'text':%s,'session':%s,'visit':%d}", &result.str, text.ptr,
+                  order->session_id, order->visit);
         mail_post(order->app, order->done ?: take_text, json.str);
     } else {
-        g_autofree char *unsent = dsh_json_unquote(dsh_json_member(order->args.str, "text"));
-
         mail_post(order->app, take_failure, dsh_str_of(err.message));
-        mail_post(order->app, take_back, dsh_str_of(unsent));
+        mail_post(order->app, order->give_back ?: act_nothing, dsh_str_of(order->typed));
     }
     finish(order);
 }
@@ -130,28 +135,48 @@ static void start(struct order *order)
     finish(order);
 }
 
+static struct order *order_new(struct app *app, unsigned flags, action *done, const char *name)
+{
+    struct order *order = g_new(struct order, 1);
+
+    *order = (struct order){app,
+                            flags,
+                            done,
+                            g_strdup(name),
+                            .visit = app->visit,
+                            .cancel = app->interrupt->child(app->interrupt, NULL, 0)};
+    place(order);
+    return order;
+}
+
+static void enqueue(struct order *order)
+{
+    if (order->flags & CALL_IN_ORDER)
+        g_queue_push_tail(&order->app->orders, order);
+    if (!(order->flags & CALL_IN_ORDER) || order->app->orders.length == 1)
+        start(order);
+}
+
 void call(struct app *app, unsigned flags, action *done, const char *name, const char *format, ...)
 {
-    if (flags & CALL_IN_SESSION && session_ensure(app) < 0)
-        return;
-    struct order *order = g_new(struct order, 1);
+    struct order *order = order_new(app, flags, done, name);
     va_list args;
 
-    *order = (struct order){
-        app,
-        flags,
-        done,
-        g_strdup(name),
-        .session_id = app->session && !(flags & CALL_AS_USER) ? g_strdup(app->session->id) : NULL,
-        .cwd = g_strdup(session_root(app)),
-        .cancel = app->interrupt->child(app->interrupt, NULL, 0)};
     va_start(args, format);
     dsh_jsonv(&order->args, format, args);
     va_end(args);
-    if (flags & CALL_IN_ORDER)
-        g_queue_push_tail(&app->orders, order);
-    if (!(flags & CALL_IN_ORDER) || app->orders.length == 1)
-        start(order);
+    enqueue(order);
+}
+
+void call_typed(struct app *app, action *done, const char *name, dsh_str args, action *give_back,
+                const char *typed)
+{
+    struct order *order = order_new(app, CALL_IN_ORDER, done, name);
+
+    dsh_buf_add(&order->args, args);
+    order->give_back = give_back;
+    order->typed = g_strdup(typed);
+    enqueue(order);
 }
 
 void calls_interrupt(struct app *app)

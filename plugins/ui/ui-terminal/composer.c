@@ -1,4 +1,4 @@
-/* The message that is being written: its history, its completions, and sending it. */
+/* The message that is being written: its keys, its completions, and sending it. */
 #include "app.h"
 
 const char *waiting_text(const cJSON *item)
@@ -11,60 +11,13 @@ const char *waiting_text(const cJSON *item)
                            "[image]");
 }
 
-void composer_remember(struct app *app, const char *text)
-{
-    GPtrArray *history = app->composer.history;
-    guint index;
-
-    if (g_ptr_array_find_with_equal_func(history, text, g_str_equal, &index))
-        g_ptr_array_remove_index(history, index);
-    g_ptr_array_add(history, g_strdup(text));
-    app->composer.recalled = history->len;
-}
-
-/* What is typed and not yet sent is never replaced. */
-static void recall(struct composer *composer, int step)
-{
-    const GPtrArray *history = composer->history;
-    const char *shown = composer->recalled < history->len ? history->pdata[composer->recalled] : "";
-    guint next = composer->recalled + (guint)step;
-
-    if (!dsh_same(composer->field.text->str, shown) && composer->field.text->len)
-        return;
-    if (next > history->len)
-        return;
-    composer->recalled = next;
-    composer->hides_offers = true;
-    field_set(&composer->field, next < history->len ? history->pdata[next] : "");
-}
-
-/* A path such as /usr/lib starts a message, and not a command. */
-static bool is_command(const char *text)
-{
-    static const char of_name[] = G_CSET_a_2_z G_CSET_DIGITS "-_:";
-    char after = text[0] == '/' ? text[1 + strspn(text + 1, of_name)] : '/';
-
-    return !after || g_ascii_isspace(after);
-}
-
-char *composer_prefix(const struct app *app)
-{
-    const struct field *field = &app->composer.field;
-    const char *text = field->text->str, *word = text + field->cursor;
-
-    while (word > text && !g_ascii_isspace(word[-1]))
-        word--;
-    if (*word == '@' && word < text + field->cursor)
-        return g_strndup(word, (size_t)(text + field->cursor - word));
-    return is_command(text) && !strchr(text, '\n') ? g_strndup(text, field->cursor) : NULL;
-}
-
 static void accept_offer(struct app *app, const char *insert)
 {
-    g_autofree char *prefix = composer_prefix(app);
+    const char *replaced =
+        dsh_json_string(source_get(app, SOURCE_COMPLETIONS, NULL), "replaces", "");
     bool goes_on = g_str_has_suffix(insert, "/") || g_str_has_suffix(insert, ":");
 
-    field_replace(&app->composer.field, prefix ? strlen(prefix) : 0, insert);
+    field_replace(&app->composer.field, strlen(replaced), insert);
     field_replace(&app->composer.field, 0, goes_on ? "" : " ");
     app->composer.offers.selected = 0;
     source_touch(app, SOURCE_COMPLETIONS);
@@ -72,18 +25,18 @@ static void accept_offer(struct app *app, const char *insert)
 
 bool composer_is_completing(const struct app *app)
 {
-    g_autofree char *prefix = composer_prefix(app);
+    g_autofree char *prefix = draft_prefix(app);
 
     return prefix && app->focus == PANE_COMPOSER;
 }
 
 bool composer_has_offers(const struct app *app)
 {
-    g_autofree char *prefix = composer_prefix(app);
+    g_autofree char *prefix = draft_prefix(app);
     const cJSON *found = source_get(app, SOURCE_COMPLETIONS, NULL);
 
     return prefix && app->focus == PANE_COMPOSER && !app->composer.hides_offers &&
-           dsh_same(prefix, dsh_json_string(found, "replaces", NULL)) &&
+           g_str_has_suffix(prefix, dsh_json_string(found, "replaces", "\n")) &&
            cJSON_GetArraySize(dsh_json_get(found, "items")) > 0;
 }
 
@@ -100,26 +53,33 @@ GPtrArray *composer_offers(const struct app *app)
 
 void composer_submit(struct app *app, bool steers)
 {
-    g_autofree char *text = g_strstrip(g_strdup(app->composer.field.text->str));
-    unsigned flags = CALL_IN_SESSION | CALL_IN_ORDER;
+    struct field *field = &app->composer.field;
+    g_autofree char *typed = g_strstrip(g_strdup(field->text->str));
+    dsh_error err;
+    DSH_BUF(text);
+    DSH_BUF(images);
+    DSH_BUF(args);
 
-    app->quits = dsh_list_has(DSH_LIST("/quit", "/exit"), text);
-    if (!*text || app->quits || session_ensure(app) < 0)
+    app->quits = dsh_list_has(DSH_LIST("/quit", "/exit"), typed);
+    if (!*typed || app->quits)
         return;
-    composer_remember(app, text);
-    field_set(&app->composer.field, "");
-    app->talk.anchor = NULL;
-    if (is_command(text))
-        call(app, flags, NULL, NULL, "%s", text);
-    else
-        call(app, flags, NULL, "workbench send", "{'text':%s,'steer':%i}", text, steers);
+    feed_follow(app);
+    if (paste_write_images(field, &images, &err) < 0) {
+        app_show(app, err.message, true);
+        return;
+    }
+    field_expand(field, &text);
+    dsh_jsonf(&args, "{'text':%s,'steer':%i,'images':%p}", text.ptr, steers, &images.str);
+    draft_remember(app, typed);
+    field_set(field, "");
+    submit(app, args.str, draft_restore, typed);
 }
 
 /* Enter takes an offer only if that adds to a word that has been begun. */
 static bool press_offers(struct app *app, const struct press *press)
 {
     struct composer *composer = &app->composer;
-    g_autofree char *prefix = composer_prefix(app);
+    g_autofree char *prefix = draft_prefix(app);
 
     list_set(&composer->offers, composer_offers(app));
     composer->offers.selected = MAX(composer->offers.selected, 0);
@@ -140,19 +100,24 @@ static bool press_offers(struct app *app, const struct press *press)
 void composer_press(struct app *app, const struct press *press)
 {
     struct composer *composer = &app->composer;
+    struct field *field = &composer->field;
 
     if (press_offers(app, press))
         return;
-    if (press->key == PRESS_ENTER) {
+    if (press->key == PRESS_ENTER && field->cursor && field->text->str[field->cursor - 1] == '\\') {
+        field_replace(field, 1, "\n");
+    } else if (press->key == PRESS_ENTER) {
         composer_submit(app, false);
-    } else if (field_press(&composer->field, press)) {
-        g_autofree char *prefix = composer_prefix(app);
+    } else if (press->key == PRESS_PASTE) {
+        paste_take(app, press->text.ptr);
+    } else if (field_press(field, press)) {
+        g_autofree char *prefix = draft_prefix(app);
 
         composer->hides_offers = false;
         composer->offers.selected = -1;
         if (prefix)
             source_touch(app, SOURCE_COMPLETIONS);
     } else if (press->key == PRESS_UP || press->key == PRESS_DOWN) {
-        recall(composer, press->key == PRESS_UP ? -1 : 1);
+        draft_recall(app, press->key == PRESS_UP ? -1 : 1);
     }
 }

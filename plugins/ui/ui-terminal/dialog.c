@@ -17,6 +17,9 @@ void dialog_close(struct app *app)
     field_clear(&dialog->field);
     list_set(&dialog->list, NULL);
     g_clear_pointer(&dialog->choices, g_ptr_array_unref);
+    talk_clear(&dialog->pages);
+    g_free(dialog->offer);
+    g_free(dialog->offered);
     *dialog = (struct dialog){0};
 }
 
@@ -26,7 +29,8 @@ static void dialog_open(struct app *app, int kind, const char *title, GPtrArray 
 
     style(&styled, BOLD " %s ", title);
     dialog_close(app);
-    app->dialog = (struct dialog){kind, g_strdup(styled.ptr), field_new(false), .choices = choices};
+    app->dialog = (struct dialog){kind, g_strdup(styled.ptr), field_new(false), .choices = choices,
+                                  .pages = {.colours = &app->colours, .unfolded = true}};
     app->dialog.list.items = g_ptr_array_new();
     if (choices)
         g_ptr_array_extend(app->dialog.list.items, choices, NULL, NULL);
@@ -37,14 +41,28 @@ void dialog_pick(struct app *app, const char *title, GPtrArray *choices)
     dialog_open(app, DIALOG_PICKER, title, choices);
 }
 
-void dialog_page(struct app *app, const char *title, GPtrArray *lines)
+void dialog_page(struct app *app, const char *title, const char *text, const cJSON *diff)
 {
-    GPtrArray *items = items_new();
+    struct talk *pages = &app->dialog.pages;
 
-    for (guint i = 0; i < lines->len; i++)
-        items_add_styled(items, lines->pdata[i]);
-    g_ptr_array_unref(lines);
-    dialog_open(app, DIALOG_PAGER, title, items);
+    dialog_open(app, DIALOG_PAGER, title, NULL);
+    if (*text)
+        talk_add(pages, "{'kind':'text','text':%s}", text);
+    DSH_JSON_EACH(file, diff) {
+        cJSON *entry = cJSON_Duplicate(file, true);
+
+        cJSON_AddStringToObject(entry, "kind", "file");
+        talk_insert(pages, NULL, entry);
+    }
+    pages->anchor = pages->blocks.head;
+}
+
+void dialog_offer(struct app *app, const char *label, action *act, const char *text)
+{
+    app->dialog.accept = act;
+    app->dialog.offer = g_strdup(label);
+    app->dialog.offered = g_strdup(text);
+    app->dialog.ready_at = dsh_clock_ms() + DSH_ASK_GRACE_MS;
 }
 
 void dialog_prompt(struct app *app, const char *title, const char *value, const char *subject,
@@ -59,12 +77,7 @@ void dialog_prompt(struct app *app, const char *title, const char *value, const 
     field_set(&app->dialog.field, value);
 }
 
-int dialog_width(const struct app *app)
-{
-    return MIN(app->screen.width - 2, WIDEST) - 4;
-}
-
-static void filter(struct dialog *dialog)
+void dialog_filter(struct dialog *dialog)
 {
     g_auto(GStrv) words = g_strsplit(dialog->field.text->str, " ", -1);
 
@@ -90,6 +103,22 @@ static void accept(struct app *app, action *act, const char *text)
     act(app, own);
 }
 
+static void press_pager(struct app *app, int key)
+{
+    struct dialog *dialog = &app->dialog;
+
+    if (key == PRESS_ENTER && dialog->accept) {
+        if (app_has_reached(app, dialog->ready_at))
+            accept(app, dialog->accept, dialog->offered);
+    } else if (key == PRESS_ENTER || key == 'q') {
+        dialog_close(app);
+    } else {
+        talk_scroll(&dialog->pages,
+                    talk_scroll_of(&dialog->pages, key == ' ' ? PRESS_PAGE_DOWN : key) +
+                        (key == PRESS_UP) - (key == PRESS_DOWN));
+    }
+}
+
 void dialog_press(struct app *app, const struct press *press)
 {
     struct dialog *dialog = &app->dialog;
@@ -99,16 +128,17 @@ void dialog_press(struct app *app, const struct press *press)
         dialog->list.selected = dialog->list.top + press->y - dialog->list.box.top;
     const struct item *item = list_selected(&dialog->list);
 
-    if ((press->key == PRESS_ENTER || clicks_row) && item)
+    if (press->key == PRESS_ESCAPE || press->key == WITH_CTRL('C'))
+        dialog_close(app);
+    else if (dialog->kind == DIALOG_PAGER)
+        press_pager(app, press->key);
+    else if ((press->key == PRESS_ENTER || clicks_row) && item)
         accept(app, item->act, item->text);
     else if (press->key == PRESS_ENTER && dialog->accept)
         accept(app, dialog->accept, dialog->field.text->str);
-    else if (press->key == PRESS_ESCAPE || press->key == WITH_CTRL('C') ||
-             (dialog->kind == DIALOG_PAGER && (press->key == 'q' || press->key == PRESS_ENTER)))
-        dialog_close(app);
-    else if (!list_press(app, &dialog->list, press) && dialog->kind != DIALOG_PAGER &&
-             field_press(&dialog->field, press) && dialog->choices)
-        filter(dialog);
+    else if (!list_press(app, &dialog->list, press) && field_press(&dialog->field, press) &&
+             dialog->choices)
+        dialog_filter(dialog);
 }
 
 static void draw_edge(struct box box, int row, const char *left, const char *middle,
@@ -123,34 +153,62 @@ static void draw_edge(struct box box, int row, const char *left, const char *mid
     screen_put(box, row, line.ptr, false);
 }
 
-static void draw_frame(struct box box, const char *title)
+static void put_on_edge(struct box box, int row, const char *text)
 {
+    screen_put((struct box){box.top + row, box.left + 2, 1, MIN(styled_width(text), box.width - 4)},
+               0, text, false);
+}
+
+/* Returns the room inside it. */
+static struct box draw_frame(const struct app *app, int height, int width, const char *footer)
+{
+    struct box inner = {MAX((app->screen.height - height) / 3, 1), (app->screen.width - width) / 2,
+                        height, width};
+    struct box box = {inner.top - 1, inner.left - 2, height + 2, width + 4};
+
     draw_edge(box, 0, "╭", "─", "╮");
     for (int row = 1; row < box.height - 1; row++)
         draw_edge(box, row, "│", " ", "│");
     draw_edge(box, box.height - 1, "╰", "─", "╯");
-    screen_put((struct box){box.top, box.left + 2, 1, MIN(styled_width(title), box.width - 4)}, 0,
-               title, false);
+    put_on_edge(box, 0, app->dialog.title);
+    put_on_edge(box, box.height - 1, footer);
+    return inner;
+}
+
+static void draw_pager(struct app *app, int width, int room)
+{
+    struct dialog *dialog = &app->dialog;
+    struct talk *pages = &dialog->pages;
+    DSH_BUF(footer);
+
+    pages->box = (struct box){.height = room, .width = width};
+    talk_scroll(pages, 0);
+    if (dialog->accept && app_has_reached(app, dialog->ready_at))
+        style(&footer, ACCENT " Enter: %s" DIM " ·", dialog->offer);
+    style(&footer, DIM " Esc: go back " WARN "%s", pages->anchor ? "↓ more (PgDn) " : "");
+    int height = talk_lines_below(pages, room);
+
+    pages->box = draw_frame(app, MIN(height, room), width, footer.ptr);
+    talk_draw(pages);
 }
 
 struct cursor dialog_draw(struct app *app)
 {
     struct dialog *dialog = &app->dialog;
-    bool is_pager = dialog->kind == DIALOG_PAGER;
-    int width = is_pager ? dialog_width(app) : MIN(dialog_width(app), PICKER_WIDTH);
-    int typed = is_pager ? 0 : MIN(field_rows(&dialog->field, width), PICKER_ROWS);
-    int listed = dialog->choices ? (int)dialog->choices->len : 0;
-    int height =
-        MIN(typed + (is_pager ? listed : MIN(listed, PICKER_ROWS)), app->screen.height - 2);
-    struct box inner = {MAX((app->screen.height - height) / 3, 1), (app->screen.width - width) / 2,
-                        height, width};
+    int widest = MIN(app->screen.width - 2, WIDEST) - 4, room = MAX(app->screen.height - 2, 0);
 
-    draw_frame((struct box){inner.top - 1, inner.left - 2, height + 2, width + 4}, dialog->title);
-    list_draw(&dialog->list, (struct box){inner.top + typed, inner.left, height - typed, width},
-              true);
+    if (dialog->kind == DIALOG_PAGER) {
+        draw_pager(app, widest, room);
+        return (struct cursor){-1, 0};
+    }
+    int width = MIN(widest, PICKER_WIDTH);
+    int typed = MIN(field_rows(&dialog->field, width), PICKER_ROWS);
+    int listed = dialog->choices ? MIN((int)dialog->choices->len, PICKER_ROWS) : 0;
+    struct box inner = draw_frame(app, MIN(typed + listed, room), width, "");
+
+    list_draw(&dialog->list,
+              (struct box){inner.top + typed, inner.left, inner.height - typed, width}, true);
     inner.height = typed;
-    return is_pager ? (struct cursor){-1, 0}
-                    : field_draw(&dialog->field, inner,
-                                 dialog->choices ? DIM "Type to filter"
-                                                 : DIM "Enter saves, Esc cancels");
+    return field_draw(&dialog->field, inner,
+                      dialog->choices ? DIM "Type to filter" : DIM "Enter saves, Esc cancels");
 }

@@ -1,4 +1,4 @@
-/* One frame: where each part goes, and the strips that say how things stand. */
+/* One frame: where each part goes. */
 #include "app.h"
 
 enum {
@@ -9,27 +9,6 @@ enum {
     OFFER_ROWS = 8,
     WAITING_ROWS = 3,
 };
-
-void app_hint(struct app *app, const char *format, ...)
-{
-    DSH_BUF(text);
-    va_list args;
-
-    va_start(args, format);
-    style_v(&text, format, args);
-    va_end(args);
-    g_free(app->hint);
-    app->hint = styled_width(text.ptr) ? g_strdup(text.ptr) : NULL;
-}
-
-void app_show(struct app *app, const char *text, bool is_error)
-{
-    DSH_BUF(entry);
-
-    g_clear_pointer(&app->hint, g_free);
-    dsh_jsonf(&entry, "{'kind':'output','level':%s,'text':%s}", is_error ? "error" : "info", text);
-    talk_add(&app->talk, dsh_json_tree(entry.str));
-}
 
 /* Each of these takes its part off `box`. */
 static struct box take_bottom(struct box *box, int rows)
@@ -72,55 +51,6 @@ static void take_lines(struct box *box, const GPtrArray *lines, int most)
         screen_put(own, row, lines->pdata[row], false);
 }
 
-/* Either the stand-in answers, or the session's own model has lost its key. */
-static bool lacks_key(const struct app *app)
-{
-    const cJSON *models = source_get(app, SOURCE_STATE, "models");
-
-    return dsh_json_bool(dsh_json_get(models, "current"), "stand_in", false) ||
-           strstr(dsh_json_string(models, "problem", ""), "auth set");
-}
-
-static void write_status(const struct app *app, dsh_buf *line)
-{
-    const cJSON *model = dsh_json_get(source_get(app, SOURCE_STATE, "models"), "current");
-    const cJSON *stats = source_get(app, SOURCE_STATE, "stats");
-    const char *cost = dsh_json_string(source_get(app, SOURCE_STATE, "usage"), "costText", NULL);
-    int64_t window = dsh_json_int(stats, "contextWindow", 0);
-
-    if (answer_current(app))
-        style(line, WARN "! waiting  ");
-    else if (session_is_running(app) || app->orders.length)
-        style(line, ACCENT "○ working  ");
-    if (cJSON_GetArraySize(app->pending) && !answer_current(app))
-        style(line, WARN "! another session waits (Ctrl+T)  ");
-    if (dsh_json_bool(source_get(app, SOURCE_STATE, "plan"), "active", false))
-        style(line, WARN "plan mode  ");
-    style(line, PLAIN "%s" DIM "  %s",
-          lacks_key(app) ? "no key" : dsh_json_string(model, "model", ""),
-          dsh_json_string(source_get(app, SOURCE_STATE, "permission"), "preset", ""));
-    if (window)
-        style(line, "  %ld%s of context", dsh_json_int(stats, "contextTokens", 0) * 100 / window,
-              "%");
-    if (cost && window)
-        style(line, "  %s", cost);
-}
-
-static void draw_status(const struct app *app, struct box box)
-{
-    const char *keys = app->talk.anchor ? WARN "↓ more (PgDn)" : DIM "Ctrl+P commands  F1 keys";
-    DSH_BUF(line);
-
-    write_status(app, &line);
-    if (!app->talk.anchor && styled_width(line.ptr) + styled_width(keys) + 2 > box.width)
-        keys = DIM "F1 keys";
-    int width = styled_width(keys);
-
-    screen_put(box, 0, line.ptr, false);
-    if (styled_width(line.ptr) + width + 2 <= box.width)
-        screen_put((struct box){box.top, box.left + box.width - width, 1, width}, 0, keys, false);
-}
-
 static void take_waiting(const struct app *app, struct box *box)
 {
     g_autoptr(GPtrArray) lines = lines_new();
@@ -141,7 +71,7 @@ static const char *composer_hint(const struct app *app)
     if (answer_current(app) && app->answer.is_ready)
         return DIM "Down and Enter choose; PgUp shows more; Esc stops the turn";
     return session_is_running(app) ? DIM "Enter queues, Ctrl+S steers, Esc stops"
-                                   : DIM "Message, /command or @file";
+                                   : DIM "Message, /command, @file or !shell";
 }
 
 static struct cursor take_composer(struct app *app, struct box *box)
@@ -168,35 +98,10 @@ static struct cursor take_composer(struct app *app, struct box *box)
     list_draw(&app->answer.choices, take_bottom(box, (int)app->answer.choices.items->len), true);
     take_lines(box, title, box->height / 2);
     take_waiting(app, box);
+    list_set(&app->strip,
+             pane_is_shown(app, PANE_CONTEXT) || title->len ? items_new() : panels_strip(app));
+    list_draw(&app->strip, take_bottom(box, MIN((int)app->strip.items->len, WAITING_ROWS)), false);
     return field_draw(&composer->field, own, composer_hint(app));
-}
-
-static void draw_welcome(const struct app *app, struct box box)
-{
-    const cJSON *model = dsh_json_get(source_get(app, SOURCE_STATE, "models"), "current");
-    g_autoptr(GPtrArray) lines = lines_new();
-
-    lines_add(lines, box.width, "", ACCENT "dshc " DIM "%s\n" PLAIN "%s", DSH_PLUGIN_VERSION,
-              session_root(app));
-    if (dsh_json_bool(model, "stand_in", false))
-        lines_add(lines, box.width, "",
-                  "\n" WARN "There is no API key yet" PLAIN
-                  ", so the local adapter answers, which is no model. Press Alt+K to add one.\n" DIM
-                  "%s",
-                  dsh_json_string(source_get(app, SOURCE_STATE, "models"), "advice", ""));
-    for (guint row = 0; row < lines->len; row++)
-        screen_put(box, box.height / 3 + (int)row, lines->pdata[row], false);
-}
-
-static void draw_talk(struct app *app, struct box box)
-{
-    app->talk_box = box;
-    talk_set_ask(&app->talk, answer_current(app));
-    app->talk.width = box.width;
-    session_scroll(app, 0);
-    talk_draw(&app->talk, box);
-    if (!app->talk.blocks.length)
-        draw_welcome(app, box);
 }
 
 void app_draw(struct app *app)
@@ -206,7 +111,7 @@ void app_draw(struct app *app)
 
     box.left++;
     box.width -= 2;
-    draw_status(app, take_bottom(&box, 1));
+    status_draw(app, take_bottom(&box, 1));
     if (pane_is_shown(app, PANE_RAIL))
         cursors[PANE_RAIL] = rail_draw(app, app->rail_box = take_side(&box, RAIL_WIDTH, true));
     if (pane_is_shown(app, PANE_CONTEXT)) {
@@ -220,7 +125,7 @@ void app_draw(struct app *app)
         take_rule(&box, app->focus == PANE_DOCK);
     }
     cursors[PANE_COMPOSER] = take_composer(app, &box);
-    draw_talk(app, box);
+    transcript_draw(app, box);
     struct cursor cursor = app->dialog.kind == DIALOG_NONE ? cursors[app->focus] : dialog_draw(app);
 
     screen_end(cursor.y, cursor.x);

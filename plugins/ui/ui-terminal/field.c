@@ -1,26 +1,48 @@
 #include "field.h"
 
+enum {
+    FIRST_CHIP = 0x10A000 /* in a plane for private use */
+};
+
+static void chip_free(void *data)
+{
+    struct chip *chip = data;
+
+    g_free(chip->label);
+    g_free(chip->text);
+    g_free(chip->image);
+    g_free(chip);
+}
+
 struct field field_new(bool multiline)
 {
-    return (struct field){g_string_new(""), .multiline = multiline};
+    return (struct field){g_string_new(""), .multiline = multiline,
+                          .chips = g_ptr_array_new_with_free_func(chip_free)};
 }
 
 void field_clear(struct field *field)
 {
     explicit_bzero(field->text->str, field->text->allocated_len);
     g_string_free(field->text, true);
+    g_ptr_array_unref(field->chips);
 }
 
 /* Line ends become LF, and other controls their visible stand-ins, so what is seen is what is sent.
  */
-void field_replace(struct field *field, size_t before, const char *text)
+void field_clean(const char *text, bool multiline, dsh_buf *clean)
 {
     g_auto(GStrv) pieces = g_strsplit(text, "\r\n", -1);
     g_autofree char *joined = g_strjoinv("\n", pieces);
+
+    g_strdelimit(joined, "\r\n", multiline ? '\n' : ' ');
+    dsh_text_inert(clean, dsh_str_of(joined));
+}
+
+void field_replace(struct field *field, size_t before, const char *text)
+{
     DSH_BUF(clean);
 
-    g_strdelimit(joined, "\r\n", field->multiline ? '\n' : ' ');
-    dsh_text_inert(&clean, dsh_str_of(joined));
+    field_clean(text, field->multiline, &clean);
     field->cursor -= before;
     g_string_erase(field->text, (gssize)field->cursor, (gssize)before);
     g_string_insert(field->text, (gssize)field->cursor, clean.ptr);
@@ -31,6 +53,34 @@ void field_set(struct field *field, const char *text)
 {
     field->cursor = field->text->len;
     field_replace(field, field->cursor, text);
+}
+
+void field_add_chip(struct field *field, const char *label, const char *text, const char *image)
+{
+    struct chip chip = {g_strdup(label), g_strdup(text), g_strdup(image)};
+    char character[8] = "";
+
+    g_unichar_to_utf8(FIRST_CHIP + field->chips->len, character);
+    g_ptr_array_add(field->chips, g_memdup2(&chip, sizeof chip));
+    field_replace(field, 0, character);
+}
+
+const struct chip *field_chip(const struct field *field, const char *character)
+{
+    guint index = g_utf8_get_char(character) - FIRST_CHIP;
+
+    return index < field->chips->len ? field->chips->pdata[index] : NULL;
+}
+
+void field_expand(const struct field *field, dsh_buf *text)
+{
+    dsh_buf_puts(text, "");
+    for (const char *at = field->text->str; *at; at = g_utf8_next_char(at)) {
+        const struct chip *chip = field_chip(field, at);
+
+        dsh_buf_add(text, chip ? dsh_str_of(chip->text)
+                               : (dsh_str){at, (size_t)(g_utf8_next_char(at) - at)});
+    }
 }
 
 static bool is_combining(const struct field *field, size_t at)
@@ -190,14 +240,19 @@ static GPtrArray *lay_out(const struct field *field, int width, struct cursor *c
 
     for (const char *at = field->text->str;; at = g_utf8_next_char(at)) {
         gunichar character = field->masked && *at ? L'•' : g_utf8_get_char(at);
+        const struct chip *chip = field_chip(field, at);
+        int cells = chip ? styled_width(chip->label) : character_width(character);
 
-        if (column && column + character_width(character) > width)
+        if (column && column + cells > width)
             column = end_row(rows, row);
         if (at == field->text->str + field->cursor)
             *cursor = (struct cursor){(int)rows->len, column};
         if (character && character != '\n') {
-            g_string_append_unichar(row, character == '\t' ? ' ' : character);
-            column += character_width(character);
+            if (chip)
+                g_string_append_printf(row, CODE "%s" PLAIN, chip->label);
+            else
+                g_string_append_unichar(row, character == '\t' ? ' ' : character);
+            column += cells;
             continue;
         }
         column = end_row(rows, row);

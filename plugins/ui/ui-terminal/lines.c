@@ -1,10 +1,6 @@
 #include "lines.h"
 #include <wchar.h>
 
-enum {
-    LEAST_ROOM = 8
-};
-
 static void add_inert(dsh_buf *out, const char *text)
 {
     for (const char *at = text ?: ""; *at;) {
@@ -92,16 +88,17 @@ static const char *line_end(const char *start, int room)
 void lines_wrap(GPtrArray *lines, int width, const char *first, const char *rest, const char *text)
 {
     const char *prefix = first, *at = text;
-    char current = 'p';
+    char ink[] = PLAIN, ground[] = {'\0', '\0', '\0'};
 
     do {
         const char *end = line_end(at, MAX(width - styled_width(prefix), LEAST_ROOM));
-        const char *mark = memrchr(at, STYLE_MARK, (size_t)(end - at));
 
-        g_ptr_array_add(
-            lines, g_strdup_printf("%s%c%c%.*s", prefix, STYLE_MARK, current, (int)(end - at), at));
-        current = mark ? mark[1] : current;
-        at = end + (*end == '\n' || *end == ' ');
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%s%s%s%.*s", prefix, ground, ink, (int)(end - at), at));
+        for (; at < end; at++)
+            if (*at == STYLE_MARK)
+                memcpy(g_ascii_isupper(at[1]) ? ground : ink, at, 2);
+        at += *end == '\n' || *end == ' ';
         prefix = rest;
     } while (*at);
 }
@@ -117,32 +114,13 @@ void lines_add(GPtrArray *lines, int width, const char *prefix, const char *form
     lines_wrap(lines, width, prefix, prefix, text.ptr);
 }
 
-void lines_add_diff(GPtrArray *lines, int width, const char *prefix, const char *diff)
+void lines_fade(GPtrArray *lines)
 {
-    g_autofree char *rest = g_strconcat(prefix, "       ", NULL);
-    bool in_hunk = false;
-    unsigned long number = 0; /* in the new file */
+    for (guint i = 0; i < lines->len; i++) {
+        g_autofree char *line = lines->pdata[i];
 
-    for (dsh_str left = dsh_str_of(diff), line; dsh_text_next_line(&left, &line);) {
-        g_autofree char *text =
-            g_strndup(line.ptr, line.len - dsh_str_is(dsh_text_tail(line, 1), "\r"));
-        bool is_header = g_str_has_prefix(text, "@@ ") && strchr(text, '+');
-        DSH_BUF(gutter);
-        DSH_BUF(shown);
-
-        in_hunk = is_header || (in_hunk && !g_str_has_prefix(text, "diff "));
-        if (is_header)
-            number = strtoul(strchr(text, '+') + 1, NULL, 10);
-        if (!in_hunk || is_header || *text == '\\') {
-            if (!g_str_has_prefix(text, "--- ") && !g_str_has_prefix(text, "diff ") &&
-                !g_str_has_prefix(text, "index "))
-                lines_add(lines, width, prefix, DIM "%s", text);
-            continue;
-        }
-        dsh_buf_printf(&gutter, *text == '-' ? "%s      " : "%s" DIM "%5lu ", prefix, number);
-        number += *text != '-';
-        dsh_buf_puts(&shown, *text == '+' ? GOOD : *text == '-' ? BAD : PLAIN);
-        style(&shown, "%s", text);
-        lines_wrap(lines, width, gutter.ptr, rest, shown.ptr);
+        for (char *at = line; (at = strchr(at, STYLE_MARK)); at++)
+            at[1] = 'd';
+        lines->pdata[i] = g_strconcat(DIM, line, NULL);
     }
 }

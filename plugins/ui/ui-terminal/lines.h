@@ -1,5 +1,6 @@
 /* Styled text, and its wrapping into lines. A style is the byte 1 and a letter, and holds until the
- * next. Outside text enters only through `style`, which makes it inert, so it can set none. */
+ * next of its sort: a small letter is an ink, and a capital the ground behind it. Outside text
+ * enters only through `style`, which makes it inert, so it can set none. */
 #ifndef UI_TERMINAL_LINES_H
 #define UI_TERMINAL_LINES_H
 
@@ -16,6 +17,16 @@
 #define BAD "\1r"
 #define WARN "\1w"
 #define ACCENT "\1a"
+#define CAUTION "\1y"
+/* Code has the inks k and f too. The grounds B and S are those of a line's changed words. */
+#define ADDED \
+    "\1"      \
+    "A"
+#define REMOVED "\1R"
+
+enum {
+    LEAST_ROOM = 8 /* no line is wrapped to fewer cells */
+};
 
 /* Appends `format`, whose only conversions are %s and %ld. */
 void style(dsh_buf *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -32,9 +43,7 @@ void lines_wrap(GPtrArray *lines, int width, const char *first, const char *rest
 /* The same for a `style` format, with one prefix. */
 void lines_add(GPtrArray *lines, int width, const char *prefix, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-/* A unified diff, in colour and with line numbers. */
-void lines_add_diff(GPtrArray *lines, int width, const char *prefix, const char *diff);
-/* markdown.c */
-void lines_add_markdown(GPtrArray *lines, int width, const char *prefix, dsh_str markdown);
+/* Makes every style dim. */
+void lines_fade(GPtrArray *lines);
 
 #endif

@@ -121,3 +121,21 @@ void list_draw(struct list *list, struct box box, bool has_focus)
                    has_focus && item && item == list_selected(list));
     }
 }
+
+void items_add_heading(GPtrArray *items, const char *title)
+{
+    if (items->len)
+        items_add(items, NULL, NULL, " ");
+    items_add(items, NULL, NULL, BOLD "%s", title);
+}
+
+void items_add_wrapped(GPtrArray *items, int width, const char *mark, const char *text)
+{
+    g_autoptr(GPtrArray) lines = lines_new();
+    DSH_BUF(styled);
+
+    style(&styled, "%s", text);
+    lines_wrap(lines, width, mark, *mark ? "  " : "", styled.ptr);
+    for (guint i = 0; i < lines->len; i++)
+        items_add_styled(items, lines->pdata[i]);
+}

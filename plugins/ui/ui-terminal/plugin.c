@@ -1,5 +1,6 @@
 /* Plain `dshc`: sets the workbench up, and runs its loop. */
 #include "app.h"
+#include <dsh/process.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -15,21 +16,19 @@ static bool wait_for_event(const struct app *app, int timeout_ms)
     return !(waits[0].revents & (POLLHUP | POLLERR)) && !app->closing->fired(app->closing);
 }
 
-/* Of two waits in milliseconds, where -1 is for ever. */
-static int sooner(int one, int other)
-{
-    return one < 0 || other < 0 ? MAX(one, other) : MIN(one, other);
-}
-
 static void run_loop(struct app *app)
 {
     do {
         screen_attend();
+        app->sleep_ms = -1;
         mail_deliver(app);
+        feed_deliver(app);
         for (struct press press; !app->quits && screen_read(&press); dsh_buf_wipe(&press.text))
             app_press(app, &press);
         app_draw(app);
-    } while (!app->quits && wait_for_event(app, sooner(sources_fetch(app), answer_wait(app))));
+        sources_fetch(app);
+        highlighter_run(app);
+    } while (!app->quits && wait_for_event(app, app->sleep_ms));
 }
 
 static void read_settings(struct app *app)
@@ -47,14 +46,18 @@ static void app_init(struct app *app, const dsh_invocation *call)
     app->root = g_strdup(call->cwd);
     app->closing = call->cancel->child(call->cancel, NULL, 0);
     app->interrupt = app->closing->child(app->closing, NULL, 0);
-    app->running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    app->running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     app->unread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     app->composer =
         (struct composer){field_new(true), .history = g_ptr_array_new_with_free_func(g_free)};
     app->search = field_new(false);
     app->dock = field_new(false);
     app->rail.selected = app->context.selected = -1;
-    talk_init(&app->talk);
+    app->talk.colours = app->dock_talk.colours = &app->colours;
+    app->dock_talk.unfolded = true;
+    app->colours.is_off = !screen_has_colours();
+    app->feed =
+        (struct feed){.end = DSH_SEQ_END, .ends = g_array_new(false, false, sizeof(int64_t))};
     read_settings(app);
     sources_touch_all(app);
 }
@@ -65,21 +68,25 @@ static void app_clear(struct app *app)
     dsh_workers_join(&app->workers);
     calls_clear(app);
     dialog_close(app);
+    feed_stop(app);
+    g_array_unref(app->feed.ends);
     app->watched = NULL;
     g_clear_pointer(&app->session, dsh_session_release);
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         cJSON_Delete(app->fetched[source].value);
     for (struct list *const *list =
-             (struct list *[]){&app->rail, &app->context, &app->composer.offers,
+             (struct list *[]){&app->rail, &app->context, &app->strip, &app->composer.offers,
                                &app->answer.choices, NULL};
          *list; list++)
         list_set(*list, NULL);
     field_clear(&app->composer.field);
     field_clear(&app->search);
     field_clear(&app->dock);
-    talk_clear(&app->talk);
+    talk_clear(&app->dock_talk);
+    colours_clear(&app->colours);
+    g_clear_pointer(&app->colouring, colouring_free);
     g_ptr_array_unref(app->composer.history);
-    g_queue_clear_full(&app->dock_results, (GDestroyNotify)cJSON_Delete);
+    g_free(app->dock_line);
     g_hash_table_unref(app->running);
     g_hash_table_unref(app->unread);
     cJSON_Delete(app->pending);
@@ -108,38 +115,68 @@ static void close_mailbox(struct app *app)
     g_queue_clear_full(&app->mail, g_free);
 }
 
-/* Sets `*session` to the one that the options name, if any. */
-static int find_first(const struct app *app, const dsh_invocation *call, dsh_session **session,
+/* What the command line asks for. */
+struct opening {
+    cJSON *args, *worktree;
+    dsh_session *session;
+};
+
+static void opening_clear(struct opening *opening)
+{
+    cJSON_Delete(opening->args);
+    cJSON_Delete(opening->worktree);
+    g_clear_pointer(&opening->session, dsh_session_release);
+}
+
+static int find_first(const struct app *app, const dsh_invocation *call, struct opening *opening,
                       dsh_error *err)
 {
-    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    const char *named = dsh_json_string(opening->args, "session", NULL);
+    bool continues = dsh_json_bool(opening->args, "continue", false);
+    bool isolates = dsh_json_bool(opening->args, "worktree", false);
     DSH_BUF(id);
 
-    dsh_buf_puts(&id, dsh_json_string(args, "session", ""));
-    if (!id.len && dsh_json_bool(args, "continue", false) &&
-        !app->sessions->newest(app->sessions, call->cwd, &id))
+    if (isolates && (named || continues))
+        return dsh_fail(err, DSH_E_USAGE,
+                        "--worktree starts a new session; leave out --continue and --session");
+    if (isolates && screen_check(err) < 0)
+        return -1;
+    if (isolates && !(opening->worktree = dsh_command_call(app->ctx, NULL, call->cancel, err,
+                                                           "worktree create", "{}")))
+        return -1;
+    dsh_buf_puts(&id, named ?: dsh_json_string(opening->worktree, "target_session_id", ""));
+    if (!id.len && continues && !app->sessions->newest(app->sessions, call->cwd, &id))
         return dsh_fail(err, DSH_E_USAGE, "no session has worked in %s; leave out --continue",
                         call->cwd);
-    *session = id.len ? app->sessions->open(app->sessions, id.ptr, false, err) : NULL;
-    return id.len && !*session ? -1 : 0;
+    opening->session = id.len ? app->sessions->open(app->sessions, id.ptr, false, err) : NULL;
+    return id.len && !opening->session ? -1 : 0;
+}
+
+static void begin(struct app *app, struct opening *opening)
+{
+    if (opening->session)
+        session_open(app, opening->session->id);
+    g_clear_pointer(&opening->session, dsh_session_release);
+    if (opening->worktree)
+        app_show(app, dsh_json_string(opening->worktree, "outcome", ""), false);
+    field_set(&app->composer.field, dsh_json_string(opening->args, "message", ""));
+    composer_submit(app, false);
 }
 
 static int terminal_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                         dsh_error *err)
 {
     struct app *app = data;
-    g_autoptr(dsh_session) first = NULL;
+    DSH_CLEANUP(opening_clear) struct opening opening = {.args = dsh_json_tree(call->args)};
 
-    if (find_first(app, call, &first, err) < 0 || open_mailbox(app, err) < 0 ||
+    if (find_first(app, call, &opening, err) < 0 || open_mailbox(app, err) < 0 ||
         screen_open(app->wake, err) < 0) {
         close_mailbox(app);
         return -1;
     }
     app->active = true;
     app_init(app, call);
-    if (first)
-        session_open(app, first->id);
-    g_clear_pointer(&first, dsh_session_release);
+    begin(app, &opening);
     run_loop(app);
     app->active = false;
     screen_close();
@@ -151,6 +188,8 @@ static int terminal_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf 
 }
 
 static const char args_schema[] = DSH_JSON({"properties": {
+    "message": {"type": "string", "description": "Send this at once"},
+    "worktree": {"type": "boolean", "description": "Work in a new git worktree"},
     "continue": {"type": "boolean", "description": "Open this folder's newest session"},
     "session": {"type": "string", "description": "Open this session"}}});
 
@@ -158,6 +197,7 @@ static const dsh_command_v1 command = {
     .name = "terminal",
     .summary = "Open the terminal workbench, as plain `dshc` does",
     .args_schema = args_schema,
+    .positional = DSH_LIST("message"),
     .short_options = DSH_LIST("c=continue"),
     .flags = DSH_COMMAND_SHELL_ONLY,
     .run = terminal_run,
@@ -173,13 +213,13 @@ static int terminal_start(dsh_ctx *ctx, dsh_error *err)
         .sessions = ctx->service(ctx, DSH_SESSIONS_V1),
         .agent = ctx->service(ctx, DSH_AGENT_V1),
         .asks = ctx->service(ctx, DSH_ASKS_V1),
-        .transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1),
+        .view = ctx->service(ctx, DSH_VIEW_V1),
         .settings = dsh_settings_new(ctx),
         .workers = DSH_WORKERS_INIT,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .wake = -1,
     };
-    mail_listen(app);
+    app_listen(app);
     return dsh_ctx_add_commands(ctx, &command, 1, app, err);
 }
 
@@ -190,5 +230,6 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
 
 DSH_PLUGIN(.id = "ui-terminal", .summary = "The full-screen workbench in a terminal",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_ASKS_V1,
-                             DSH_TRANSCRIPT_V1),
-           .config_schema = config_schema, .resident = true, .start = terminal_start);
+                             DSH_VIEW_V1),
+           .uses = DSH_LIST(DSH_PROCESS_V1), .config_schema = config_schema, .resident = true,
+           .start = terminal_start);

@@ -49,6 +49,19 @@ static void add_settings(const struct app *app, GPtrArray *items)
     items_add(items, session_new, NULL, ACCENT "+ " PLAIN "New session");
 }
 
+static void add_origin(GPtrArray *items, const cJSON *session)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autoptr(GDateTime) time =
+        g_date_time_new_from_unix_local(dsh_json_int(session, "updatedAt", 0) / 1000);
+    bool is_this_year = time && g_date_time_get_year(time) == g_date_time_get_year(now);
+    g_autofree char *date =
+        time ? g_date_time_format(time, is_this_year ? "%b %-d %R" : "%F") : NULL;
+    g_autofree char *project = g_path_get_basename(dsh_json_string(session, "project", ""));
+
+    items_add(items, NULL, NULL, DIM "  %s  %s", date, project);
+}
+
 static void add_session(const struct app *app, GPtrArray *items, const cJSON *session)
 {
     const char *id = dsh_json_string(session, "id", ""),
@@ -71,11 +84,10 @@ static void add_session(const struct app *app, GPtrArray *items, const cJSON *se
         items_add(items, NULL, NULL, ACCENT "  ○ running");
     else if (g_hash_table_contains(app->unread, id))
         items_add(items, NULL, NULL, GOOD "  ● finished");
-    else if (snippet)
-        items_add(items, NULL, NULL, DIM "  %s", snippet);
     else
-        items_add(items, NULL, NULL, DIM "  %ld events  %s", dsh_json_int(session, "events", 0),
-                  dsh_json_string(session, "model", ""));
+        add_origin(items, session);
+    if (snippet)
+        items_add(items, NULL, NULL, DIM "  %s", snippet);
 }
 
 static GPtrArray *rail_items(const struct app *app)

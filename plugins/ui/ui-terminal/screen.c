@@ -9,13 +9,15 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* Bracketed paste, and mouse buttons in the SGR form. */
-#define MODES_ON "\033[?2004h\033[?1000h\033[?1006h"
-#define MODES_OFF "\033[?2004l\033[?1000l\033[?1006l"
+/* Bracketed paste, mouse buttons in the SGR form, and a title of our own. */
+#define MODES_ON "\033[?2004h\033[?1000h\033[?1006h\033[22;2t"
+#define MODES_OFF "\033[?2004l\033[?1000l\033[?1006l\033[23;2t"
 
 enum {
     MAX_EDITED_BYTES = 8 << 20,
     ESCAPE_WAIT_MS = 20,
+    TITLE_BYTES = 200,
+    BASIC_COLOURS = 8,
 };
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
@@ -25,6 +27,7 @@ static struct {
     SCREEN *screen;
     struct termios before;
     struct sigaction fatal_before[G_N_ELEMENTS(fatal_signals)];
+    char title[TITLE_BYTES];
     atomic_int wake;
     atomic_bool resized, stopped;
 } terminal;
@@ -54,9 +57,20 @@ static void handle(int number, void (*handler)(int), struct sigaction *before)
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, before);
 }
 
-/* Only the basic colours, on the terminal's own background, read well in every theme. */
+/* The grounds after the terminal's own, with their colours among 256. */
+static const char grounds[] = "NABRS";
+static const short tints[] = {-1, 22, 28, 52, 124};
+
+static short pair_of(size_t ground, short colour)
+{
+    return (short)(ground * BASIC_COLOURS + colour);
+}
+
+/* The basic colours, on the terminal's own background, read well in every theme. A tinted line
+ * brings both of its colours, so it does too. */
 static void choose_colours(void)
 {
+    static const short on_tint[BASIC_COLOURS] = {255, 217, 157, 229, 153, 219, 159, 251};
     const char *unwanted = g_getenv("NO_COLOR");
 
     if ((unwanted && *unwanted) || !has_colors() || start_color() == ERR ||
@@ -64,14 +78,28 @@ static void choose_colours(void)
         return;
     for (int colour = COLOR_RED; colour <= COLOR_CYAN; colour++)
         init_pair((short)colour, (short)colour, -1);
+    for (size_t ground = 1; COLORS >= 256 && ground < G_N_ELEMENTS(tints); ground++)
+        for (int colour = 0; colour < BASIC_COLOURS; colour++)
+            init_pair(pair_of(ground, (short)colour), on_tint[colour], tints[ground]);
+}
+
+bool screen_has_colours(void)
+{
+    return COLOR_PAIRS > 0;
+}
+
+int screen_check(dsh_error *err)
+{
+    if (isatty(STDOUT_FILENO) && tcgetattr(STDIN_FILENO, &terminal.before) == 0)
+        return 0;
+    return dsh_fail(err, DSH_E_USAGE,
+                    "the workbench needs a terminal; in a script or a pipe, use `dshc run PROMPT`");
 }
 
 int screen_open(int wake, dsh_error *err)
 {
-    if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &terminal.before) < 0)
-        return dsh_fail(
-            err, DSH_E_USAGE,
-            "the workbench needs a terminal; in a script or a pipe, use `dshc run PROMPT`");
+    if (screen_check(err) < 0)
+        return -1;
     if (!setlocale(LC_CTYPE, "") || !dsh_same(nl_langinfo(CODESET), "UTF-8"))
         setlocale(LC_CTYPE, "C.UTF-8");
     terminal.wake = wake;
@@ -128,6 +156,7 @@ static void take_back(void)
     handle(SIGTSTP, on_signal, NULL);
     refresh();
     emit(MODES_ON);
+    *terminal.title = '\0';
     on_signal(SIGWINCH);
 }
 
@@ -207,6 +236,22 @@ void screen_bell(void)
     emit("\a");
 }
 
+void screen_title(const char *title)
+{
+    DSH_BUF(inert);
+
+    style(&inert, "%s", title);
+    dsh_buf_set_len(&inert, dsh_text_head(inert.str, TITLE_BYTES - 1).len);
+    if (dsh_same(g_strdelimit(inert.ptr, "\n", ' '), terminal.title))
+        return;
+    g_autofree char *sequence = g_strconcat("\033]2;", inert.ptr, "\a", NULL);
+
+    g_strlcpy(terminal.title, inert.ptr, sizeof terminal.title);
+    /* The console of Linux has no title, and would print it. */
+    if (!g_str_has_prefix(termname(), "linux"))
+        emit(sequence);
+}
+
 void screen_repaint(void)
 {
     clearok(curscr, true);
@@ -218,32 +263,44 @@ struct box screen_begin(void)
     return (struct box){0, 0, LINES, COLS};
 }
 
-static attr_t attributes_of(char letter)
+/* Without tints, a changed line is green or red, and its changed words are reversed. */
+static attr_t attributes_of(char ink, char ground)
 {
     static const attr_t shapes[] = {
         ['d'] = A_DIM,  ['b'] = A_BOLD, ['i'] = A_ITALIC, ['u'] = A_UNDERLINE,
         ['a'] = A_BOLD, ['w'] = A_BOLD, ['z'] = A_NORMAL,
     };
     static const short colours[] = {
-        ['c'] = COLOR_CYAN, ['g'] = COLOR_GREEN,   ['r'] = COLOR_RED,
-        ['a'] = COLOR_BLUE, ['w'] = COLOR_MAGENTA, ['z'] = 0,
+        ['c'] = COLOR_CYAN,    ['g'] = COLOR_GREEN,  ['r'] = COLOR_RED,
+        ['a'] = COLOR_BLUE,    ['f'] = COLOR_BLUE,   ['w'] = COLOR_MAGENTA,
+        ['k'] = COLOR_MAGENTA, ['y'] = COLOR_YELLOW, ['z'] = 0,
     };
+    size_t tint = (size_t)(strchr(grounds, ground) - grounds);
+    attr_t words = ground == 'B' || ground == 'S' ? A_REVERSE : A_NORMAL;
 
-    return shapes[(int)letter] | (COLOR_PAIRS ? COLOR_PAIR(colours[(int)letter]) : 0);
+    if (!COLOR_PAIRS)
+        return shapes[(int)ink] | words;
+    if (!tint)
+        return shapes[(int)ink] | COLOR_PAIR(colours[(int)ink]);
+    if (COLORS < 256)
+        return words | COLOR_PAIR(ground == 'A' || ground == 'B' ? COLOR_GREEN : COLOR_RED);
+    return COLOR_PAIR(pair_of(tint, ink == 'd' ? COLOR_WHITE : colours[(int)ink]));
 }
 
 void screen_put(struct box box, int row, const char *text, bool selected)
 {
     bool is_cut = styled_width(text) > box.width;
     int room = box.width - is_cut;
+    char ink = 'p', ground = 'N';
 
     if (row < 0 || row >= box.height || box.width <= 0 || move(box.top + row, box.left) == ERR)
         return;
     attrset(selected ? A_REVERSE : A_NORMAL);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         if (*at == STYLE_MARK) {
-            attrset(selected ? A_REVERSE : attributes_of(at[1]));
             at++;
+            *(g_ascii_isupper(*at) ? &ground : &ink) = *at;
+            attrset(selected ? A_REVERSE : attributes_of(ink, ground));
             continue;
         }
         wchar_t character = *at == '\n' ? L' ' : (wchar_t)g_utf8_get_char(at);
@@ -255,7 +312,8 @@ void screen_put(struct box box, int row, const char *text, bool selected)
     }
     if (is_cut)
         addwstr(L"…");
-    attrset(selected ? A_REVERSE : A_NORMAL);
+    ground = ground == 'B' ? 'A' : ground == 'S' ? 'R' : ground;
+    attrset(selected ? A_REVERSE : attributes_of('p', ground));
     while (room-- > 0)
         addch(' ');
 }

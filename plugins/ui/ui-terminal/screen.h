@@ -41,6 +41,8 @@ struct press {
     bool is_followed; /* of a key with Alt: more input came right behind it */
 };
 
+/* Fails if the standard streams are no terminal. */
+int screen_check(dsh_error *err);
 /* `wake` is an eventfd that is written to when a signal wants the loop. */
 int screen_open(int wake, dsh_error *err);
 void screen_close(void);
@@ -51,6 +53,8 @@ void screen_suspend(void);
 int screen_edit(const char *folder, dsh_buf *text, dsh_error *err);
 void screen_copy(const char *text);
 void screen_bell(void);
+void screen_title(const char *title);
+bool screen_has_colours(void);
 void screen_repaint(void);
 
 /* Clears the next frame, and returns its size. */

@@ -29,24 +29,6 @@ struct fetch {
     char *cwd;
 };
 
-const cJSON *source_get(const struct app *app, enum source source, const char *member)
-{
-    const cJSON *value = app->fetched[source].value;
-
-    return member ? dsh_json_get(value, member) : value;
-}
-
-void source_touch(struct app *app, enum source source)
-{
-    app->fetched[source].is_stale = true;
-}
-
-void sources_touch_all(struct app *app)
-{
-    for (enum source source = 0; source < SOURCE_COMPLETIONS; source++)
-        source_touch(app, source);
-}
-
 static void take(struct app *app, const char *json)
 {
     g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
@@ -55,12 +37,16 @@ static void take(struct app *app, const char *json)
 
     fetched->is_running = false;
     fetched->due_at = dsh_clock_ms() + sources[source].pause_ms;
-    if (!dsh_same(dsh_json_string(answer, "session", NULL),
-                  app->session ? app->session->id : NULL)) {
+    if (!dsh_same(dsh_json_string(answer, "session", NULL), session_id(app))) {
         fetched->is_stale = true;
         fetched->due_at = 0;
         return;
     }
+    /* The worktrees are listed in the folder that the state names. */
+    if (source == SOURCE_STATE &&
+        !dsh_same(dsh_json_string(dsh_json_get(answer, "value"), "folder", NULL),
+                  session_root(app)))
+        source_touch(app, SOURCE_WORKTREES);
     cJSON_Delete(fetched->value);
     fetched->value = cJSON_DetachItemFromObjectCaseSensitive(answer, "value");
 }
@@ -93,11 +79,12 @@ static void work(void *data)
 static void start(struct app *app, enum source source)
 {
     struct fetch *fetch = g_new(struct fetch, 1);
-    g_autofree char *prefix = source == SOURCE_COMPLETIONS ? composer_prefix(app) : NULL;
+    g_autofree char *prefix = source == SOURCE_COMPLETIONS ? draft_prefix(app) : NULL;
 
-    *fetch = (struct fetch){app, source, sources[source].command,
-                            .session = app->session ? app->session->retain(app->session) : NULL,
-                            .cwd = g_strdup(session_root(app))};
+    *fetch = (struct fetch){
+        app, source, sources[source].command,
+        .session = app->session ? app->session->retain(app->session) : NULL,
+        .cwd = app->session && source != SOURCE_WORKTREES ? NULL : g_strdup(session_root(app))};
     if (source == SOURCE_COMPLETIONS) {
         dsh_jsonf(&fetch->args, "{'text':%s}", prefix ?: "");
     } else if (source == SOURCE_SESSIONS && app->search.text->len) {
@@ -112,19 +99,13 @@ static void start(struct app *app, enum source source)
         fetch_free(fetch);
 }
 
-int sources_fetch(struct app *app)
+void sources_fetch(struct app *app)
 {
-    int64_t now = dsh_clock_ms(), wait = -1;
-
     for (enum source source = 0; source < SOURCE_COUNT; source++) {
         const struct fetched *fetched = &app->fetched[source];
 
-        if (!fetched->is_stale || fetched->is_running || !pane_is_shown(app, sources[source].pane))
-            continue;
-        if (fetched->due_at <= now)
+        if (fetched->is_stale && !fetched->is_running && pane_is_shown(app, sources[source].pane) &&
+            app_has_reached(app, fetched->due_at))
             start(app, source);
-        else if (wait < 0 || fetched->due_at - now < wait)
-            wait = fetched->due_at - now;
     }
-    return (int)wait;
 }

@@ -1,46 +1,189 @@
-/* From entries to blocks. */
+/* Which blocks are held, and how a long reply is cut into pieces. */
 #include "talk.h"
 
 enum {
-    PIECE_BYTES =
-        4096, /* a long reply is cut up, so that a frame costs the same however long it is */
-    MOST_BLOCKS = 2000, /* while the view follows the end */
+    PIECE_BYTES = 4096,
+    NODE_BYTES = 128, /* of a cJSON value, with its key and the allocator's share */
 };
 
-static void block_free(void *data)
+static size_t weigh_tree(const cJSON *tree)
 {
-    struct block *block = data;
+    size_t bytes = NODE_BYTES + (tree->valuestring ? strlen(tree->valuestring) : 0);
 
-    cJSON_Delete(block->entry);
-    cJSON_Delete(block->result);
-    g_free(block->piece);
-    g_clear_pointer(&block->lines, g_ptr_array_unref);
-    g_free(block);
+    DSH_JSON_EACH(child, tree)
+        bytes += weigh_tree(child);
+    return bytes;
 }
 
-void talk_init(struct talk *talk)
+/* To be called when a block has changed. */
+static void renew(struct talk *talk, struct block *block)
 {
-    *talk =
-        (struct talk){.shown = g_ptr_array_new(), .unfolded = talk->unfolded, .width = talk->width};
+    talk->weight -= block->weight;
+    block->weight = sizeof *block + 2 * (block->piece.len + block->reasoning.len) +
+                    (block->continues ? 0 : weigh_tree(block->entry));
+    talk->weight += block->weight;
+    block_forget_lines(block);
+}
+
+static void remove_one(struct talk *talk, GList *link)
+{
+    struct block *block = link->data;
+
+    if (talk->anchor == link) {
+        talk->anchor = link->next;
+        talk->skipped = 0;
+    }
+    talk->weight -= block->weight;
+    if (!block->continues)
+        cJSON_Delete(block->entry);
+    dsh_buf_free(&block->piece);
+    dsh_buf_free(&block->reasoning);
+    block_forget_lines(block);
+    g_free(block);
+    g_queue_delete_link(&talk->blocks, link);
+}
+
+static GList *next_piece(const GList *link)
+{
+    return link->next && block_at(link->next)->continues ? link->next : NULL;
+}
+
+void talk_remove(struct talk *talk, GList *link)
+{
+    while (next_piece(link))
+        remove_one(talk, link->next);
+    remove_one(talk, link);
 }
 
 void talk_clear(struct talk *talk)
 {
-    g_queue_clear_full(&talk->blocks, block_free);
-    dsh_buf_free(&talk->text);
-    dsh_buf_free(&talk->reasoning);
-    g_ptr_array_unref(talk->shown);
+    while (talk->blocks.head)
+        talk_remove(talk, talk->blocks.head);
 }
 
-static void remove_block(struct talk *talk, GList *link)
+/* What changes is nearly always near the end. */
+GList *talk_find(const struct talk *talk, const char *id)
 {
-    if (talk->anchor == link) {
-        talk->anchor = link->prev;
-        talk->hidden = 0;
+    for (GList *link = talk->blocks.tail; link; link = link->prev)
+        if (!block_at(link)->continues &&
+            dsh_same(dsh_json_string(block_at(link)->entry, "id", NULL), id))
+            return link;
+    return NULL;
+}
+
+/* The length of the first piece of `text`, or 0 if it is short. A piece ends at a blank line if one
+ * comes soon, before a line that is not indented. If it ends inside a block of code, `fence` gets
+ * the line that opened that. */
+static size_t find_cut(dsh_str text, dsh_str *fence)
+{
+    dsh_str rest = text;
+
+    *fence = (dsh_str){"", 0};
+    for (dsh_str line; dsh_text_next_line(&rest, &line);) {
+        size_t length = text.len - rest.len, ticks = strspn(line.ptr, "`");
+
+        if (length > 4 * PIECE_BYTES)
+            return dsh_text_head(text, 4 * PIECE_BYTES).len;
+        if (!rest.len)
+            return 0;
+        if (fence->len && ticks >= strspn(fence->ptr, "`"))
+            *fence = (dsh_str){"", 0};
+        else if (!fence->len && ticks >= 3 && line.len < PIECE_BYTES)
+            *fence = (dsh_str){line.ptr, line.len + 1};
+        if (length > (line.len || fence->len || *rest.ptr == ' ' ? 3 : 1) * PIECE_BYTES)
+            return length;
     }
-    g_ptr_array_set_size(talk->shown, 0);
-    block_free(link->data);
-    g_queue_delete_link(&talk->blocks, link);
+    return 0;
+}
+
+/* Moves what follows the first piece of a block's text into a new block. False if nothing does. */
+static bool split(struct talk *talk, GList *link)
+{
+    struct block *block = link->data;
+    dsh_str fence;
+    size_t cut = block->piece.len > PIECE_BYTES ? find_cut(block->piece.str, &fence) : 0;
+
+    if (!cut)
+        return false;
+    struct block *next = g_new(struct block, 1);
+    dsh_buf whole = block->piece;
+
+    *next = (struct block){block->entry, .continues = true, .carried = fence.len};
+    dsh_buf_add(&next->piece, fence);
+    dsh_buf_add(&next->piece, (dsh_str){whole.ptr + cut, whole.len - cut});
+    block->piece = (dsh_buf){0};
+    dsh_buf_add(&block->piece, (dsh_str){whole.ptr, cut});
+    dsh_buf_free(&whole);
+    g_queue_insert_after(&talk->blocks, link, next);
+    renew(talk, block);
+    return true;
+}
+
+static void add_text(struct talk *talk, GList *link, dsh_str text)
+{
+    while (next_piece(link))
+        link = link->next;
+    while (text.len) {
+        dsh_str part = dsh_text_head(text, PIECE_BYTES);
+
+        dsh_buf_add(&block_at(link)->piece, part);
+        text = (dsh_str){text.ptr + part.len, text.len - part.len};
+        while (split(talk, link))
+            link = link->next;
+    }
+    renew(talk, link->data);
+}
+
+void talk_append(struct talk *talk, GList *link, const char *member, const char *text)
+{
+    if (dsh_same(member, "text")) {
+        add_text(talk, link, dsh_str_of(text));
+        return;
+    }
+    dsh_buf_puts(&block_at(link)->reasoning, text);
+    renew(talk, link->data);
+}
+
+void talk_text(const GList *link, dsh_buf *text)
+{
+    while (block_at(link)->continues)
+        link = link->prev;
+    dsh_buf_puts(text, dsh_json_string(block_at(link)->entry, "text", ""));
+    for (; link; link = next_piece(link))
+        if (block_at(link)->piece.len)
+            dsh_buf_puts(text, block_at(link)->piece.ptr + block_at(link)->carried);
+}
+
+/* The pieces that have streamed stay as they are, and so does the user's place in them. */
+static void take_reply(struct talk *talk, GList *link)
+{
+    struct block *block = link->data;
+    g_autoptr(cJSON) text = cJSON_DetachItemFromObjectCaseSensitive(block->entry, "text");
+    g_autoptr(cJSON) reasoning = cJSON_DetachItemFromObjectCaseSensitive(block->entry, "reasoning");
+    dsh_str whole = dsh_str_of(cJSON_GetStringValue(text));
+    DSH_BUF(held);
+
+    dsh_buf_free(&block->reasoning);
+    dsh_buf_add(&block->reasoning, dsh_str_of(cJSON_GetStringValue(reasoning)));
+    talk_text(link, &held);
+    if (dsh_str_equal(held.str, whole))
+        return;
+    while (next_piece(link))
+        remove_one(talk, link->next);
+    dsh_buf_free(&block->piece);
+    add_text(talk, link, whole);
+}
+
+void talk_replace(struct talk *talk, GList *link, cJSON *entry)
+{
+    cJSON_Delete(block_at(link)->entry);
+    for (const GList *each = link; each; each = next_piece(each)) {
+        block_at(each)->entry = entry;
+        block_forget_lines(each->data);
+    }
+    if (block_is(link->data, "reply"))
+        take_reply(talk, link);
+    renew(talk, link->data);
 }
 
 static GList *ask_link(const struct talk *talk)
@@ -48,230 +191,38 @@ static GList *ask_link(const struct talk *talk)
     return talk->blocks.tail && block_is(talk->blocks.tail->data, "ask") ? talk->blocks.tail : NULL;
 }
 
-static struct block *append(struct talk *talk, cJSON *entry)
+void talk_insert(struct talk *talk, GList *before, cJSON *entry)
 {
-    struct block *block = g_new0(struct block, 1);
+    before = before ?: ask_link(talk);
+    g_queue_insert_before(&talk->blocks, before, g_new0(struct block, 1));
+    talk_replace(talk, before ? before->prev : talk->blocks.tail, entry);
+}
 
-    block->entry = entry;
-    g_queue_insert_before(&talk->blocks, ask_link(talk), block);
-    return block;
+void talk_add(struct talk *talk, const char *format, ...)
+{
+    DSH_BUF(json);
+    va_list args;
+
+    va_start(args, format);
+    dsh_jsonv(&json, format, args);
+    va_end(args);
+    talk_insert(talk, NULL, dsh_json_tree(json.str));
 }
 
 void talk_set_ask(struct talk *talk, const cJSON *ask)
 {
     GList *link = ask_link(talk);
-    const cJSON *shown = link ? dsh_json_get(((struct block *)link->data)->entry, "ask") : NULL;
+    const cJSON *shown = link ? dsh_json_get(block_at(link)->entry, "ask") : NULL;
 
     if (dsh_same(dsh_json_string(shown, "id", NULL), dsh_json_string(ask, "id", NULL)))
         return;
     if (link)
-        remove_block(talk, link);
+        talk_remove(talk, link);
     if (!ask)
         return;
     cJSON *entry = cJSON_CreateObject();
 
     cJSON_AddStringToObject(entry, "kind", "ask");
     cJSON_AddItemToObject(entry, "ask", cJSON_Duplicate(ask, true));
-    append(talk, entry);
-    talk->anchor = NULL;
-}
-
-/* The length of the first piece of `text`, or 0 if it is short. A piece ends at a blank line if one
- * comes soon. If it ends inside a code block, `fence` gets the line that opened that. */
-static size_t find_cut(dsh_str text, dsh_str *fence)
-{
-    dsh_str rest = text;
-
-    *fence = (dsh_str){"", 0};
-    for (dsh_str line; dsh_text_next_line(&rest, &line);) {
-        size_t length = text.len - rest.len;
-
-        if (length > 4 * PIECE_BYTES)
-            return dsh_text_head(text, 4 * PIECE_BYTES).len;
-        if (rest.len && dsh_str_is(dsh_text_head(line, 3), "```"))
-            *fence = fence->len ? (dsh_str){"", 0} : (dsh_str){line.ptr, line.len + 1};
-        if (rest.len && length > (line.len || fence->len ? 3 : 1) * PIECE_BYTES)
-            return length;
-    }
-    return 0;
-}
-
-/* Gives `block` the start of `text`, and further blocks the rest. `text` keeps the last piece. */
-static void spread(struct talk *talk, struct block *block, dsh_buf *text)
-{
-    dsh_str rest = text->str, fence;
-    DSH_BUF(piece);
-
-    for (;;) {
-        size_t carried = piece.len;
-
-        dsh_buf_add(&piece, dsh_text_head(rest, 5 * PIECE_BYTES));
-        size_t cut = find_cut(piece.str, &fence);
-
-        g_free(block->piece);
-        block->piece = g_strndup(piece.len ? piece.ptr : "", cut > carried ? cut : piece.len);
-        g_clear_pointer(&block->lines, g_ptr_array_unref);
-        if (cut <= carried)
-            break;
-        g_autofree char *reopening = g_strndup(fence.ptr, MIN(fence.len, 3));
-        bool is_live = block->is_live;
-
-        rest = (dsh_str){rest.ptr + cut - carried, rest.len - (cut - carried)};
-        dsh_buf_set_len(&piece, 0);
-        dsh_buf_printf(&piece, "%s%s", reopening, *reopening ? "\n" : "");
-        block = append(talk, dsh_json_tree(dsh_str_of("{\"kind\":\"assistant\"}")));
-        block->continues = true;
-        block->is_live = is_live;
-    }
-    dsh_buf_set_len(text, 0);
-    dsh_buf_add(text, piece.str);
-}
-
-static struct block *live_block(const struct talk *talk)
-{
-    for (const GList *link = talk->blocks.tail; link && talk->is_streaming; link = link->prev)
-        if (((struct block *)link->data)->is_live)
-            return link->data;
-    return NULL;
-}
-
-static void add_delta(struct talk *talk, cJSON *delta)
-{
-    g_autoptr(cJSON) entry = delta;
-    struct block *block = live_block(talk);
-
-    if (!block) {
-        block = append(talk, dsh_json_tree(dsh_str_of("{\"kind\":\"assistant\"}")));
-        block->is_live = talk->is_streaming = true;
-    }
-    dsh_buf_puts(&talk->reasoning, dsh_json_string(entry, "reasoning", ""));
-    dsh_buf_puts(&talk->text, dsh_json_string(entry, "text", ""));
-    spread(talk, block, &talk->text);
-}
-
-/* With the whole reply, the live blocks stay as they are, and so does the user's place in them. */
-static bool end_stream(struct talk *talk, cJSON *reply)
-{
-    bool kept = false;
-
-    for (GList *link = talk->blocks.tail, *before; link && talk->is_streaming; link = before) {
-        struct block *block = link->data;
-
-        before = link->prev;
-        if (!block->is_live)
-            continue;
-        talk->is_streaming = block->continues;
-        block->is_live = false;
-        if (reply && !block->continues) {
-            cJSON_Delete(block->entry);
-            block->entry = reply;
-            g_clear_pointer(&block->lines, g_ptr_array_unref);
-            kept = true;
-        } else if (!reply) {
-            remove_block(talk, link);
-        }
-    }
-    talk->is_streaming = false;
-    talk->streamed = 0;
-    dsh_buf_set_len(&talk->text, 0);
-    dsh_buf_set_len(&talk->reasoning, 0);
-    return kept;
-}
-
-static void add_reply(struct talk *talk, cJSON *entry)
-{
-    const char *whole = dsh_json_string(entry, "text", "");
-    DSH_BUF(text);
-
-    if (end_stream(talk, talk->streamed == strlen(whole) ? entry : NULL))
-        return;
-    dsh_buf_puts(&text, whole);
-    spread(talk, append(talk, entry), &text);
-}
-
-static void add_result(struct talk *talk, cJSON *entry)
-{
-    const char *id = dsh_json_string(entry, "callId", "");
-
-    for (const GList *link = talk->blocks.tail; link; link = link->prev) {
-        struct block *block = link->data;
-
-        if (!block->result && dsh_same(dsh_json_string(block->entry, "callId", NULL), id)) {
-            block->result = entry;
-            g_clear_pointer(&block->lines, g_ptr_array_unref);
-            return;
-        }
-    }
-    append(talk, entry); /* its call is on an older page */
-}
-
-static bool starts_entry(const GList *link)
-{
-    return dsh_json_get(((struct block *)link->data)->entry, "seq");
-}
-
-/* The oldest blocks can be read again from the log. */
-static void trim(struct talk *talk)
-{
-    if (talk->anchor || talk->blocks.length < MOST_BLOCKS)
-        return;
-    GList *kept = g_queue_peek_nth_link(&talk->blocks, talk->blocks.length - MOST_BLOCKS / 2);
-
-    while (kept && !starts_entry(kept))
-        kept = kept->prev;
-    while (kept && talk->blocks.head != kept)
-        remove_block(talk, talk->blocks.head);
-    if (kept)
-        talk->first = dsh_json_int(((struct block *)kept->data)->entry, "seq", 0);
-}
-
-void talk_add(struct talk *talk, cJSON *entry)
-{
-    const char *kind = dsh_json_string(entry, "kind", "");
-
-    if (dsh_same(kind, "end") || dsh_json_bool(entry, "voids", false))
-        end_stream(talk, NULL);
-    if (dsh_same(kind, "delta")) {
-        talk->streamed += strlen(dsh_json_string(entry, "text", ""));
-        add_delta(talk, entry);
-    } else if (dsh_same(kind, "assistant")) {
-        add_reply(talk, entry);
-    } else if (dsh_same(kind, "result")) {
-        add_result(talk, entry);
-    } else {
-        append(talk, entry);
-        trim(talk);
-    }
-}
-
-void talk_add_page(struct talk *talk, const cJSON *page)
-{
-    struct talk older = {0};
-
-    talk_init(&older);
-    DSH_JSON_EACH(entry, dsh_json_get(page, "entries"))
-        talk_add(talk->end ? &older : talk, cJSON_Duplicate(entry, true));
-    /* Results at the top of the view may have found their calls. */
-    while (older.blocks.length && talk->blocks.head &&
-           block_is(talk->blocks.head->data, "result")) {
-        add_result(&older, g_steal_pointer(&((struct block *)talk->blocks.head->data)->entry));
-        remove_block(talk, talk->blocks.head);
-    }
-    while (older.blocks.length)
-        g_queue_push_head_link(&talk->blocks, g_queue_pop_tail_link(&older.blocks));
-    talk->first = dsh_json_int(page, "first", 0);
-    talk->end = talk->end ?: dsh_json_int(page, "end", 0);
-    talk_clear(&older);
-}
-
-const char *talk_last_reply(const struct talk *talk)
-{
-    for (const GList *link = talk->anchor ?: talk->blocks.tail; link; link = link->prev) {
-        const struct block *block = link->data;
-        const char *text = dsh_json_string(block->entry, "text", "");
-
-        if (*text && (block_is(block, "assistant") || (talk->anchor && block_is(block, "user"))))
-            return text;
-    }
-    return NULL;
+    talk_insert(talk, NULL, entry);
 }

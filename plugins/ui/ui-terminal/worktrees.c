@@ -46,27 +46,16 @@ static void run_confirmed(struct app *app, const char *json)
         run_step(app, step, NULL);
 }
 
-static void run_subject(struct app *app, G_GNUC_UNUSED const char *text)
+/* Shows what the user should read before taking a step. */
+static void show_before(struct app *app, const char *text, const char *patch, const cJSON *step)
 {
-    g_autofree char *step = g_steal_pointer(&app->subject);
-
-    run_confirmed(app, step);
-}
-
-/* Shows lines that the user should read before taking a step. */
-static void show_before(struct app *app, const char *text, const cJSON *step)
-{
-    g_autofree char *title =
-        g_strdup_printf("Enter: %s · Esc: go back", dsh_json_string(step, "label", ""));
-    GPtrArray *lines = lines_new();
+    const char *label = dsh_json_string(step, "label", "");
+    g_autoptr(cJSON) files = patch_files(patch);
     DSH_BUF(json);
 
-    lines_add_diff(lines, dialog_width(app), "", text);
-    dialog_page(app, title, lines);
     dsh_json_print(&json, step);
-    g_free(app->subject);
-    app->subject = g_strdup(json.ptr);
-    app->dialog.accept = run_subject;
+    dialog_page(app, label, text, files);
+    dialog_offer(app, label, run_confirmed, json.ptr);
 }
 
 /* A check changes no record, so the pane will not offer the way out of its conflict. */
@@ -77,7 +66,8 @@ static void show_check(struct app *app, const char *json)
 
     DSH_JSON_EACH(step, dsh_json_get(result, "actions")) {
         if (dsh_same(dsh_json_string(step, "command", ""), "worktree resolve")) {
-            show_before(app, dsh_json_string(dsh_json_get(result, "conflict"), "lines", ""), step);
+            show_before(app, dsh_json_string(dsh_json_get(result, "conflict"), "lines", ""), "",
+                        step);
             return;
         }
     }
@@ -90,7 +80,7 @@ static void take_step(struct app *app, const char *json)
     const char *question = dsh_json_string(step, "confirmation", NULL);
 
     if (dsh_json_get(step, "patch")) {
-        show_before(app, dsh_json_string(step, "patch", ""), step);
+        show_before(app, "", dsh_json_string(step, "patch", ""), step);
         return;
     }
     if (!question) {
@@ -140,17 +130,4 @@ void worktrees_add_items(const struct app *app, GPtrArray *items, int width)
         items_add_heading(items, "Worktrees");
     DSH_JSON_EACH(worktree, worktrees)
         add_worktree(items, width, worktree);
-}
-
-static void open_made(struct app *app, const char *json)
-{
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-
-    session_open(app, dsh_json_string(dsh_json_get(answer, "result"), "target_session_id", ""));
-    show_outcome(app, json);
-}
-
-void act_isolate(struct app *app, G_GNUC_UNUSED const char *text)
-{
-    call(app, CALL_AS_USER, open_made, "worktree create", "{}");
 }

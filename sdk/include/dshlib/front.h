@@ -9,6 +9,13 @@
 /* 2 for bad usage or config, 3 for a denial, 130 for a cancel, and otherwise 1. */
 int dsh_exit_code(const dsh_error *err);
 
+/* A first word that no command could be named, since it has a space or is not ASCII. Like an
+ * option, it belongs to the default command. */
+static inline bool dsh_word_is_prose(const char *word)
+{
+    return strpbrk(word, " \t\n") || !g_str_is_ascii(word);
+}
+
 /* Appends a short line that says what a call is about: its first text argument, or command line. */
 void dsh_call_subject(dsh_str args, dsh_buf *line);
 

@@ -233,3 +233,11 @@ def test_a_stream_that_breaks_off_is_resumed_and_the_call_not_repeated(dshc):
         server.add_to(dshc)
         assert dshc.call("mcp__web__t", {})["value"] == {"text": "late"}
         assert server.requests[-1].headers["last-event-id"] == "1" and len(server.calls()) == 1
+
+
+def test_an_older_server_is_sent_no_method_that_it_could_die_of(dshc):
+    with McpServer(t=OBJECT) as server:
+        server.add_to(dshc)
+        dshc.call("mcp__web__t", {}, code=0)
+    methods = {request.body["method"] for request in server.requests}
+    assert methods == {"initialize", "notifications/initialized", "tools/list", "tools/call"}

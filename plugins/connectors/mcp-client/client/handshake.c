@@ -49,19 +49,25 @@ static bool suggests_stateless(dsh_str response)
                                DSH_MCP_STATELESS);
 }
 
-static int discover(struct client *client, dsh_cancel *cancel, dsh_error *err)
+static int ask_statelessly(struct client *client, const char *method, dsh_cancel *cancel,
+                           dsh_buf *result, dsh_error *err)
 {
     DSH_BUF(response);
-    DSH_BUF(result);
 
     speak(client, DSH_MCP_STATELESS, NULL);
     for (int asked = 0; asked < 2 && (!asked || suggests_stateless(response.str)); asked++) {
         dsh_buf_set_len(&response, 0);
-        if (handshake_exchange(client, "server/discover", dsh_str_of("{}"), cancel, &response,
-                               err) < 0)
+        if (handshake_exchange(client, method, dsh_str_of("{}"), cancel, &response, err) < 0)
             return -1;
     }
-    if (read_response(client->ctx, response.str, &result, err) < 0)
+    return read_response(client->ctx, response.str, result, err);
+}
+
+static int discover(struct client *client, dsh_cancel *cancel, dsh_error *err)
+{
+    DSH_BUF(result);
+
+    if (ask_statelessly(client, "server/discover", cancel, &result, err) < 0)
         return -1;
     g_autoptr(cJSON) greeting = dsh_json_tree(result.str);
 
@@ -99,18 +105,31 @@ static bool is_refusal(const dsh_error *err)
     return dsh_list_has(DSH_LIST("rpc_error", E_REFUSED), err->code);
 }
 
-/* Over HTTP the newer way comes first. On stdio it comes second: older programs die or fall silent
- * at an unknown first request, which cannot be told from a slow start. If both ways fail, the
- * error is that of `initialize`, which servers of either kind explain. */
+/* Returns 1 if the server answers a stateless request as one. That request is of a method that
+ * every revision has, since an unknown one brings down servers on older releases of the Python SDK,
+ * for all of their users. */
+static int probe(struct client *client, dsh_cancel *cancel, dsh_error *err)
+{
+    DSH_BUF(result);
+
+    if (ask_statelessly(client, "tools/list", cancel, &result, err) == 0)
+        return dsh_json_member(result.str, "resultType").len > 0;
+    return is_refusal(err) || dsh_error_is(err, "disconnected") ? 0 : -1;
+}
+
+/* On stdio there is no probe: older programs die or fall silent at a request before `initialize`,
+ * which cannot be told from a slow start. If both ways fail, the error is that of `initialize`,
+ * which servers of either kind explain. */
 static int negotiate(struct client *client, dsh_cancel *cancel, dsh_error *err)
 {
-    if (client->url && discover(client, cancel, err) == 0)
-        return 0;
-    if (client->url && !is_refusal(err) && !dsh_error_is(err, "disconnected"))
+    int is_stateless = client->url ? probe(client, cancel, err) : 0;
+
+    if (is_stateless < 0)
         return -1;
-    if (initialize(client, cancel, err) == 0)
+    if ((is_stateless && discover(client, cancel, err) == 0) ||
+        initialize(client, cancel, err) == 0)
         return 0;
-    return !client->url && is_refusal(err) ? discover(client, cancel, &(dsh_error){0}) : -1;
+    return !is_stateless && is_refusal(err) ? discover(client, cancel, &(dsh_error){0}) : -1;
 }
 
 int handshake(struct client *client, dsh_cancel *cancel, dsh_error *err)

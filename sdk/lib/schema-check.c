@@ -178,6 +178,26 @@ static int check_range(const struct check *check, const cJSON *least, const cJSO
     return 0;
 }
 
+/* Schemas are written in JavaScript's dialect, which has \u0020, and takes the dash in [\w-.] as
+ * itself. */
+static GRegex *compile_pattern(const char *pattern)
+{
+    DSH_BUF(ours);
+
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '\\' || !at[1]) {
+            dsh_buf_putc(&ours, *at);
+        } else if (at[1] == 'u' && strspn(at + 2, "0123456789abcdefABCDEF") >= 4) {
+            dsh_buf_printf(&ours, "\\x{%.4s}", at + 2);
+            at += strlen("u0020");
+        } else {
+            at++;
+            dsh_buf_printf(&ours, "\\%c%s", *at, strchr("wdsWDS", *at) && at[1] == '-' ? "\\" : "");
+        }
+    }
+    return g_regex_new(ours.ptr, G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+}
+
 static int check_string(const struct check *check, const cJSON *schema, const char *text,
                         const struct place *place)
 {
@@ -190,7 +210,7 @@ static int check_string(const struct check *check, const cJSON *schema, const ch
         return -1;
     if (!pattern || check->flags & DSH_SCHEMA_FOREIGN)
         return 0;
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+    g_autoptr(GRegex) regex = compile_pattern(pattern);
 
     if (!regex || !g_regex_match(regex, text, 0, NULL))
         return fault(check, place, "must match %s", pattern);

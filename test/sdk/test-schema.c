@@ -83,6 +83,14 @@ DSH_TEST(a_fault_names_its_place_but_not_its_value)
     dsh_assert_contains(verdict("{'pattern':'^a$'}", "'a\\n'"), "must match");
 }
 
+DSH_TEST(a_pattern_is_read_as_javascript_reads_it)
+{
+    const char *schema = "{'pattern':'^[\\\\w-.]+\\\\u0020\\\\d-\\\\\\\\u0020$'}";
+
+    ck_assert_str_eq(verdict(schema, "'a-b.c 1-\\\\u0020'"), "");
+    dsh_assert_contains(verdict(schema, "'a/b 1-\\\\u0020'"), "must match");
+}
+
 DSH_TEST(equality_is_exact_and_ignores_the_order_of_keys)
 {
     dsh_assert_contains(verdict("{'const':5000000000000001}", "5000000000000002"), "must be");

@@ -174,26 +174,6 @@ static bool make_valid(cJSON *schema, G_GNUC_UNUSED const cJSON *root)
     return repair_required(dsh_json_get(schema, "required")) || changed;
 }
 
-/* The part of the same schema that a $ref names; NULL if it leads elsewhere or nowhere. */
-static const cJSON *follow(const cJSON *root, const char *reference)
-{
-    g_autofree char *pointer = g_uri_unescape_string(reference, NULL);
-
-    if (!pointer || (!dsh_same(pointer, "#") && !g_str_has_prefix(pointer, "#/")))
-        return NULL;
-    g_auto(GStrv) steps = g_strsplit(pointer, "/", 0);
-
-    for (char **step = steps + 1; *step && root; step++) {
-        g_autoptr(GString) key = g_string_new(*step);
-
-        g_string_replace(key, "~1", "/", 0);
-        g_string_replace(key, "~0", "~", 0);
-        root = cJSON_IsArray(root) ? cJSON_GetArrayItem(root, (int)g_ascii_strtoll(*step, NULL, 10))
-                                   : dsh_json_get(root, key->str);
-    }
-    return root;
-}
-
 /* Each provider compiles a pattern with an engine of its own. These are what they differ on. */
 static bool is_portable(const char *pattern)
 {
@@ -207,7 +187,7 @@ static bool make_portable(cJSON *schema, const cJSON *root)
     const cJSON *type = dsh_json_get(schema, "type");
     const char *reference = dsh_json_string(schema, "$ref", NULL);
     const char *pattern = dsh_json_string(schema, "pattern", NULL);
-    bool dangles = reference && !follow(root, reference);
+    bool dangles = reference && !cJSON_IsObject(dsh_schema_find(root, reference));
     bool is_odd = pattern && !is_portable(pattern);
     bool lacks_items = !dsh_json_get(schema, "items") && type &&
                        (dsh_same(type->valuestring, "array") || dsh_json_has_string(type, "array"));
@@ -236,7 +216,7 @@ static bool make_portable(cJSON *schema, const cJSON *root)
 static void merge_properties(cJSON *merged, const cJSON *branch, const cJSON *root)
 {
     const char *reference = dsh_json_string(branch, "$ref", NULL);
-    const cJSON *target = reference ? follow(root, reference) : branch;
+    const cJSON *target = reference ? dsh_schema_find(root, reference) : branch;
 
     DSH_JSON_EACH(property, target == root ? NULL : dsh_json_get(target, "properties")) {
         if (dsh_json_get(dsh_json_get(root, "properties"), property->string))

@@ -33,7 +33,7 @@ endforeach()
 
 # The page does the same under a sanitizer, and the gateway has its own tests there.
 if(DSHC_WEB AND NOT DSHC_SANITIZE)
-    add_test(NAME web-page COMMAND node --test test/page.test.js
+    add_test(NAME web-page COMMAND node --test test/all.js
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
     set_tests_properties(web-page PROPERTIES TIMEOUT 600 ENVIRONMENT DSHC_BUILD=${PROJECT_BINARY_DIR})
 endif()

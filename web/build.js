@@ -8,7 +8,8 @@ import { gzipSync } from "node:zlib";
 const outdir = argv[2];
 
 await build({
-  entryPoints: ["src/app.tsx", "src/index.html", "src/icon.svg"],
+  entryPoints: ["src/app.tsx", "src/colours.ts", "src/index.html", "src/icon.svg"],
+  external: ["/colours.js"],
   loader: { ".html": "copy", ".svg": "copy" },
   outdir,
   bundle: true,
@@ -17,11 +18,11 @@ await build({
   target: "es2022",
   logLevel: "warning",
 });
-for (const name of ["app.js", "app.css", "index.html", "icon.svg"]) {
+for (const name of ["app.js", "colours.js", "app.css", "index.html", "icon.svg"]) {
   const path = join(outdir, name);
   writeFileSync(`${path}.gz`, gzipSync(readFileSync(path), { level: 9 }));
 }
-const licences = ["preact", "@preact/signals", "marked"].map(
+const licences = ["preact", "@preact/signals", "marked", "marked-cjk-friendly", "highlight.js"].map(
   (name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`,
 );
 writeFileSync(join(outdir, "LICENSES.txt"), licences.join("\n\n"));

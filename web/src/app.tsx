@@ -1,12 +1,15 @@
 import { signal } from "@preact/signals";
 import { render, type VNode } from "preact";
-import { addSpace, compose, sessionChoices, stop } from "./actions";
+import { addSpace, focusMessage, sessionChoices, stop } from "./actions";
+import { isWorking } from "./blocks";
+import { draft, type } from "./drafts";
 import { lastName } from "./format";
 import { connect, status } from "./socket";
 import * as store from "./store";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/transcript.css";
+import "./styles/code.css";
 import "./styles/trajectory.css";
 import type { Completion } from "./types";
 import { Composer } from "./views/composer";
@@ -33,11 +36,16 @@ function toggle(side: "rail" | "panel"): void {
   else store.drawer.value = store.drawer.value === side ? undefined : side;
 }
 
+function begin(command: string): void {
+  type(`${command} ${draft.value.text}`);
+  focusMessage();
+}
+
 async function openPalette(): Promise<void> {
   const session = store.state.value.session;
   const { items } = await store.query<{ items: Completion[] }>("workbench complete", { text: "/" });
 
-  palette([
+  palette("Go to, or do", [
     { label: "New session", act: () => store.go(undefined) },
     { label: "Settings", act: openSettings },
     { label: "Add a workspace", act: addSpace },
@@ -51,23 +59,30 @@ async function openPalette(): Promise<void> {
     })),
     ...store.sessions.value
       .filter(({ title }) => title)
-      .map(({ id, title, root }) => ({
+      .map(({ id, title, root, project }) => ({
         label: title,
-        detail: lastName(root),
+        detail: lastName(project ?? root),
         act: () => store.go(id),
       })),
-    ...items.map((item) => ({ ...item, act: () => compose(`${item.insert} `) })),
+    ...items.map((item) => ({ ...item, act: () => begin(item.insert) })),
   ]);
+}
+
+/** Anywhere else, Esc is pressed to leave or to clear something. */
+function isInChat(target: EventTarget | null): boolean {
+  const element = target as HTMLElement;
+  if (element.matches("input, select") || element.closest(".rail, .panel")) return false;
+  return element.id === "message" || tab.value === "Chat";
 }
 
 function onKey(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing) return;
   if (event.key === "k" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    store.attempt(openPalette);
+    if (!dialog.value) store.attempt(openPalette);
   } else if (event.key === "Escape" && !dialog.value) {
     if (store.drawer.value) store.drawer.value = undefined;
-    else if (store.state.value.running) store.attempt(stop);
+    else if (isWorking.value && isInChat(event.target)) store.attempt(stop);
   }
 }
 
@@ -122,7 +137,7 @@ function Toast(): VNode | null {
 
 function Centre(): VNode {
   const id = store.current.value;
-  return id && tab.value === "Trajectory" ? <Trajectory key={id} /> : <Transcript />;
+  return id && tab.value === "Trajectory" ? <Trajectory key={id} /> : <Transcript key={id} />;
 }
 
 function Dialog(): VNode | undefined {

@@ -14,7 +14,9 @@ export function age(time: number): string {
   const minutes = Math.floor((Date.now() - time) / 60_000);
   if (minutes < 1) return "now";
   if (minutes < 60) return `${minutes}m`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
+  if (minutes < 1440) return `${Math.floor(minutes / 60)}h`;
+  const year = minutes > 300 * 1440 ? "numeric" : undefined;
+  return new Date(time).toLocaleDateString("en", { month: "short", day: "numeric", year });
 }
 
 export function lastName(path: string): string {

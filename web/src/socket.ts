@@ -24,6 +24,7 @@ const listeners = new Map<string, ((frame: never) => void)[]>();
 let socket: WebSocket | undefined;
 let lastId = 0;
 let heard = true;
+let linked: string | undefined;
 
 /** Besides the gateway's kinds there is "open", after each connect. */
 export function listen<T>(kind: string, listener: (frame: T) => void): void {
@@ -58,34 +59,42 @@ async function lose(wasOpen: boolean): Promise<void> {
     answer({ kind: "error", cause: "offline", message: "The connection to dshc was lost." });
   }
   waiting.clear();
-  if (wasOpen) status.value = "offline";
-  else status.value = (await fetch("/icon.svg").catch(() => null))?.ok ? "locked" : "offline";
+  const isRefused =
+    !wasOpen && (await fetch("/icon.svg", { cache: "no-store" }).catch(() => null))?.ok;
+  if (isRefused && linked && localStorage.getItem(TOKEN_KEY)) {
+    linked = undefined;
+    return connect();
+  }
+  status.value = isRefused ? "locked" : "offline";
   setTimeout(connect, RETRY_MS);
 }
 
-function takeToken(): string {
-  const given = /^#token=([-\w]+)$/.exec(location.hash)?.[1];
-  if (given) {
-    localStorage.setItem(TOKEN_KEY, given);
-    history.replaceState(null, "", location.pathname);
-  }
-  return localStorage.getItem(TOKEN_KEY) ?? "none";
+/** A link's token is kept only once it has worked, so an old link cannot lock a good tab out. */
+function takeLinkedToken(): void {
+  linked = /^#token=([-\w]+)$/.exec(location.hash)?.[1];
+  if (linked) history.replaceState(history.state, "", location.pathname);
 }
 
 export function connect(): void {
   const url = `${location.origin.replace("http", "ws")}/ws/mobile`;
-  const opened = new WebSocket(url, ["dsh-mobile-v1", `dsh-auth.${takeToken()}`]);
+  const token = linked ?? localStorage.getItem(TOKEN_KEY) ?? "none";
+  const opened = new WebSocket(url, ["dsh-mobile-v1", `dsh-auth.${token}`]);
   let wasOpen = false;
 
   socket = opened;
   opened.onopen = () => {
     wasOpen = heard = true;
-    status.value = "online";
+    localStorage.setItem(TOKEN_KEY, token);
+    linked = undefined;
     receive({ kind: "open" });
+    status.value = "online";
   };
   opened.onmessage = (event: MessageEvent<string>) => receive(JSON.parse(event.data) as Frame);
   opened.onclose = () => socket === opened && lose(wasOpen);
 }
+
+takeLinkedToken();
+addEventListener("hashchange", takeLinkedToken);
 
 // A network that has gone away closes nothing.
 setInterval(() => {

@@ -1,10 +1,11 @@
 // What the whole page shares: the place, the lists, the asks, and how commands are run.
-import { computed, effect, signal, type Signal } from "@preact/signals";
+import { batch, computed, effect, signal, type Signal } from "@preact/signals";
 import { throttle } from "./format";
 import { listen, request } from "./socket";
 import type { Ask, Damaged, Space, State, Summary } from "./types";
 
 const LISTED = 300;
+const JOB_POLL_MS = 2000;
 const TOAST_MS = 6000;
 
 /** A signal that this browser remembers. */
@@ -31,7 +32,8 @@ export const spaces = signal<Space[]>([]);
 export const damagedSpaces = signal<Space[]>([]);
 /** The repository that `dshc web` was started in. */
 export const project = signal<string | undefined>(undefined);
-export const chosenRoot = signal<string | undefined>(undefined);
+/** The folder of a new session. It is the tab's history state, so a reload keeps it. */
+export const chosenRoot = signal((history.state as string | null) ?? undefined);
 export const running = signal<string[]>([]);
 export const unread = remembered<string[]>("unread", []);
 export const asks = signal<Ask[]>([]);
@@ -40,9 +42,10 @@ export const toast = signal<{ text: string; isError: boolean } | undefined>(unde
 export const changes = signal(0);
 export const drawer = signal<"rail" | "panel" | undefined>(undefined);
 
-export const root = computed(
-  () => state.value.session?.root ?? chosenRoot.value ?? project.value ?? spaces.value[0]?.root,
-);
+export const root = computed(() => {
+  const { session, folder } = state.value;
+  return session ? folder : (chosenRoot.value ?? project.value ?? spaces.value[0]?.root);
+});
 
 let toastTimer = 0;
 
@@ -73,27 +76,46 @@ export function run<T>(name: string, args: object = {}): Promise<T> {
   return call(name, args, {});
 }
 
-/** The session that the page last made out of a new one, which for the user is no change of place. */
-export let lastMade: string | undefined;
+/** Making a session for a new one is no change of place for the user, so these are told first. */
+export const whenMade: ((id: string) => void)[] = [];
+let making: Promise<string> | undefined;
 
-export async function ensureSession(): Promise<string> {
-  if (current.value) return current.value;
+export function adopt(id: string): void {
+  if (current.value) return;
+  for (const listener of whenMade) listener(id);
+  go(id);
+}
+
+async function makeSession(): Promise<string> {
   const made = await request<{ sessionId: string }>("session-create", { cwd: root.value });
-  lastMade = made.sessionId;
-  go(made.sessionId);
+  adopt(made.sessionId);
   return made.sessionId;
+}
+
+async function ensureSession(): Promise<string> {
+  return current.value ?? (making ??= makeSession().finally(() => (making = undefined)));
 }
 
 export async function runInSession<T>(name: string, args: object = {}): Promise<T> {
   return call(name, args, { sessionId: await ensureSession() });
 }
 
-export function go(id: string | undefined, inRoot = root.value): void {
-  drawer.value = undefined;
-  if (!id) chosenRoot.value = inRoot;
-  if (id === current.value) return;
-  history.pushState(null, "", id ? `/session/${id}` : "/");
-  current.value = id;
+export function go(
+  id: string | undefined,
+  inRoot = state.value.session?.project ?? root.value,
+): void {
+  const move = id === current.value ? "replaceState" : "pushState";
+  history[move](id ? null : inRoot, "", id ? `/session/${id}` : "/");
+  follow();
+}
+
+function follow(): void {
+  batch(() => {
+    drawer.value = undefined;
+    chosenRoot.value = (history.state as string | null) ?? undefined;
+    current.value = idInAddress();
+  });
+  refreshState();
 }
 
 export const refreshState = throttle(100, async () => {
@@ -163,6 +185,7 @@ listen("activity", (frame: { sessionId: string; running: boolean; failure?: stri
     notify(id, frame.failure ? "The turn did not finish." : "The agent has finished.");
   }
   if (id === current.value) refreshState();
+  if (!frame.running) noteChanges();
   refreshSessions();
 });
 
@@ -180,12 +203,21 @@ for (const kind of ["approval-resolved", "question-resolved"]) {
 listen("session-title-changed", refreshSessions);
 listen("notice", ({ text }: { text: string }) => tell(text));
 listen("progress", ({ text }: { text: string }) => tell(text));
-addEventListener("popstate", () => (current.value = idInAddress()));
+addEventListener("popstate", follow);
 addEventListener("focus", () => {
   markRead();
   refreshAll();
 });
 effect(markRead);
+
+// A job changes files and opens ports without an event to say so.
+setInterval(() => {
+  const items = state.value.panels?.flatMap((panel) => panel.items);
+  if (!document.hidden && items?.some((item) => item.state === "running")) {
+    refreshState();
+    noteChanges();
+  }
+}, JOB_POLL_MS);
 
 effect(() => {
   const mark = asks.value.length ? "Needs you · " : unread.value.length ? "Done · " : "";

@@ -3,6 +3,8 @@
 export interface Summary {
   id: string;
   root: string;
+  /** The checkout that its worktree belongs to. */
+  project?: string;
   title: string;
   model: string;
   archived: boolean;
@@ -23,6 +25,7 @@ export interface Space {
   id: string;
   name: string;
   root: string;
+  built_in?: boolean;
   /** Why it cannot be used, such as that its folder has moved. */
   problem?: string;
 }
@@ -32,44 +35,78 @@ export interface Attachment {
   name?: string;
 }
 
-export interface ResultValue {
-  path?: string;
-  diff?: string;
-  added?: number;
-  removed?: number;
-  exit_code?: number | null;
-  session_id?: string;
-  target_session_id?: string;
+export interface Tokens {
+  inputTokens?: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+  outputTokens?: number;
 }
 
-/** dsh/transcript.h */
-export interface Entry {
-  kind: "user" | "context" | "delta" | "assistant" | "call" | "result" | "notice" | "end";
+export interface DiffLine {
+  sign: " " | "+" | "-" | "@" | "\\";
+  text: string;
+  old?: number;
+  new?: number;
+  /** The text in parts, of which every second one has changed. */
+  parts?: string[];
+}
+
+export interface DiffFile {
+  path: string;
+  lines: DiffLine[];
+  added: number;
+  removed: number;
+  hiddenLines: number;
+}
+
+/** docs/view.md */
+export interface Block {
+  id: string;
+  kind: "user" | "context" | "reply" | "call" | "job" | "changes" | "notice" | "end";
   seq: number;
   time: number;
-  text: string;
-  reasoning?: string;
+  turn?: number;
+  state?: string;
+  text?: string;
+  isCut?: boolean;
+  isRewound?: boolean;
+
   images?: Attachment[];
   source?: string;
-  interrupted?: boolean;
-  usage?: { outputTokens: number };
-  callId?: string;
-  name?: string;
-  subject?: string;
-  arguments?: string;
-  failed?: boolean;
-  durationMs?: number;
-  value?: ResultValue;
   level?: string;
-  voids?: boolean;
-  reason?: string;
-  turn?: number;
+  canRetry?: boolean;
+
+  reasoning?: string;
+  usage?: Tokens;
+  cost?: number;
+  costText?: string;
+
+  action?: string;
+  caller?: string;
+  title?: string;
+  subject?: string;
+  summary?: string;
+  path?: string;
+  command?: string;
+  arguments?: string;
+  detail?: string;
+  output?: string;
+  tail?: string;
+  linesAbove?: number;
+  exitCode?: number;
+  isEscalated?: boolean;
+  startedAt?: number;
+  durationMs?: number;
+  waitMs?: number;
+  sessionId?: string;
+  diff?: DiffFile[];
+  added?: number;
+  removed?: number;
 }
 
 export interface Page {
-  entries: Entry[];
+  blocks: Block[];
   first: number;
-  end: number;
 }
 
 export interface Question {
@@ -126,8 +163,23 @@ export interface Usage {
   cacheReadTokens: number;
   outputTokens: number;
   cacheHitRate: number;
+  cacheWriteTokens: number;
+  cost?: number;
   costText?: string;
   cacheBreaks: { seq: number; cause: string }[];
+}
+
+export interface Panel {
+  id: string;
+  title: string;
+  items: {
+    text: string;
+    detail?: string;
+    output?: string;
+    state?: string;
+    sessionId?: string;
+    actions?: { label: string; line: string }[];
+  }[];
 }
 
 /** `workbench state`. A part is missing or null without a session, or without its plugin. */
@@ -138,6 +190,8 @@ export interface State {
   stats?: Stats;
   models?: {
     advice?: string;
+    /** Why there is no current model. */
+    problem?: string;
     current?: { provider: string; model: string; effort: string; stand_in: boolean };
     providers: Provider[];
   };
@@ -148,11 +202,12 @@ export interface State {
     setups: { id: string; name: string; enabled_tools?: string[]; read_only?: boolean }[];
   };
   usage?: Usage;
+  budget?: { maxTokens: number; maxCost: number; message: string };
   plan?: { active: boolean; plan: string | null };
   goal?: { objective: string | null; status: string; note: string };
-  todos?: { content: string; status: string }[];
-  jobs?: { job_id: string; status: string; command: string }[];
-  subagents?: { sessionId: string; description: string; status: string }[];
+  panels?: Panel[];
+  /** The folder whose files are on show. */
+  folder?: string;
 }
 
 export interface Completion {

@@ -1,4 +1,5 @@
-// Runs `dshc web` in a throwaway repository, against a scripted model on loopback, in Chromium.
+// Runs `dshc web` in a throwaway repository, against a scripted model on loopback, in Chromium
+// or, with DSHC_BROWSER=firefox, in Firefox.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,18 +9,28 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { env } from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
-const BINARY = resolve(env.DSHC_BUILD ?? "../build", "bin/dshc");
+export const BUILD = resolve(env.DSHC_BUILD ?? "../build");
+const BINARY = join(BUILD, "bin/dshc");
 
-export const DESKTOP = { viewport: { width: 1400, height: 860 } };
-export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+const IS_FIREFOX = env.DSHC_BROWSER === "firefox";
 
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const PHONE = {
+  viewport: { width: 390, height: 800 },
+  ...(!IS_FIREFOX && { isMobile: true, hasTouch: true }),
+};
+
+/** A Firefox that Playwright has not patched is driven over WebDriver BiDi. */
 export function launch() {
-  return chromium.launch({ executablePath: "/usr/bin/chromium" });
+  return IS_FIREFOX
+    ? playwright._bidiFirefox.launch({ executablePath: "/usr/bin/firefox-esr" })
+    : playwright.chromium.launch({ executablePath: "/usr/bin/chromium" });
 }
 
-/** A reply is text, or {text, reasoning, calls: [[name, arguments]], stalls, status, pauseMs}. */
+/** A reply is text, or {text, reasoning, calls: [[name, arguments]], stalls, status, pauseMs}.
+ * With `until`, a promise, it ends once that gives the rest of its text. */
 async function play(reply, response) {
   const {
     text,
@@ -27,6 +38,7 @@ async function play(reply, response) {
     calls = [],
     stalls,
     status,
+    until,
     pauseMs = 0,
   } = typeof reply === "string" ? { text: reply } : reply;
   const send = (delta, more) =>
@@ -42,12 +54,20 @@ async function play(reply, response) {
   });
   await sleep(pauseMs);
   if (stalls) return;
+  if (until) send({ content: await until });
   const tool_calls = calls.map(([name, args], index) => ({
     index,
     function: { name, arguments: JSON.stringify(args) },
   }));
   send({ tool_calls }, { finish_reason: "stop", usage });
   response.end("data: [DONE]\n\n");
+}
+
+/** A reply that stops after `text`, with the function that ends it. */
+export function held(text) {
+  let finish;
+  const until = new Promise((resolve) => (finish = resolve));
+  return [{ text, until }, finish];
 }
 
 export class Bench {
@@ -92,10 +112,15 @@ export class Bench {
     this.git("commit", "-qm", "Start");
   }
 
-  async serve(port = 0) {
-    const args = ["web", "--port", String(port), "--no-open"];
+  async serve(port = 0, ...flags) {
+    const args = ["web", "--port", String(port), "--no-open", ...flags];
     this.server = spawn(BINARY, args, { cwd: this.project, env: this.env });
-    this.link = String((await once(this.server.stdout, "data"))[0]).trim();
+    const [said] = await Promise.race([
+      once(this.server.stdout, "data"),
+      once(this.server, "exit"),
+    ]);
+    assert.match(String(said), /^http/, "dshc web did not start");
+    this.link = String(said).trim();
     this.port = Number(/:(\d+)\//.exec(this.link)[1]);
   }
 
@@ -105,13 +130,19 @@ export class Bench {
     assert.equal((await once(this.server, "exit"))[0], 0);
   }
 
+  async crash() {
+    this.server.kill("SIGKILL");
+    await once(this.server, "exit");
+  }
+
   async open(browser, device = DESKTOP) {
     this.context = await browser.newContext(device);
-    this.context.setDefaultTimeout(15_000);
+    this.context.setDefaultTimeout(Number(env.DSHC_WAIT_MS ?? 15_000));
     this.page = await this.context.newPage();
     this.page.on("pageerror", (error) => this.faults.push(error.stack));
     this.page.on("request", (request) => {
-      if (!/^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url())) this.faults.push(request.url());
+      if (!/^(data:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url()))
+        this.faults.push(request.url());
     });
     await this.page.goto(this.link);
     await this.page.getByLabel("Permission").waitFor();
@@ -121,6 +152,37 @@ export class Bench {
     this.replies.push(...replies);
     await this.page.getByLabel("Message", { exact: true }).fill(text);
     await this.page.keyboard.press("Enter");
+  }
+
+  /** Waits until the message box has this text. */
+  hasDraft(text) {
+    return this.page.waitForFunction(
+      (wanted) => document.querySelector("#message")?.value === wanted,
+      text,
+    );
+  }
+
+  async choose(menu, option) {
+    await this.press(menu);
+    await this.press(option, "option");
+  }
+
+  /** Waits until no edge of the window or of a scrolling box cuts it. */
+  async inView(locator) {
+    const isWhole = (element) =>
+      new Promise((resolve) => {
+        const observer = new window.IntersectionObserver(([seen]) => {
+          observer.disconnect();
+          resolve(seen.intersectionRatio > 0.98);
+        });
+        observer.observe(element);
+      });
+    for (let tries = 0; !(await locator.evaluate(isWhole)); await sleep(50))
+      assert(++tries < 100, `${locator} is not wholly in view`);
+  }
+
+  idle() {
+    return this.page.locator(".box .stop").waitFor({ state: "detached" });
   }
 
   see(text, within = "body") {

@@ -71,16 +71,49 @@ async function picture(browser, name, device) {
   await bench.press("for this session");
   await bench.see("always add up");
   await shoot("chat");
+  await bench.page.getByLabel("Permission").selectOption("auto");
+  await bench.see("Permission: auto");
+  const build =
+    "for d in src lib test; do echo Entering directory $d; done; cc -c -Dsplit=1 src/split.c";
+  await bench.say(
+    "Now build all of it, and push.",
+    {
+      text: 'I will build with:\n\n```c\n#define CENTS 100 /* in a unit */\nstatic const char *unit = "cent";\n```',
+      calls: [
+        ["bash", { command: build }],
+        ["bash", { command: "git push", escalate: true }],
+      ],
+    },
+    { calls: [["bash", { command: "seq 8; sleep 60" }]] },
+  );
+  await bench.see("git push", ".ask");
+  await shoot("escalation");
+  await bench.press("Deny");
+  await bench.page.locator(".call.running .tail").waitFor();
+  await bench.say("Then update the changelog");
+  await shoot("running");
+  await bench.page.locator(".box .stop").click();
+  await bench.say("/undo ");
+  await bench.press("Splitting", "option");
+  await shoot("undo");
+  await bench.page.keyboard.press("Escape");
   await bench.press("Trajectory", "tab");
   await bench.page.locator(".line.Tools").first().click();
-  if (device.isMobile) await shoot("trajectory");
+  await shoot("trajectory");
   if (device.isMobile) await bench.press("Context panel");
   await bench.press("Changes", "tab");
   await bench.page.locator(".panel .head").click();
   await shoot("changes");
+  await bench.press("Files", "tab");
+  await bench.page.locator(".files .head").click();
+  await bench.page.locator(".files").getByText("split.c").click();
+  await shoot("viewer");
+  await bench.page.keyboard.press("Escape");
   await bench.page.keyboard.press("Escape");
   if (device.isMobile) await bench.press("Sessions");
   await bench.press("Settings");
+  await bench.page.getByLabel("Provider", { exact: true }).selectOption("openai");
+  await shoot("models");
   await bench.press("Plugins", "tab");
   await bench.press("deepseek");
   await shoot("settings");
@@ -88,6 +121,11 @@ async function picture(browser, name, device) {
 }
 
 const browser = await launch();
-await picture(browser, "desktop", DESKTOP);
-await picture(browser, "phone", { ...PHONE, colorScheme: "dark" });
+await Promise.all(
+  Object.entries({ desktop: DESKTOP, phone: PHONE }).flatMap(([name, device]) =>
+    ["light", "dark"].map((colorScheme) =>
+      picture(browser, `${name}-${colorScheme}`, { ...device, colorScheme }),
+    ),
+  ),
+);
 await browser.close();

@@ -164,6 +164,16 @@ static void announce(dsh_ctx *ctx, dsh_session *session, const char *kind, dsh_s
     }
 }
 
+/* So that the time does not count as the model's or a tool's. An approval has events of its own. */
+static void log_wait(dsh_session *session, const char *kind, int64_t ms)
+{
+    if (!dsh_same(kind, "approval"))
+        dsh_session_log(session, NULL, DSH_EVENT_ASK_WAITED, "{'ms':%ld}", ms);
+    if (session->owner(session) != session)
+        dsh_session_log(session->owner(session), NULL, DSH_EVENT_ASK_WAITED,
+                        "{'ms':%ld,'sessionId':%s}", ms, session->id);
+}
+
 static int asks_ask(const dsh_asks_v1 *self, dsh_session *session, const char *kind,
                     dsh_str request, dsh_cancel *cancel, dsh_buf *answer, dsh_error *err)
 {
@@ -181,8 +191,11 @@ static int asks_ask(const dsh_asks_v1 *self, dsh_session *session, const char *k
     dsh_jsonf(&json, "'request':%p}", &request);
     ask.json = json.str;
     announce(asks->ctx, session, kind, request);
+    int64_t asked_at = dsh_clock_ms();
     bool attended = wait_for_answer(asks, &ask);
 
+    if (attended && session)
+        log_wait(session, kind, dsh_clock_ms() - asked_at);
     if (dsh_cancel_check(cancel, err) < 0 || dsh_cancel_check(stopping, err) < 0)
         return -1;
     if (!attended || !given.len)

@@ -112,9 +112,9 @@ static int find_turn_end(void *data, const dsh_event *event, G_GNUC_UNUSED dsh_e
 }
 
 /* "Fix it" gives "Fix it (fork)", which gives "Fix it (fork 2)". */
-static int title_fork(dsh_session *fork, dsh_error *err)
+static int title_fork(dsh_session *source, dsh_session *fork, dsh_error *err)
 {
-    g_autoptr(cJSON) titled = dsh_session_latest(fork, DSH_EVENT_SESSION_TITLE);
+    g_autoptr(cJSON) titled = dsh_session_latest(source, DSH_EVENT_SESSION_TITLE);
     const char *title = dsh_json_string(titled, "title", "");
     const char *mark = g_str_has_suffix(title, ")") ? g_strrstr(title, " (fork") : NULL;
     int64_t number = mark ? CLAMP(g_ascii_strtoll(mark + strlen(" (fork"), NULL, 10), 1, 999) : 0;
@@ -143,7 +143,7 @@ static int fork_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
         care->sessions, source, boundary.end ?: dsh_json_int(args, "before", DSH_SEQ_END),
         dsh_str_of("{}"), err);
 
-    if (!fork || title_fork(fork, err) < 0)
+    if (!fork || title_fork(source, fork, err) < 0)
         return -1;
     g_autofree char *message = g_strdup_printf(
         "Forked as %s.\nContinue with: dshc run --session %.8s PROMPT", fork->id, fork->id);

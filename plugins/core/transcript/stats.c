@@ -6,6 +6,7 @@ struct stats {
     int64_t input, output, cache_read, cache_write, reasoning;
     int64_t context_tokens, context_window;
     int64_t llm_ms, tool_ms, ttft_ms, ttft_steps, decode_ms, decode_tokens;
+    int64_t tool_wait_ms;              /* for a person, by calls that have yet to end */
     int64_t step_started, first_chunk; /* times in the current step; 0 if not yet */
 };
 
@@ -36,6 +37,19 @@ static void count_reply(struct stats *stats, const dsh_event *event)
     }
 }
 
+/* A question before the request, such as the budget's, or else one that a tool asked. */
+static void discount_wait(struct stats *stats, const dsh_event *event)
+{
+    int64_t ms = dsh_json_count(event->data, "ms");
+
+    if (dsh_json_member(event->data, "sessionId").len)
+        return;
+    if (stats->step_started)
+        stats->step_started += ms;
+    else
+        stats->tool_wait_ms += ms;
+}
+
 static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_error *err)
 {
     struct stats *stats = state;
@@ -49,13 +63,20 @@ static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
         stats->first_chunk = 0;
     } else if (dsh_same(event->type, DSH_EVENT_ASSISTANT_MESSAGE)) {
         count_reply(stats, event);
+        stats->step_started = 0;
+    } else if (dsh_same(event->type, DSH_EVENT_ASK_WAITED)) {
+        discount_wait(stats, event);
     } else if (dsh_same(event->type, DSH_EVENT_REQUEST_CONTEXT)) {
         stats->context_window = dsh_json_count(event->data, "contextWindow");
     } else if (dsh_same(event->type, DSH_EVENT_COMPACTION_END)) {
         stats->context_tokens = dsh_json_count(event->data, "tokensAfter");
     } else if (!dsh_event_replaces(event)) {
+        int64_t ms = dsh_json_count(dsh_json_member(event->data, "meta"), "durationMs");
+        int64_t waited = MIN(ms, stats->tool_wait_ms);
+
         stats->tool_calls++;
-        stats->tool_ms += dsh_json_count(dsh_json_member(event->data, "meta"), "durationMs");
+        stats->tool_ms += ms - waited;
+        stats->tool_wait_ms -= waited;
     }
     return 0;
 }
@@ -63,7 +84,8 @@ static int stats_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_er
 const dsh_projection_type stats_type = {
     .size = sizeof(struct stats),
     .events = DSH_LIST(DSH_EVENT_ASSISTANT_CHUNK, DSH_EVENT_STEP_START, DSH_EVENT_ASSISTANT_MESSAGE,
-                       DSH_EVENT_TOOL_RESULT, DSH_EVENT_REQUEST_CONTEXT, DSH_EVENT_COMPACTION_END),
+                       DSH_EVENT_TOOL_RESULT, DSH_EVENT_REQUEST_CONTEXT, DSH_EVENT_COMPACTION_END,
+                       DSH_EVENT_ASK_WAITED),
     .apply = stats_apply,
 };
 

@@ -4,6 +4,7 @@
 #define GATEWAY_GATEWAY_H
 
 #include <dsh/transcript.h>
+#include <dsh/view.h>
 #include <dshlib.h>
 #include <stdatomic.h>
 
@@ -32,6 +33,7 @@ struct gateway {
     const dsh_agent_v1 *agent;
     const dsh_asks_v1 *asks;
     const dsh_transcript_v1 *transcript;
+    const dsh_view_v1 *view;
     dsh_workers workers;
     size_t max_clients;
 
@@ -73,6 +75,7 @@ struct client {
     bool connected, is_page, is_pending, is_working;
     atomic_int close_code; /* once set, it is being dropped */
     dsh_session *followed;
+    struct feed *feed; /* of a page that follows a session */
     GQueue outbox, inbox;
     size_t unread_bytes, unanswered, unanswered_bytes;
 };
@@ -102,6 +105,11 @@ enum audience {
 void clients_send(struct gateway *gateway, enum audience audience, const char *session_id,
                   dsh_str frame);
 enum audience clients_following(struct gateway *gateway, const char *session_id);
+
+/* feed.c: a page gets the newest blocks of one session, and then each change. */
+int feed_start(struct client *client, dsh_session *session, dsh_error *err);
+/* Call it after client_disconnect, too. */
+void feed_stop(struct client *client);
 
 /* server.c */
 int server_open(struct gateway *gateway, dsh_error *err);

@@ -2,7 +2,7 @@
 #include "request.h"
 #include <dshlib/space.h>
 
-/* From here on the client gets transcript entries, and not the mobile events. */
+/* From here on the client gets the view's blocks, and not the mobile events. */
 static int open_workbench(struct request *request)
 {
     struct gateway *gateway = request->gateway;

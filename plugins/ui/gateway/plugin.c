@@ -199,6 +199,7 @@ static int gateway_start(dsh_ctx *ctx, dsh_error *err)
         .agent = ctx->service(ctx, DSH_AGENT_V1),
         .asks = ctx->service(ctx, DSH_ASKS_V1),
         .transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1),
+        .view = ctx->service(ctx, DSH_VIEW_V1),
         .workers = DSH_WORKERS_INIT,
         .max_clients = (size_t)dsh_json_int(config, "max_clients", 1),
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -219,6 +220,6 @@ static int gateway_start(dsh_ctx *ctx, dsh_error *err)
 
 DSH_PLUGIN(.id = "gateway", .summary = "Serves the web workbench and the mobile protocol",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_ASKS_V1,
-                             DSH_TRANSCRIPT_V1),
+                             DSH_TRANSCRIPT_V1, DSH_VIEW_V1),
            .uses = DSH_LIST(DSH_PROCESS_V1), .config_schema = DSH_ARGS((), CONFIG "," ADDRESS),
            .resident = true, .start = gateway_start);

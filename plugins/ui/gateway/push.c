@@ -103,17 +103,14 @@ static void push_to_followers(struct gateway *gateway, const char *id, const dsh
 {
     enum audience audience = clients_following(gateway, id);
     DSH_BUF(live);
-    DSH_BUF(entry);
 
     if (audience & TO_MOBILE && event_write_live(gateway, event, &live))
         push(gateway, TO_MOBILE, id,
              "{'kind':'event','sessionId':%s,'seq':%ld,'time':%ld,'event':%p}", id, event->seq,
              event->time, &live.str);
-    if (!(audience & TO_PAGES))
-        return;
-    gateway->transcript->entry(gateway->transcript, event, &entry);
-    push(gateway, TO_PAGES, id, "{'kind':'entry','sessionId':%s,'eventType':%s,'entry':%p}", id,
-         event->type, &entry.str);
+    /* The blocks come through a feed. This tells a page that its panes may be out of date. */
+    if (audience & TO_PAGES && !dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK))
+        push(gateway, TO_PAGES, id, "{'kind':'logged','sessionId':%s,'type':%s}", id, event->type);
 }
 
 static void on_event(void *data, dsh_session *session, const dsh_event *event)

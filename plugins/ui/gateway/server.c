@@ -114,10 +114,12 @@ static int on_client(struct client *client, struct lws *socket, enum lws_callbac
     case LWS_CALLBACK_CLOSED:
         client->socket = NULL;
         client_disconnect(client);
+        feed_stop(client);
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
         client->socket = NULL;
         client_disconnect(client);
+        feed_stop(client);
         client_release(client);
         return 0;
     default:

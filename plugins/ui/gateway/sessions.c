@@ -13,12 +13,14 @@ static int subscribe(struct request *request)
     cJSON_Delete(request_call(request, "workbench watch", "{}"));
     push_queue_soon(request->gateway, request->session->id);
     request->replays_asks = !request->client->is_page;
-    return 0;
+    return request->client->is_page ? feed_start(request->client, request->session, request->err)
+                                    : 0;
 }
 
 static int unsubscribe(struct request *request)
 {
     client_follow(request->client, NULL);
+    feed_stop(request->client);
     dsh_jsonf(request->reply, "'sessionId':null");
     return 0;
 }

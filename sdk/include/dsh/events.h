@@ -61,6 +61,9 @@
 #define DSH_EVENT_APPROVAL_DECIDED "approval/decided"
 /* An answer that holds for the rest of the session. */
 #define DSH_EVENT_APPROVAL_GRANTED "approval/granted"
+/* {ms, sessionId?}: a person has just taken this long over a question. With `sessionId`, it was
+ * over any ask of that subagent. */
+#define DSH_EVENT_ASK_WAITED "ask/waited"
 /* {}: a person let a repeating call go on. */
 #define DSH_EVENT_REPEAT_ALLOWED "repeat/allowed"
 

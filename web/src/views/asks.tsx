@@ -4,6 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { inert } from "../format";
 import { request } from "../socket";
 import { attempt } from "../store";
+import { keepTyped, useTyped } from "../typed";
 import type { Ask, Question } from "../types";
 import { Diff } from "./diff";
 import { Markdown } from "./markdown";
@@ -11,6 +12,8 @@ import { Action, Output } from "./parts";
 
 /** As DSH_ASK_GRACE_MS in dsh/approvals.h. */
 const GRACE_MS = 500;
+/** A longer label would push the other answers out of view. */
+const MOST_LABEL = 70;
 
 /** Its controls are off at first, as a click that was on its way was meant for something else. */
 function AfterGrace({ children }: { children: ComponentChildren }): VNode {
@@ -24,35 +27,40 @@ function AfterGrace({ children }: { children: ComponentChildren }): VNode {
 }
 
 function answer(ask: Ask, given: object): Promise<unknown> {
-  return request("answer", { id: ask.id, answer: given });
+  return request("answer", { id: ask.id, answer: given }).then(() => keepTyped(ask.id, ""));
 }
 
 function Approval({ ask }: { ask: Ask }): VNode {
   const { toolName, reason, preview, choices = [] } = ask.request;
   const args = JSON.parse(ask.request.arguments ?? "{}") as { path?: string };
   const styles: Record<string, string> = { once: "primary", deny: "danger" };
-  const [why, setWhy] = useState("");
+  const [why, setWhy] = useTyped(ask.id);
   const choose = (choice: string): Promise<unknown> =>
     answer(ask, { choice, by: "person", reason: why });
+  const lasting = choices.filter(({ id }) => !styles[id]);
+  const button = ({ id, label }: (typeof choices)[number]): VNode => (
+    <Action class={styles[id]} act={() => choose(id)}>
+      {inert(label.length > MOST_LABEL ? `${label.slice(0, MOST_LABEL)}… (in full above)` : label)}
+    </Action>
+  );
 
   return (
     <>
-      <h2>
-        Allow <code>{inert(`${toolName} ${args.path ?? ""}`.trim())}</code>?
-      </h2>
-      {reason && <p>{inert(reason)}</p>}
-      {preview?.kind === "diff" ? (
-        <Diff text={preview.text} />
-      ) : (
-        <Output class="terminal" text={preview?.text ?? JSON.stringify(args, null, 2)} />
-      )}
+      <div class="asked" tabIndex={0}>
+        <h2>
+          Allow <code>{inert(`${toolName} ${args.path ?? ""}`.trim())}</code>?
+        </h2>
+        {reason && <p>{inert(reason)}</p>}
+        {preview?.kind === "diff" ? (
+          <Diff text={preview.text} />
+        ) : (
+          <Output class="terminal" text={preview?.text ?? JSON.stringify(args, null, 2)} />
+        )}
+        {lasting.map(({ label }) => label.length > MOST_LABEL && <small>{inert(label)}</small>)}
+      </div>
       <AfterGrace>
         <footer>
-          {choices.map(({ id, label }) => (
-            <Action class={styles[id]} act={() => choose(id)}>
-              {inert(label)}
-            </Action>
-          ))}
+          {choices.filter(({ id }) => styles[id]).map(button)}
           <input
             aria-label="Reason for a denial"
             placeholder="If you deny it, say why"
@@ -64,6 +72,7 @@ function Approval({ ask }: { ask: Ask }): VNode {
             }
           />
         </footer>
+        {lasting.length > 0 && <footer class="lasting">{lasting.map(button)}</footer>}
       </AfterGrace>
     </>
   );
@@ -72,13 +81,15 @@ function Approval({ ask }: { ask: Ask }): VNode {
 function Questions({ ask }: { ask: Ask }): VNode {
   const [given, setGiven] = useState<object[]>([]);
   const [ticked, setTicked] = useState<string[]>([]);
+  const [own, setOwn] = useTyped(ask.id);
   const questions = ask.request.questions ?? [];
   const question = questions[given.length] as Question;
-  const give = (selected: string[], custom = ""): void => {
-    const answers = [...given, { id: question.id, selected, custom }];
+  const give = (selected: string[]): void => {
+    const answers = [...given, { id: question.id, selected, custom: own }];
+    if (answers.length === questions.length) return attempt(() => answer(ask, { answers }));
+    setGiven(answers);
     setTicked([]);
-    if (answers.length < questions.length) setGiven(answers);
-    else attempt(() => answer(ask, { answers }));
+    setOwn("");
   };
   const press = (label: string): void => {
     if (!question.multiSelect) give([label]);
@@ -89,29 +100,32 @@ function Questions({ ask }: { ask: Ask }): VNode {
   };
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    give(ticked, String(new FormData(event.target as HTMLFormElement).get("custom")));
+    give(ticked);
   };
 
   return (
     <form key={given.length} onSubmit={submit}>
-      <h2>{question.question}</h2>
-      {question.detail && <Markdown text={question.detail} />}
+      <div class="asked" tabIndex={0}>
+        <h2>{question.question}</h2>
+        {question.detail && <Markdown text={question.detail} />}
+      </div>
       <AfterGrace>
         <footer>
           {question.options?.map(({ label, description }) => (
             <button
               type="button"
-              title={description}
               aria-pressed={ticked.includes(label)}
               onClick={() => press(label)}
             >
               {label}
+              {description && <small>{description}</small>}
             </button>
           ))}
         </footer>
         <footer>
           <input
-            name="custom"
+            value={own}
+            onInput={(event) => setOwn(event.currentTarget.value)}
             aria-label="Your own answer"
             placeholder="Your own answer"
             required={!ticked.length}

@@ -1,93 +1,70 @@
-import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { draft, stop } from "../actions";
-import { entries } from "../conversation";
+import { stop } from "../actions";
+import { blocks, isFollowing, isWorking } from "../blocks";
+import { attach, changeDraft, draft, giveBack, NO_DRAFT, type } from "../drafts";
 import { useLoaded } from "../hooks";
-import { request } from "../socket";
-import {
-  asks,
-  attempt,
-  current,
-  ensureSession,
-  lastMade,
-  query,
-  runInSession,
-  state,
-  tell,
-} from "../store";
+import { asks, attempt, current, query, state } from "../store";
 import type { Completion } from "../types";
 import { AskCard } from "./asks";
 import { Controls, Figures, Queue } from "./controls";
-import { Options, show } from "./dialogs";
-import { IconButton, Output } from "./parts";
-
-const MOST_IMAGE_BYTES = 20 << 20;
-/** A path such as /usr/lib starts a message, and not a command. */
-const COMMAND = /^\/[a-z0-9_:-]+(\s|$)/;
-
-const images = signal<{ name: string; url: string }[]>([]);
-const drafts = new Map<string | undefined, string>();
-let drafted = current.peek();
-
-current.subscribe((id) => {
-  const goesOn = !drafted && id === lastMade && !drafts.has(id);
-  if (goesOn) drafts.delete(drafted);
-  drafts.set(goesOn ? id : drafted, draft.peek());
-  drafted = id;
-  draft.value = drafts.get(id) ?? "";
-});
-
-function attach(files: FileList | null | undefined): void {
-  for (const file of files ?? []) {
-    const reader = new FileReader();
-    const room = images.value.reduce((left, { url }) => left - url.length * 0.75, MOST_IMAGE_BYTES);
-    reader.onload = () =>
-      (images.value = [...images.value, { name: file.name, url: String(reader.result) }]);
-    if (file.type.startsWith("image/") && file.size <= room) reader.readAsDataURL(file);
-    else tell(`${file.name} is not attached: a message takes 20 MB of images.`, true);
-  }
-}
-
-async function runLine(line: string): Promise<void> {
-  const sessionId = await ensureSession();
-  type Answer = { text: string; result?: { prompt?: string | null } };
-  const { text, result } = await request<Answer>("call", { line, sessionId });
-  draft.value ||= result?.prompt ?? ""; // an undo gives the prompt back
-  if (text.trim().includes("\n")) show(line, <Output text={text} />);
-  else if (text) tell(text);
-}
+import { Options } from "./dialogs";
+import { IconButton } from "./parts";
+import { submit } from "./submit";
 
 /** What could not be sent comes back into the box. */
-async function submit(steer: boolean): Promise<void> {
-  const [text, attached] = [draft.value.trim(), images.value];
-  if (!text && !attached.length) return;
-  draft.value = "";
-  try {
-    if (COMMAND.test(text)) return await runLine(text);
-    images.value = [];
-    void window.Notification?.requestPermission();
-    const encoded = attached.map(({ name, url }) => ({ name, data: url.split(",")[1] }));
-    await runInSession("workbench send", { text, steer, images: encoded });
-    document.querySelector(".transcript")?.scrollTo(0, 0);
-  } catch (error) {
-    draft.value ||= text;
-    images.value = attached;
-    throw error;
-  }
+async function send(steer: boolean): Promise<void> {
+  const sent = draft.value;
+  if (!sent.text.trim() && !sent.images.length) return;
+  changeDraft(current.value, NO_DRAFT);
+  isFollowing.value = true;
+  void window.Notification?.requestPermission();
+  await submit({ ...sent, text: sent.text.trim(), steer }, (session) => giveBack(session, sent));
 }
 
-/** Returns whether the key was used. */
-function recall(step: number): boolean {
-  const earlier = entries.value.filter(({ kind }) => kind === "user").map(({ text }) => text);
-  const at = draft.value ? earlier.lastIndexOf(draft.value) : earlier.length;
-  if (at < 0 || at + step < 0) return false;
-  draft.value = earlier[at + step] ?? "";
+/** The session's messages and `!` commands, each once, in the order of their last use. */
+function history(): string[] {
+  const all = blocks.value.map(({ kind, text, caller, command }) =>
+    kind === "user" ? text : caller === "user" && `!${command}`,
+  );
+  return all.filter((text, at): text is string => Boolean(text) && all.lastIndexOf(text) === at);
+}
+
+/** Returns whether the key was used. Inside a text of several lines, it moves the caret instead. */
+function recall(step: number, box: HTMLTextAreaElement): boolean {
+  const beyond =
+    step < 0 ? box.value.slice(0, box.selectionStart) : box.value.slice(box.selectionEnd);
+  const earlier = history();
+  const at = box.value ? earlier.indexOf(box.value) : earlier.length;
+  if (at < 0 || at + step < 0 || beyond.includes("\n")) return false;
+  type(earlier[at + step] ?? "");
   return true;
 }
 
+function Images(): VNode {
+  const { images } = draft.value;
+  return (
+    <div class="attached">
+      {images.map((image, index) => (
+        <button
+          class="chip"
+          title="Remove"
+          onClick={() => changeDraft(current.value, { images: images.toSpliced(index, 1) })}
+        >
+          <img src={image.url} alt="" /> {image.name} ×
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function take(files: FileList | null | undefined): void {
+  const taken = [...(files ?? [])];
+  if (taken.length) attempt(() => attach(taken));
+}
+
 function useCompletions(before: string): { replaces: string; items: Completion[] } | undefined {
-  const isWanted = /^\/[^\n]*$|(^|\s)@\S*$/.test(before);
+  const isWanted = /^\/[^\n]*$|(^|\W)@\S*$/.test(before);
   type Found = { replaces: string; items: Completion[] };
   const load = async (): Promise<Found | undefined> =>
     isWanted ? query<Found>("workbench complete", { text: before }) : undefined;
@@ -101,15 +78,15 @@ function Box(): VNode {
   const picker = useRef<HTMLInputElement>(null);
   const [index, setIndex] = useState(0);
   const [dismissed, dismiss] = useState("");
-  const text = draft.value;
+  const { text } = draft.value;
   const caret = field.current?.value === text ? field.current.selectionStart : text.length;
   const before = text.slice(0, caret);
   const offer = useCompletions(before === dismissed ? "" : before);
-  const isRunning = state.value.running;
+  const isRunning = isWorking.value;
 
   const complete = (item: Completion): void => {
     const start = before.slice(0, before.length - Number(offer?.replaces.length));
-    draft.value = start + item.insert + (item.kind === "folder" ? "" : " ") + text.slice(caret);
+    type(start + item.insert + (item.kind === "folder" ? "" : " ") + text.slice(caret));
     setIndex(0);
   };
   const takeKey = ({ key, shiftKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
@@ -123,8 +100,8 @@ function Box(): VNode {
         (key === "Enter" && item.insert !== offer?.replaces && !before.endsWith(" ")))
     )
       complete(item);
-    else if (key === "Enter" && !shiftKey) attempt(() => submit(ctrlKey || metaKey));
-    else return Boolean(step && recall(step));
+    else if (key === "Enter" && !shiftKey) attempt(() => send(ctrlKey || metaKey));
+    else return Boolean(step && recall(step, field.current as HTMLTextAreaElement));
     return true;
   };
 
@@ -141,18 +118,10 @@ function Box(): VNode {
     <div
       class="box"
       onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => (event.preventDefault(), attach(event.dataTransfer?.files))}
+      onDrop={(event) => (event.preventDefault(), take(event.dataTransfer?.files))}
     >
       {offer && <Options items={offer.items} index={index % offer.items.length} pick={complete} />}
-      {images.value.map((image) => (
-        <button
-          class="chip"
-          title="Remove"
-          onClick={() => (images.value = images.value.filter((each) => each !== image))}
-        >
-          <img src={image.url} alt="" /> {image.name}
-        </button>
-      ))}
+      <Images />
       <textarea
         id="message"
         ref={field}
@@ -160,9 +129,9 @@ function Box(): VNode {
         value={text}
         aria-label="Message"
         placeholder={isRunning ? "Enter queues, Ctrl+Enter steers, Esc stops" : "Message the agent"}
-        onInput={(event) => ((draft.value = event.currentTarget.value), setIndex(0))}
+        onInput={(event) => (type(event.currentTarget.value), setIndex(0))}
         onKeyDown={(event) => !event.isComposing && takeKey(event) && event.preventDefault()}
-        onPaste={(event) => attach(event.clipboardData?.files)}
+        onPaste={(event) => take(event.clipboardData?.files)}
       />
       <footer>
         <input
@@ -171,7 +140,7 @@ function Box(): VNode {
           accept="image/*"
           multiple
           hidden
-          onChange={(event) => attach(event.currentTarget.files)}
+          onChange={({ currentTarget }) => (take(currentTarget.files), (currentTarget.value = ""))}
         />
         <IconButton icon="clip" label="Attach an image" onClick={() => picker.current?.click()} />
         <Controls />
@@ -182,7 +151,7 @@ function Box(): VNode {
           class="primary"
           icon="send"
           label="Send"
-          onClick={() => attempt(() => submit(false))}
+          onClick={() => attempt(() => send(false))}
         />
       </footer>
     </div>
@@ -191,9 +160,11 @@ function Box(): VNode {
 
 export function Composer(): VNode {
   const id = state.value.session?.id ?? current.value;
+  const problem = state.value.models?.problem;
   const [ask, ...more] = asks.value.filter(({ sessionId }) => !sessionId || sessionId === id);
   return (
     <div class="composer column">
+      {problem && <p class="notice warning">{problem}</p>}
       <Queue />
       {ask && <AskCard key={ask.id} ask={ask} more={more.length} />}
       <Box key="box" />

@@ -1,34 +1,50 @@
 // What surrounds the message box: the waiting messages, the session's settings and its figures.
 import type { VNode } from "preact";
+import { giveBack } from "../drafts";
 import { count, duration } from "../format";
-import { attempt, runInSession, state } from "../store";
-import type { Provider, Waiting } from "../types";
+import type { Refusal } from "../socket";
+import { attempt, current, runInSession, state, tell } from "../store";
+import type { Provider, State, Waiting } from "../types";
 import { prompt } from "./dialogs";
 import { Action, IconButton, Select } from "./parts";
 
+/** Two providers may serve one model, and their options then name them. */
 export function modelOptions(providers: Provider[]): [string, string][] {
-  return providers.flatMap((provider) =>
-    provider.models.map(({ id }): [string, string] => [`${provider.id}/${id}`, id]),
-  );
+  const all = providers.flatMap(({ id, models }) => models.map((model) => [id, model.id]));
+  return all.map(([provider, model]) => [
+    `${provider}/${model}`,
+    all.filter(([, other]) => other === model).length > 1
+      ? `${model} (${provider})`
+      : String(model),
+  ]);
+}
+
+export function modelName({ current }: NonNullable<State["models"]>): string {
+  return current ? `${current.provider}/${current.model}` : "Choose a model";
 }
 
 function Queued({ item: { id, message, placement } }: { item: Waiting }): VNode {
-  const text = message.content[0]?.text || "An image";
+  const session = current.value;
+  const text = message.content[0]?.text ?? "";
   const change = (action: string, more = {}): Promise<unknown> =>
     runInSession("workbench queue", { id, action, ...more });
-  const edit = async (): Promise<void> => {
-    const typed = await prompt("Edit the waiting message", { value: text, isLong: true });
-    if (typed) await change("edit", { text: typed });
-  };
+  const save = (typed: string): Promise<unknown> =>
+    change("edit", { text: typed }).catch((error: Refusal) => {
+      if (error.code !== "not_pending") throw error;
+      giveBack(session, { text: typed });
+      tell("That message had already been sent, so your new text is in the message box.");
+    });
+  const edit = (): void =>
+    prompt({ title: "Edit the waiting message", about: id, value: text, isLong: true, save });
 
   return (
     <li>
       <small>{placement === "queued" ? "Queued" : "Next step"}</small>
-      <span>{text}</span>
+      <span title={text}>{text || "An image"}</span>
       {(placement === "queued" || !state.value.running) && (
         <Action act={() => change("steer")}>{state.value.running ? "Steer" : "Send now"}</Action>
       )}
-      <IconButton icon="edit" label="Edit" onClick={() => attempt(edit)} />
+      <IconButton icon="edit" label="Edit" onClick={edit} />
       <IconButton icon="close" label="Remove" onClick={() => attempt(() => change("remove"))} />
     </li>
   );
@@ -48,14 +64,14 @@ export function Queue(): VNode {
 export function Controls(): VNode {
   const { models, setups, permission, plan } = state.value;
   const model = models?.current;
-  const name = `${model?.provider}/${model?.model}`;
+  const name = models && modelName(models);
   const provider = models?.providers.find(({ id }) => id === model?.provider);
   const efforts = provider?.models.find(({ id }) => id === model?.model)?.efforts ?? [];
   const use = (command: string) => (picked: string) => runInSession(command, { name: picked });
 
   return (
     <div class="controls">
-      {model && (
+      {models && (
         <Select
           label="Model"
           value={name}

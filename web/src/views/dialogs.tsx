@@ -2,8 +2,12 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { attempt } from "../store";
+import { inert } from "../format";
+import { attempt, refreshAll, tell } from "../store";
+import { keepTyped, useTyped } from "../typed";
 import { IconButton } from "./parts";
+
+const MOST_CHOICES = 50;
 
 export interface Choice {
   label: string;
@@ -19,14 +23,16 @@ interface FrameProps {
   style: string;
   near?: DOMRect;
   closed?: () => void;
+  /** A control beside the title. */
+  extra?: VNode;
   children: ComponentChildren;
 }
 
-function close(): void {
+export function close(): void {
   dialog.value = undefined;
 }
 
-function Frame({ title, style, near, closed, children }: FrameProps): VNode {
+function Frame({ title, style, near, closed, extra, children }: FrameProps): VNode {
   const element = useRef<HTMLDialogElement>(null);
 
   useLayoutEffect(() => {
@@ -54,6 +60,7 @@ function Frame({ title, style, near, closed, children }: FrameProps): VNode {
       {style !== "menu" && (
         <header>
           <h2>{title}</h2>
+          {extra}
           <IconButton icon="close" label="Close" onClick={close} />
         </header>
       )}
@@ -70,55 +77,112 @@ export function show(title: string, content: VNode, options: Partial<FrameProps>
   );
 }
 
-function form(title: string, field: VNode | null, action: string): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const submit = (event: SubmitEvent): void => {
-      event.preventDefault();
-      resolve(String(new FormData(event.target as HTMLFormElement).get("text") ?? "").trim());
-      close();
-    };
-    const content = (
-      <form onSubmit={submit}>
-        {field}
-        <footer>
-          <button type="button" onClick={close} autofocus={!field}>
-            Cancel
-          </button>
-          <button class={field ? "primary" : "danger"}>{action}</button>
-        </footer>
-      </form>
-    );
-    show(title, content, { style: "narrow", closed: () => resolve(undefined) });
-  });
+function Buttons({
+  action,
+  style,
+  isBusy,
+}: {
+  action: string;
+  style: string;
+  isBusy?: boolean;
+}): VNode {
+  return (
+    <footer>
+      <button type="button" onClick={close} autofocus={style === "danger"}>
+        Cancel
+      </button>
+      <button class={style} disabled={isBusy}>
+        {action}
+      </button>
+    </footer>
+  );
 }
 
-interface PromptOptions {
+interface FormProps {
+  action: string;
+  submit: (fields: Record<string, FormDataEntryValue>) => Promise<unknown>;
+  children: ComponentChildren;
+}
+
+/** A dialog's form. It closes only once its work is done; a failure shows beside what was typed. */
+export function Form({ action, submit, children }: FormProps): VNode {
+  const [isBusy, setBusy] = useState(false);
+  const [problem, setProblem] = useState("");
+  const onSubmit = (event: SubmitEvent): void => {
+    const own = dialog.value;
+    event.preventDefault();
+    setBusy(true);
+    submit(Object.fromEntries(new FormData(event.target as HTMLFormElement)))
+      .then(() => dialog.value === own && close())
+      .catch(({ message }: Error) =>
+        dialog.value === own ? setProblem(message) : tell(message, true),
+      )
+      .finally(() => (setBusy(false), refreshAll()));
+  };
+  return (
+    <form class="fields" onSubmit={onSubmit}>
+      {children}
+      {problem && (
+        <p class="notice error" role="alert">
+          {inert(problem)}
+        </p>
+      )}
+      <Buttons action={action} style="primary" isBusy={isBusy} />
+    </form>
+  );
+}
+
+interface PromptProps {
+  title: string;
+  /** What the text is about. Until it is saved, it comes back with the next prompt about that. */
+  about: string;
+  save: (text: string) => Promise<unknown>;
   value?: string;
   hint?: string;
   action?: string;
   isLong?: boolean;
 }
 
-export function prompt(title: string, options: PromptOptions): Promise<string | undefined> {
-  const common = { name: "text", defaultValue: options.value, placeholder: options.hint };
-  const field = options.isLong ? (
-    <textarea {...common} aria-label={title} rows={5} required autofocus />
-  ) : (
-    <input {...common} aria-label={title} autocomplete="off" required autofocus />
+function Prompt({ title, about, save, value, hint, action = "Save", isLong }: PromptProps): VNode {
+  const [text, setText] = useTyped(about, value);
+  const field = {
+    value: text,
+    placeholder: hint,
+    "aria-label": title,
+    required: true,
+    autofocus: true,
+    onInput: (event: Event) => setText((event.target as HTMLInputElement).value),
+  };
+  return (
+    <Form action={action} submit={() => save(text.trim()).then(() => keepTyped(about, ""))}>
+      {isLong ? <textarea {...field} rows={6} /> : <input {...field} autocomplete="off" />}
+    </Form>
   );
-  return form(title, field, options.action ?? "Save");
 }
 
-export async function confirm(title: string, action: string, shown?: VNode): Promise<boolean> {
-  return (await form(title, shown ?? null, action)) !== undefined;
+export function prompt(props: PromptProps): void {
+  show(props.title, <Prompt {...props} />, { style: "narrow" });
+}
+
+export function confirm(title: string, action: string, shown?: VNode): Promise<boolean> {
+  return new Promise((resolve) => {
+    const content = (
+      <form class="fields" onSubmit={(event) => (event.preventDefault(), resolve(true), close())}>
+        {shown}
+        <Buttons action={action} style="danger" />
+      </form>
+    );
+    show(title, content, { style: "narrow", closed: () => resolve(false) });
+  });
 }
 
 function Chooser({ choices, filters }: { choices: Choice[]; filters: boolean }): VNode {
   const [words, setWords] = useState<string[]>([]);
   const [index, setIndex] = useState(0);
-  const shown = choices
-    .filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)))
-    .slice(0, 50);
+  const found = choices.filter(({ label, detail }) =>
+    words.every((word) => `${label} ${detail ?? ""}`.toLowerCase().includes(word)),
+  );
+  const shown = found.slice(0, MOST_CHOICES);
   const pick = (choice: Choice | undefined): void => {
     close();
     attempt(async () => choice?.act());
@@ -145,6 +209,10 @@ function Chooser({ choices, filters }: { choices: Choice[]; filters: boolean }):
         />
       )}
       <Options items={shown} index={index} pick={pick} />
+      {found.length > shown.length && (
+        <small>Type to find {found.length - shown.length} more.</small>
+      )}
+      {!found.length && <p class="empty">Nothing matches.</p>}
     </div>
   );
 }
@@ -182,6 +250,6 @@ export function menu(event: MouseEvent, choices: Choice[]): void {
   show("Menu", <Chooser choices={choices} filters={false} />, { style: "menu", near });
 }
 
-export function palette(choices: Choice[]): void {
-  show("Go to, or do", <Chooser choices={choices} filters />, { style: "narrow palette" });
+export function palette(title: string, choices: Choice[]): void {
+  show(title, <Chooser choices={choices} filters />, { style: "narrow palette" });
 }

@@ -1,24 +1,40 @@
 // Markdown as elements. No text ever becomes HTML, and no image is fetched.
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { h, type ComponentChildren, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { decode, lex } from "../lexer";
+import { Code } from "./code";
 import { Diff } from "./diff";
 import { Copy, Output } from "./parts";
+import { openFile } from "./viewer";
 
-/** The lexer is slow on huge texts, which are rarely Markdown anyway. */
-const MOST_CHARACTERS = 200_000;
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0" };
+/** A path, perhaps with a line as in a.c#L3 or a.c:3. */
+const FILE = /^(?!\/\/)([^:#?]+)(?:(?:#L?|:)(\d+)[-:\w]*|#.*)?$/;
 
-function decode(text: string): string {
-  return text.replace(/&(\w+);/g, (whole, name: string) =>
-    Object.hasOwn(ENTITIES, name) ? String(ENTITIES[name]) : whole,
-  );
+function unescaped(path: string): string {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
 }
 
 function link(href: string, label: ComponentChildren): ComponentChildren {
-  if (!/^(https?:|mailto:)/i.test(href)) return label;
+  const [, path, line] = FILE.exec(href.replace(/^file:\/\//, "")) ?? [];
+  if (/^(https?:|mailto:)/i.test(href)) {
+    return (
+      <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+        {label}
+      </a>
+    );
+  }
+  if (!path) return [label, ` (${href})`];
+  const open = (event: MouseEvent): void => {
+    event.preventDefault();
+    openFile(unescaped(path), Number(line) || undefined);
+  };
   return (
-    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+    <a href="#" title={href} onClick={open}>
       {label}
     </a>
   );
@@ -41,10 +57,18 @@ function table({ header, rows }: Tokens.Table): VNode {
 }
 
 function code({ text, lang }: Tokens.Code): VNode {
+  const name = lang?.split(/[\s:,]/)[0];
   return (
     <div class="code">
-      {lang === "diff" && /^@@ /m.test(text) ? <Diff text={text} /> : <Output text={text} />}
-      <Copy text={text} />
+      <header>
+        <small>{name}</small>
+        <Copy text={text} />
+      </header>
+      {name === "diff" && /^@@ -\d/m.test(text) ? (
+        <Diff text={text} />
+      ) : (
+        <Code text={text} name={name} />
+      )}
     </div>
   );
 }
@@ -61,7 +85,11 @@ function one(token: MarkedToken): ComponentChildren {
     case "del":
       return h(token.type, null, all(token.tokens));
     case "list":
-      return h(token.ordered ? "ol" : "ul", { start: token.start || undefined }, all(token.items));
+      return h(
+        token.ordered ? "ol" : "ul",
+        token.ordered ? { start: token.start } : null,
+        all(token.items),
+      );
     case "list_item":
       return <li>{all(token.tokens)}</li>;
     case "checkbox":
@@ -73,14 +101,16 @@ function one(token: MarkedToken): ComponentChildren {
     case "codespan":
       return <code>{token.text}</code>;
     case "link":
-      return link(token.href, all(token.tokens));
+      return token.autolink
+        ? link(token.href, token.text)
+        : link(decode(token.href), all(token.tokens));
     case "image":
       return link(token.href, `[image: ${token.text || token.href}]`);
     case "br":
     case "hr":
       return h(token.type, null);
     case "text":
-      return token.tokens ? all(token.tokens) : decode(token.text);
+      return token.tokens ? all(token.tokens) : decode(token.raw);
     case "escape":
       return token.text;
     case "space":
@@ -98,14 +128,6 @@ function all(tokens: Token[]): ComponentChildren {
 /** While a reply streams, only its last block is drawn again. */
 function Block({ token }: { token: Token }): ComponentChildren {
   return useMemo(() => one(token as MarkedToken), [token.raw]);
-}
-
-function lex(text: string): Token[] | undefined {
-  try {
-    return text.length > MOST_CHARACTERS ? undefined : Lexer.lex(text);
-  } catch {
-    return undefined; // nested too deeply
-  }
 }
 
 export function Markdown({ text }: { text: string }): VNode {

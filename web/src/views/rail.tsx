@@ -29,7 +29,11 @@ function markOf(id: string): string | undefined {
   return store.unread.value.includes(id) ? "unread" : undefined;
 }
 
-function SessionRow({ session }: { session: Summary }): VNode {
+function projectOf({ project, root }: Summary): string {
+  return project ?? root;
+}
+
+function SessionRow({ session, isGrouped }: { session: Summary; isGrouped?: boolean }): VNode {
   const mark = markOf(session.id);
   const open = (event: MouseEvent): void => {
     if (event.ctrlKey || event.metaKey) return;
@@ -41,7 +45,10 @@ function SessionRow({ session }: { session: Summary }): VNode {
       <a href={`/session/${session.id}`} title={session.title} onClick={open}>
         {mark && <span class={`dot ${mark}`} role="img" aria-label={mark} />}
         <span class="title">{session.title || "New session"}</span>
-        <small>{age(session.updatedAt ?? 0)}</small>
+        <small title={new Date(session.updatedAt ?? 0).toLocaleString()}>
+          {age(session.updatedAt ?? 0)}
+        </small>
+        {!isGrouped && <small class="snippet">{lastName(projectOf(session))}</small>}
         {session.snippet && <small class="snippet">{session.snippet}</small>}
       </a>
       <IconButton
@@ -53,11 +60,11 @@ function SessionRow({ session }: { session: Summary }): VNode {
   );
 }
 
-function List({ sessions }: { sessions: Summary[] }): VNode {
+function List({ sessions, isGrouped }: { sessions: Summary[]; isGrouped?: boolean }): VNode {
   return (
     <ul>
       {sessions.map((session) => (
-        <SessionRow key={session.id} session={session} />
+        <SessionRow key={session.id} session={session} isGrouped={isGrouped} />
       ))}
     </ul>
   );
@@ -68,7 +75,7 @@ function Groups({ sessions }: { sessions: Summary[] }): VNode {
   const named = spaces.map((space) => space.root);
   const project =
     store.project.value && !named.includes(store.project.value) ? [store.project.value] : [];
-  const roots = new Set([...project, ...named, ...sessions.map((session) => session.root)]);
+  const roots = new Set([...project, ...named, ...sessions.map(projectOf)]);
 
   return (
     <>
@@ -89,7 +96,7 @@ function Groups({ sessions }: { sessions: Summary[] }): VNode {
                 onClick={() => store.go(undefined, root)}
               />
             </header>
-            <List sessions={sessions.filter((session) => session.root === root)} />
+            <List sessions={sessions.filter((session) => projectOf(session) === root)} isGrouped />
           </section>
         );
       })}
@@ -175,6 +182,8 @@ export function Rail(): VNode {
         type="search"
         aria-label="Search sessions"
         placeholder="Search titles and text"
+        value={store.search.value}
+        onKeyDown={({ key }) => key === "Escape" && onSearch("")}
         onInput={(event) => onSearch(event.currentTarget.value)}
       />
       <div class="list">

@@ -1,94 +1,139 @@
-// The plugin rows: their state, their config, and the layers that set it.
+// The plugin rows: their state, and each value in force with its source.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useLoaded } from "../hooks";
-import { changes, run, tell } from "../store";
+import { attempt, changes, run, tell } from "../store";
 import { Action, Fold } from "./parts";
+
+/** `config rows` */
+interface Setting {
+  key: string;
+  description: string;
+  type: string | null;
+  value: unknown;
+  source: string | null;
+  can_reset: boolean;
+  saved?: unknown;
+}
 
 interface Row {
   id: string;
   state: string;
-  reason?: string;
   disabled: boolean;
   locked: boolean;
-  settings?: string;
-  layers: string[];
-  config: Record<string, unknown>;
-  plugin?: {
-    summary: string;
-    config_schema: { properties?: Record<string, { description?: string; default?: unknown }> };
-  };
+  summary: string;
+  problem: string | null;
+  warning: string | null;
+  keys: Setting[];
 }
 
-/** A value is JSON, but text need not be quoted. */
-function parse(typed: string): unknown {
+async function change(row: Row, what: object): Promise<void> {
+  tell((await run<{ message: string }>("config row", { id: row.id, ...what })).message);
+}
+
+/** A value is JSON, but text needs no quotes. Nothing at all unsets the key. */
+function parse(typed: string, type: string | null): unknown {
   try {
-    return JSON.parse(typed);
+    return type === "string" && typed ? typed : JSON.parse(typed);
   } catch {
-    return typed;
+    return typed.trim() || undefined;
   }
 }
 
-function Details({ row }: { row: Row }): VNode {
-  const [edits, setEdits] = useState<Record<string, unknown>>({});
-  const change = async (what: object): Promise<void> => {
-    tell((await run<{ message: string }>("config row", { id: row.id, ...what })).message);
-    setEdits({});
+function shown(value: unknown): string {
+  return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+}
+
+function Field({ row, setting }: { row: Row; setting: Setting }): VNode {
+  const { key, description, type, value, source, can_reset, saved } = setting;
+  const [typed, setTyped] = useState<string>();
+  const save = async (text: string): Promise<void> => {
+    await change(row, { key, value: parse(text, type) });
+    setTyped(undefined);
   };
 
   return (
-    <div class="fields">
-      {row.reason && <p class="notice error">{row.reason}</p>}
-      {Object.entries(row.plugin?.config_schema.properties ?? {}).map(([key, property]) => (
-        <label key={key}>
-          <span>
-            <code>{key}</code> <small>{property.description}</small>
-          </span>
-          <input
-            disabled={row.locked}
-            defaultValue={JSON.stringify(row.config[key])}
-            placeholder={JSON.stringify(property.default)}
-            onInput={(event) => setEdits({ ...edits, [key]: parse(event.currentTarget.value) })}
-          />
-        </label>
-      ))}
-      <small>Set by {[...row.layers, row.settings].filter(Boolean).join(", then ")}</small>
-      {row.locked ? (
-        <small>The managed layer locks this row.</small>
-      ) : (
+    <form
+      class="setting"
+      onSubmit={(event) => (event.preventDefault(), attempt(() => save(typed ?? shown(value))))}
+    >
+      <div>
+        <code>{key}</code>
+        <small>{description}</small>
+      </div>
+      <div>
         <footer>
-          {Object.keys(edits).length > 0 && (
-            <Action class="primary" act={() => change({ set: edits })}>
-              Save
-            </Action>
-          )}
-          <Action act={() => change({ disabled: !row.disabled })}>
-            {row.disabled ? "Enable" : "Disable"}
-          </Action>
+          <input
+            aria-label={key}
+            disabled={row.locked}
+            autocomplete="off"
+            placeholder="Not set"
+            value={typed ?? shown(saved ?? value)}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+          />
+          {typed !== undefined && <button class="primary">Save</button>}
+          {can_reset && !row.locked && <Action act={() => save("")}>Reset</Action>}
         </footer>
-      )}
-    </div>
+        <small>
+          {source ? `Set by ${source}` : value !== null && "The default"}
+          {saved !== undefined && `. Until dshc restarts, it stays ${shown(value) || "unset"}.`}
+        </small>
+      </div>
+    </form>
   );
 }
 
-export function Rows(): VNode {
-  const { value, error } = useLoaded(() => run<{ rows: Row[] }>("plugin list"), [changes.value]);
-  const dots: Record<string, string> = { running: "done", failed: "failed" };
+function Switch({ row }: { row: Row }): VNode {
+  const [isAsking, setAsking] = useState(false);
+  const flip = async (): Promise<void> => {
+    if (!row.disabled && row.warning && !isAsking) return setAsking(true);
+    setAsking(false);
+    await change(row, { disabled: !row.disabled, confirm: true });
+  };
+  if (row.locked) return <small>The managed layer locks this row.</small>;
+  return isAsking ? (
+    <div class="notice warning" role="alert">
+      <span>{row.warning}</span>
+      <button onClick={() => setAsking(false)}>Keep it</button>
+      <Action act={flip}>Disable it anyway</Action>
+    </div>
+  ) : (
+    <footer>
+      <Action act={flip}>{row.disabled ? "Enable" : "Disable"}</Action>
+    </footer>
+  );
+}
 
+function RowFold({ row }: { row: Row }): VNode {
+  const dots: Record<string, string> = { running: "done", failed: "failed" };
+  const head = (
+    <>
+      <span class={`dot ${dots[row.state] ?? ""}`} />
+      <b>{row.id}</b>
+      <span>{row.summary}</span>
+      <small>{row.locked ? "locked" : row.state}</small>
+    </>
+  );
+  const body = (): VNode => (
+    <div class="fields">
+      {row.problem && <p class="notice error">{row.problem}</p>}
+      {row.keys.map((setting) => (
+        <Field key={setting.key} row={row} setting={setting} />
+      ))}
+      <Switch row={row} />
+    </div>
+  );
+  return <Fold head={head} body={body} />;
+}
+
+export function Rows(): VNode {
+  const { value, error } = useLoaded(() => run<{ rows: Row[] }>("config rows"), [changes.value]);
   return (
     <div>
-      {error}
-      {value?.rows.map((row) => {
-        const head = (
-          <>
-            <span class={`dot ${dots[row.state] ?? ""}`} />
-            <b>{row.id}</b>
-            <span>{row.plugin?.summary}</span>
-            <small>{row.locked ? "locked" : row.state}</small>
-          </>
-        );
-        return <Fold key={row.id} head={head} body={() => <Details row={row} />} />;
-      })}
+      {error && <p class="notice error">{error}</p>}
+      {value?.rows.map((row) => (
+        <RowFold key={row.id} row={row} />
+      ))}
     </div>
   );
 }

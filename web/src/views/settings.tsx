@@ -1,25 +1,17 @@
 import { effect, signal } from "@preact/signals";
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useLoaded } from "../hooks";
 import { attempt, changes, remembered, run, state, tell } from "../store";
 import type { State } from "../types";
-import { modelOptions } from "./controls";
+import { modelName, modelOptions } from "./controls";
 import { show } from "./dialogs";
-import { Action, Select, Tabs } from "./parts";
+import { Action, Field, Select, Tabs } from "./parts";
+import { AddProvider } from "./providers";
 import { Rows } from "./rows";
 
 const theme = remembered("theme", "light dark");
 
 effect(() => void (document.documentElement.style.colorScheme = theme.value));
-
-function Field({ label, children }: { label: string; children: ComponentChildren }): VNode {
-  return (
-    <label>
-      <span>{label}</span>
-      {children}
-    </label>
-  );
-}
 
 /** A key can be written here, and never read. */
 function Key({ name, source }: { name?: string; source?: string | null }): VNode {
@@ -27,8 +19,10 @@ function Key({ name, source }: { name?: string; source?: string | null }): VNode
     const form = event.target as HTMLFormElement;
     const args = { name, ...Object.fromEntries(new FormData(form)) };
     event.preventDefault();
-    form.reset();
-    attempt(async () => tell((await run<{ message: string }>("workbench key", args)).message));
+    attempt(async () => {
+      tell((await run<{ message: string }>("workbench key", args)).message);
+      form.reset();
+    });
   };
   const isFixed = source === "environment";
   const hint = isFixed
@@ -66,16 +60,17 @@ function Models(): VNode {
 
   return (
     <div class="fields">
-      {models?.current && (
+      {models && (
         <Field label="The model of new sessions">
           <Select
             label="Default model"
-            value={`${models.current.provider}/${models.current.model}`}
+            value={modelName(models)}
             options={modelOptions(models.providers)}
             pick={(name) => run("model default", { name })}
           />
         </Field>
       )}
+      <AddProvider />
       <h3>Keys</h3>
       {keys?.map((key) => (
         <Key key={key.name} {...key} />

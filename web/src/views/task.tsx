@@ -1,19 +1,12 @@
 // The right side's first tab: where the task stands.
 import type { ComponentChildren, VNode } from "preact";
-import { count } from "../format";
+import { count, inert } from "../format";
 import { go, runInSession, state } from "../store";
-import type { State, Usage } from "../types";
+import type { Panel, State, Usage } from "../types";
 import { Markdown } from "./markdown";
-import { Action, Fold } from "./parts";
+import { Action, Fold, Output } from "./parts";
+import { submit } from "./submit";
 import { OwnWorktree } from "./worktrees";
-
-const DOTS: Record<string, string> = {
-  running: "running",
-  in_progress: "running",
-  done: "done",
-  completed: "done",
-  pending: "",
-};
 
 function Section({ title, children }: { title: string; children: ComponentChildren }): VNode {
   return (
@@ -24,17 +17,46 @@ function Section({ title, children }: { title: string; children: ComponentChildr
   );
 }
 
-function Item({ status, children }: { status: string; children: ComponentChildren }): VNode {
+function Item({ text, detail, output, state, sessionId, actions }: Panel["items"][number]): VNode {
   return (
-    <div class={`item ${status}`}>
-      <span
-        class={`dot ${DOTS[status] ?? "failed"}`}
-        role="img"
-        aria-label={status}
-        title={status}
-      />
-      {children}
-    </div>
+    <>
+      <div class={`item ${state ?? ""}`}>
+        {state && <span class={`dot ${state}`} role="img" aria-label={state} title={state} />}
+        <span class="what">
+          {sessionId ? (
+            <button class="link" onClick={() => go(sessionId)}>
+              {inert(text)}
+            </button>
+          ) : (
+            inert(text)
+          )}
+          {detail && <small>{inert(detail)}</small>}
+        </span>
+        {actions?.map(({ label, line }) => (
+          <Action key={label} act={() => submit({ text: line })}>
+            {label}
+          </Action>
+        ))}
+      </div>
+      {output?.trim() && <Output class="terminal" text={output.trimEnd()} fromEnd />}
+    </>
+  );
+}
+
+function Budget({ maxTokens, maxCost, message }: NonNullable<State["budget"]>): VNode | null {
+  const usage = state.value.usage;
+  if (!usage || (!maxTokens && !maxCost)) return null;
+  const tokens =
+    usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens + usage.outputTokens;
+  const used = Math.max(maxTokens && tokens / maxTokens, maxCost && (usage.cost ?? 0) / maxCost);
+  return (
+    <Section title="Budget">
+      <progress aria-label="Budget used" value={used} />
+      <p>{message}</p>
+      <footer>
+        <Action act={() => runInSession("budget", { cap: "off" })}>Remove the limit</Action>
+      </footer>
+    </Section>
   );
 }
 
@@ -57,6 +79,7 @@ function Goal({ objective, status, note }: NonNullable<State["goal"]>): VNode {
 function Spending(usage: Usage): VNode {
   const stats = state.value.stats;
   const rows = [
+    ["Context", `${count(stats?.contextTokens ?? 0)} of ${count(stats?.contextWindow ?? 0)}`],
     ["Cost", usage.costText ?? "no price in budget.json"],
     ["New input", count(usage.inputTokens)],
     ["Cached input", `${count(usage.cacheReadTokens)} (${Math.round(usage.cacheHitRate * 100)}%)`],
@@ -65,7 +88,11 @@ function Spending(usage: Usage): VNode {
   ];
   return (
     <Section title="Usage">
-      <meter aria-label="Context used" value={stats?.contextTokens} max={stats?.contextWindow} />
+      <progress
+        aria-label="Context used"
+        value={stats?.contextTokens ?? 0}
+        max={stats?.contextWindow}
+      />
       <dl>{rows.flatMap(([term, value]) => [<dt>{term}</dt>, <dd>{value}</dd>])}</dl>
       {usage.cacheBreaks.slice(-3).map(({ cause }) => (
         <small>Cache broken: {cause}</small>
@@ -75,15 +102,7 @@ function Spending(usage: Usage): VNode {
 }
 
 export function Task(): VNode {
-  const { session, goal, plan, todos, jobs, subagents, usage } = state.value;
-  if (!session || session.blank) {
-    return (
-      <>
-        <OwnWorktree />
-        <p class="empty">To-dos, subagents and usage will show here.</p>
-      </>
-    );
-  }
+  const { goal, plan, panels = [], usage, budget } = state.value;
   return (
     <>
       <OwnWorktree />
@@ -91,44 +110,19 @@ export function Task(): VNode {
       {plan?.plan && (
         <Fold head={<b>Approved plan</b>} body={() => <Markdown text={String(plan.plan)} />} />
       )}
-      {Boolean(todos?.length) && (
-        <Section title="To-dos">
-          {todos?.map(({ content, status }) => (
-            <Item status={status}>
-              <span>{content}</span>
-            </Item>
+      {panels.map(({ id, title, items }) => (
+        <Section key={id} title={title}>
+          {items.map((item) => (
+            <Item {...item} />
           ))}
         </Section>
+      ))}
+      {budget && <Budget {...budget} />}
+      {usage?.requests ? (
+        <Spending {...usage} />
+      ) : (
+        <p class="empty">To-dos, jobs, subagents and usage will show here.</p>
       )}
-      {Boolean(jobs?.length) && (
-        <Section title="Jobs">
-          {jobs?.map(({ job_id, status, command }) => (
-            <Item status={status === "running" ? status : "pending"}>
-              <code>{command}</code>
-              {status === "running" ? (
-                <Action act={() => runInSession("job kill", { job_id })}>Stop</Action>
-              ) : (
-                <small>{status}</small>
-              )}
-            </Item>
-          ))}
-        </Section>
-      )}
-      {Boolean(subagents?.length) && (
-        <Section title="Subagents">
-          {subagents?.map(({ sessionId: id, description, status }) => (
-            <Item status={status}>
-              <button class="link" onClick={() => go(id)}>
-                {description}
-              </button>
-              {status === "running" && (
-                <Action act={() => runInSession("subagents stop", { id })}>Stop</Action>
-              )}
-            </Item>
-          ))}
-        </Section>
-      )}
-      {usage && <Spending {...usage} />}
     </>
   );
 }

@@ -1,12 +1,15 @@
 // The session as a ledger of steps, under lanes that show where the time went.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { steps as stepsSeen } from "../conversation";
-import { duration, inert, throttle } from "../format";
+import { eventsSeen } from "../blocks";
+import { count, duration, inert, throttle } from "../format";
 import { useLoaded } from "../hooks";
 import { status } from "../socket";
-import { query } from "../store";
-import { Action, IconButton, Output } from "./parts";
+import { drawer, query } from "../store";
+import type { Tokens } from "../types";
+import { Code } from "./code";
+import { dialog } from "./dialogs";
+import { Action, IconButton } from "./parts";
 
 interface Step {
   seq: number;
@@ -19,7 +22,11 @@ interface Step {
   inputSeq?: number;
   reply?: string;
   replySeq?: number;
-  outputTokens?: number;
+  retries?: number;
+  failure?: string;
+  usage?: Tokens;
+  costText?: string;
+  waits: { seq: number; start: number; ms: number }[];
   calls: {
     seq: number;
     resultSeq?: number;
@@ -37,7 +44,7 @@ interface Ledger {
   steps: Step[];
 }
 
-const LANES = ["Input", "Model", "Tools"] as const;
+const LANES = ["Input", "Model", "Tools", "You"] as const;
 
 interface Line {
   lane: (typeof LANES)[number];
@@ -53,18 +60,32 @@ interface Line {
   failed?: boolean;
 }
 
-function modelTiming({ start, firstToken, replied = start, outputTokens }: Step): string {
-  if (!firstToken) return duration(replied - start);
-  const decode = Math.max(replied - firstToken, 0);
-  const rate =
-    decode && outputTokens ? `, ${Math.round((outputTokens * 1000) / decode)} tokens/s` : "";
-  return `first token ${duration(firstToken - start)}, decode ${duration(decode)}${rate}`;
+function modelTiming({ start, firstToken, replied, usage, costText, retries }: Step): string {
+  const {
+    inputTokens = 0,
+    cacheReadTokens = 0,
+    cacheWriteTokens = 0,
+    outputTokens = 0,
+  } = usage ?? {};
+  const decode = firstToken && replied ? replied - firstToken : 0;
+  return [
+    replied ? duration(replied - start) : "running",
+    retries && `${retries + 1} attempts`,
+    firstToken && `first token ${duration(firstToken - start)}`,
+    decode > 0 && outputTokens && `${Math.round((outputTokens * 1000) / decode)} tokens/s`,
+    usage &&
+      `${count(inputTokens + cacheReadTokens + cacheWriteTokens)} in, ${count(outputTokens)} out`,
+    costText,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function linesOf(step: Step, shift: number): Line[] {
   const place = `${step.turn}.${step.step}`;
   const start = step.start - shift;
   const ms = (step.replied ?? step.firstToken ?? step.start) - step.start;
+  const names = step.calls.map(({ name }) => name).join(", ");
   const input: Line = {
     lane: "Input",
     seqs: [Number(step.inputSeq)],
@@ -80,7 +101,8 @@ function linesOf(step: Step, shift: number): Line[] {
     seqs: [step.replySeq ?? step.seq],
     place,
     name: "model",
-    text: step.reply || `calls ${step.calls.map(({ name }) => name).join(", ") || "nothing"}`,
+    text: step.failure ?? (step.reply || (names && `calls ${names}`)),
+    failed: step.failure !== undefined,
     timing: modelTiming(step),
     start,
     ms,
@@ -92,12 +114,26 @@ function linesOf(step: Step, shift: number): Line[] {
     place,
     name: call.name,
     text: `${call.subject} → ${call.result ?? "…"}`,
-    timing: `${call.failed ? "failed, " : ""}${duration(call.durationMs ?? 0)}`,
+    timing: call.resultSeq
+      ? `${call.failed ? "failed · " : ""}${duration(call.durationMs ?? 0)}`
+      : "running",
     start: call.start ? call.start - shift : start + ms,
     ms: call.durationMs ?? 0,
     failed: call.failed,
   }));
-  return [...(step.input === undefined ? [] : [input]), reply, ...calls];
+  const waits = step.waits.map((wait): Line => ({
+    lane: "You",
+    seqs: [wait.seq],
+    place,
+    name: "you",
+    text: "answering",
+    timing: duration(wait.ms),
+    start: wait.start - shift,
+    ms: wait.ms,
+  }));
+  const last = ({ seqs }: Line): number => Number(seqs.at(-1));
+  const rest = [reply, ...calls, ...waits].sort((one, other) => last(one) - last(other));
+  return step.input === undefined ? rest : [input, ...rest];
 }
 
 function lay(steps: Step[]): { lines: Line[]; totalMs: number } {
@@ -105,7 +141,8 @@ function lay(steps: Step[]): { lines: Line[]; totalMs: number } {
   let [shift, totalMs] = [0, 0];
 
   steps.forEach((step, index) => {
-    if (step.turn !== steps[index - 1]?.turn) shift = step.start - totalMs;
+    if (step.turn !== steps[index - 1]?.turn)
+      shift = Math.min(step.start, step.waits[0]?.start ?? Infinity) - totalMs;
     for (const line of linesOf(step, shift)) {
       lines.push(line);
       totalMs = Math.max(totalMs, line.start + line.ms);
@@ -134,7 +171,7 @@ function useLedger(): [Ledger, () => Promise<void>] {
     setLedger((old) => ({ first: page.first, steps: [...page.steps, ...old.steps] }));
   };
 
-  useEffect(refresh, [stepsSeen.value, status.value]);
+  useEffect(refresh, [eventsSeen.value, status.value]);
   return [ledger, loadOlder];
 }
 
@@ -142,6 +179,16 @@ function Inspector({ line, close }: { line: Line; close: () => void }): VNode {
   const load = (): Promise<unknown[]> =>
     Promise.all(line.seqs.map((seq) => query("workbench event", { seq })));
   const events = useLoaded(load, [line.seqs.join()]).value ?? [];
+  const onKey = (event: KeyboardEvent): void => {
+    if (event.key !== "Escape" || dialog.value || drawer.value) return;
+    event.preventDefault();
+    close();
+  };
+
+  useEffect(() => {
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  }, []);
   return (
     <section class="inspector" aria-label="Inspector">
       <header>
@@ -151,7 +198,7 @@ function Inspector({ line, close }: { line: Line; close: () => void }): VNode {
         <small>{line.timing}</small>
         <IconButton icon="close" label="Close the inspector" onClick={close} />
       </header>
-      <Output text={events.map((event) => JSON.stringify(event, null, 2)).join("\n")} />
+      <Code name="json" text={events.map((event) => JSON.stringify(event, null, 2)).join("\n")} />
     </section>
   );
 }

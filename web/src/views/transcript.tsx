@@ -1,47 +1,54 @@
+// Draws the view's blocks.
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { compose, fork } from "../actions";
-import { entries, first, isLoading, live, loadOlder, problem, view } from "../conversation";
-import { count, duration, lastName } from "../format";
+import { focusMessage, fork } from "../actions";
+import { blocks, first, isLoading, loadOlder, problem } from "../blocks";
+import { giveBack, type Picture } from "../drafts";
+import { inert, lastName } from "../format";
 import { useLoaded } from "../hooks";
-import { attempt, current, query, root, runInSession, state, tell } from "../store";
-import type { Attachment, Entry } from "../types";
-import { Call, pairCalls } from "./calls";
-import { prompt, show } from "./dialogs";
-import { Diff } from "./diff";
+import { attempt, current, query, root, runInSession, state } from "../store";
+import type { Attachment, Block } from "../types";
+import { Call, Timer, Whole } from "./calls";
 import { Markdown } from "./markdown";
 import { Action, Copy, Fold, IconButton, Output } from "./parts";
+import { Scroller } from "./scroller";
 import { openSettings } from "./settings";
+import { TurnEnd } from "./turn";
 
-function Picture({ attachmentId: id, name }: Attachment): VNode {
+async function readImage({ attachmentId: id, name = "image" }: Attachment): Promise<Picture> {
   type Stored = { data: string; attachment: { mediaType: string } };
-  const stored = useLoaded(() => query<Stored>("attachment get", { id }), [id]).value;
-  const source = stored && `data:${stored.attachment.mediaType};base64,${stored.data}`;
-  return <img src={source} alt={name ?? "An attached image"} />;
+  const { data, attachment } = await query<Stored>("attachment get", { id });
+  return { name, url: `data:${attachment.mediaType};base64,${data}` };
 }
 
-function Said({ entry }: { entry: Entry }): VNode {
+function Image(image: Attachment): VNode {
+  const stored = useLoaded(() => readImage(image), [image.attachmentId]).value;
+  return <img src={stored?.url} alt={image.name ?? "An attached image"} />;
+}
+
+function Said({ seq, text = "", images = [] }: Block): VNode {
   const edit = async (): Promise<void> => {
-    await fork(String(current.value), { before: entry.seq });
-    compose(entry.text);
+    const again = { text, images: await Promise.all(images.map(readImage)) };
+    giveBack(await fork(String(current.value), { before: seq }), again);
+    focusMessage();
   };
   return (
     <div class="said">
       <div class="tools">
         <IconButton icon="edit" label="Edit and resend in a fork" onClick={() => attempt(edit)} />
-        <Copy text={entry.text} />
+        <Copy text={text} />
       </div>
       <div class="bubble">
-        {entry.images?.map((image) => (
-          <Picture {...image} />
+        {images.map((image) => (
+          <Image {...image} />
         ))}
-        {entry.text}
+        {text}
       </div>
     </div>
   );
 }
 
-function Reply({ text, reasoning }: { text: string; reasoning?: string }): VNode {
+function Reply({ text, reasoning }: Block): VNode {
   const head = (
     <>
       <b>Thinking</b>
@@ -56,130 +63,102 @@ function Reply({ text, reasoning }: { text: string; reasoning?: string }): VNode
   );
 }
 
-function Context({ told }: { told: Entry[] }): VNode {
+function Context({ told }: { told: Block[] }): VNode {
   const head = (
     <>
       <b>Context</b>
-      <span>{told.map((entry) => entry.source).join(", ")}</span>
+      <span>{told.map(({ source }) => source).join(", ")}</span>
     </>
   );
-  const body = (): VNode => <Output text={told.map((entry) => entry.text).join("\n\n")} />;
+  const body = (): VNode[] =>
+    told.map((block) => <Whole block={block} draw={({ text = "" }) => <Output text={text} />} />);
   return <Fold class="quiet" head={head} body={body} />;
 }
 
-function Produced({ turn }: { turn: Entry[] }): VNode {
-  const edits = turn.flatMap(({ value }) => (value?.diff ? [value] : []));
-  const open = (path: string): void => {
-    const own = edits.filter((edit) => edit.path === path);
-    show(path, <Diff text={own.map((edit) => edit.diff).join("")} />);
-  };
+function Remark({ text = "", level, state, canRetry }: Block): VNode {
+  const levels: Record<string, string> = { failed: "error", interrupted: "warning" };
   return (
-    <>
-      {[...new Set(edits.map((edit) => String(edit.path)))].map((path) => (
-        <button class="chip" title={path} onClick={() => open(path)}>
-          {lastName(path)}
-        </button>
-      ))}
-    </>
+    <div class={`notice ${level ?? levels[state ?? ""] ?? "info"}`}>
+      <span>{inert(text)}</span>
+      {canRetry && <Action act={() => runInSession("retry")}>Retry</Action>}
+    </div>
   );
 }
 
-async function rate(seq: number, rating: string): Promise<void> {
-  const note = rating === "bad" ? await prompt("What went wrong?", { isLong: true }) : "";
-  if (note === undefined) return;
-  tell((await runInSession<{ message: string }>("feedback", { seq, rating, note })).message);
-}
-
-function End({ end, turn, isLast }: { end: Entry; turn: Entry[]; isLast: boolean }): VNode {
-  const reply = turn.findLast((entry) => entry.kind === "assistant");
-  const tokens = turn.reduce((sum, entry) => sum + (entry.usage?.outputTokens ?? 0), 0);
-  const forkHere = (): void => attempt(() => fork(String(current.value), { turn: end.turn }));
-
-  return (
-    <>
-      {end.text && (
-        <div class={`notice ${end.reason === "aborted" ? "info" : "error"}`}>
-          <span>{end.text}</span>
-          {isLast && <Action act={() => runInSession("retry")}>Retry</Action>}
-        </div>
-      )}
-      <div class="end">
-        <Produced turn={turn} />
-        <small>
-          {duration(end.time - (turn[0] ?? end).time)}
-          {tokens > 0 && ` · ${count(tokens)} tokens`}
-        </small>
-        <div class="tools">
-          {reply && <Copy text={reply.text} />}
-          {reply && (
-            <IconButton
-              icon="up"
-              label="Good reply"
-              onClick={() => attempt(() => rate(reply.seq, "good"))}
-            />
-          )}
-          {reply && (
-            <IconButton
-              icon="down"
-              label="Bad reply"
-              onClick={() => attempt(() => rate(reply.seq, "bad"))}
-            />
-          )}
-          <IconButton icon="fork" label="Fork from here" onClick={forkHere} />
-        </div>
-      </div>
-    </>
-  );
+function draw(block: Block): ComponentChildren {
+  if (block.kind === "user") return <Said {...block} />;
+  if (block.kind === "reply") return <Reply {...block} />;
+  if (block.kind === "notice" || block.kind === "end") return <Remark {...block} />;
+  return <Call block={block} />;
 }
 
 interface RowProps {
-  version: unknown;
-  draw: () => ComponentChildren;
+  /** It is drawn again only when this block changes. */
+  block: Block;
+  startsRewind?: boolean;
+  children: () => ComponentChildren;
 }
 
-/** Drawn again only when its version changes. */
-function Row({ version, draw }: RowProps): VNode {
-  return useMemo(() => <div class="row">{draw()}</div>, [version]);
+function Row({ block, startsRewind, children }: RowProps): VNode {
+  const row = (): VNode => (
+    <div class={`row ${block.isRewound ? "rewound" : ""}`}>
+      {startsRewind && <p class="divider">Taken back: the model no longer sees this</p>}
+      {children()}
+    </div>
+  );
+  return useMemo(row, [block, startsRewind]);
+}
+
+function isShown({ kind, text, reasoning, caller }: Block): boolean {
+  return kind === "reply" ? Boolean(text || reasoning) : caller !== "dock";
+}
+
+/** The last block of each turn that is over, with all of that turn's blocks. */
+function findTurns(all: Block[]): Map<Block, Block[]> {
+  const turns = new Map<number, Block[]>();
+  for (const block of all) {
+    if (!block.turn || block.caller || block.kind === "notice") continue;
+    if (!turns.get(block.turn)?.push(block)) turns.set(block.turn, [block]);
+  }
+  const list = [...turns.values()];
+  const newest = all.findLast(({ kind }) => kind === "user" || kind === "reply");
+  if (state.value.running && newest?.kind === "reply") list.pop();
+  return new Map(list.map((turn) => [turn.at(-1) as Block, turn]));
 }
 
 function Rows(): VNode {
-  const all = entries.value;
-  const pairs = pairCalls(all);
+  const all = blocks.value;
+  const turns = findTurns(all);
   const rows: VNode[] = [];
-  let [turnStart, contextStart] = [0, 0];
+  let [contextStart, isInRewind] = [0, false];
 
-  all.forEach((entry, index) => {
-    const add = (draw: RowProps["draw"], version?: unknown): void =>
-      void rows.push(<Row key={entry.seq} draw={draw} version={version} />);
-    const pair = pairs.get(entry.seq);
+  all.forEach((block, index) => {
+    const add = (key: string, children: RowProps["children"]): void => {
+      const startsRewind = block.isRewound && !isInRewind;
+      rows.push(<Row key={key} {...{ block, startsRewind, children }} />);
+      isInRewind = Boolean(block.isRewound) || (isInRewind && block.kind === "notice");
+    };
+    const [told, turn] = [contextStart, turns.get(block)];
 
-    if (entry.kind !== "context") contextStart = index + 1;
-    if (pair) {
-      add(() => <Call {...pair} />, pair.result);
-    } else if (entry.kind === "user") {
-      if (!all.slice(turnStart, index).some(({ kind }) => kind === "user")) turnStart = index;
-      add(() => <Said entry={entry} />);
-    } else if (entry.kind === "assistant" && (entry.text || entry.reasoning)) {
-      add(() => <Reply {...entry} />);
-    } else if (entry.kind === "context" && all[index + 1]?.kind !== "context") {
-      const told = all.slice(contextStart, index + 1);
-      add(() => <Context told={told} />);
-    } else if (entry.kind === "notice") {
-      add(() => <div class={`notice ${entry.level}`}>{entry.text}</div>);
-    } else if (entry.kind === "end") {
-      const [turn, isLast] = [all.slice(turnStart, index), index === all.length - 1];
-      add(() => <End end={entry} turn={turn} isLast={isLast} />, isLast);
-      turnStart = index + 1;
+    if (block.kind !== "context") {
+      contextStart = index + 1;
+      if (isShown(block)) add(block.id, () => draw(block));
+    } else if (all[index + 1]?.kind !== "context") {
+      add(block.id, () => <Context told={all.slice(told, index + 1)} />);
     }
+    if (turn && !block.isRewound) add(`${block.id} end`, () => <TurnEnd turn={turn} />);
   });
   return <>{rows}</>;
 }
 
-function Live(): VNode {
+function Working(): VNode | null {
+  const last = blocks.value.at(-1);
+  if (!state.value.running || last?.state === "asking" || last?.state === "running") return null;
+  const since = blocks.value.findLast(({ kind }) => kind === "user")?.time;
   return (
-    <div class="live">
-      <Reply {...live.value} />
-      {state.value.running && <div class="working" role="status" aria-label="Working" />}
+    <div class="working" role="status" aria-label="Working">
+      <span class="dot running" />
+      {since && <Timer since={since} />}
     </div>
   );
 }
@@ -206,20 +185,17 @@ function Older(): VNode {
 
 function Welcome(): VNode | null {
   if (problem.value) return <div class="notice error">{problem.value}</div>;
-  if (isLoading.value || entries.value.some(({ kind }) => kind !== "notice")) return null;
+  if (isLoading.value || blocks.value.some(({ kind }) => kind !== "notice")) return null;
   return (
     <div class="welcome">
       <h1>What shall we do in {lastName(root.value ?? "this folder")}?</h1>
       <p>
-        Type <kbd>/</kbd> for commands, <kbd>@</kbd> for files, and <kbd>Ctrl K</kbd> to go
-        anywhere.
+        Type <kbd>/</kbd> for commands, <kbd>@</kbd> for files, <kbd>!</kbd> for the shell, and{" "}
+        <kbd>Ctrl K</kbd> to go anywhere.
       </p>
       {state.value.models?.current?.stand_in && (
         <p class="notice warning">
-          <span>
-            There is no key yet, so a stand-in answers. It is not a model.{" "}
-            {state.value.models.advice}
-          </span>
+          <span>There is no key yet, so a stand-in answers. It is not a model.</span>
           <button onClick={openSettings}>Add a key</button>
         </p>
       )}
@@ -227,23 +203,13 @@ function Welcome(): VNode | null {
   );
 }
 
-/** It is laid out from the bottom, so it follows new text and holds still when old text loads. */
 export function Transcript(): VNode {
   return (
-    <div
-      key={current.value}
-      class="transcript"
-      role="log"
-      aria-live="off"
-      tabIndex={0}
-      onScroll={(event) => (view.atBottom = event.currentTarget.scrollTop > -40)}
-    >
-      <div class="column">
-        {first.value > 0 && <Older />}
-        <Welcome />
-        <Rows />
-        <Live />
-      </div>
-    </div>
+    <Scroller>
+      {first.value > 0 && <Older />}
+      <Welcome />
+      <Rows />
+      <Working />
+    </Scroller>
   );
 }

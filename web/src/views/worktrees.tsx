@@ -1,12 +1,16 @@
 // A worktree's review card, and the console of a project's worktrees. The engine names the actions.
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { inert } from "../format";
 import { useLoaded } from "../hooks";
 import { changes, current, go, query, root, run, tell } from "../store";
+import { ChangedFile, type Change } from "./changes";
 import { confirm, prompt, show } from "./dialogs";
 import { Diff } from "./diff";
 import { Markdown } from "./markdown";
-import { Action, Fold } from "./parts";
+import { Action, Fold, Output } from "./parts";
+
+const MOST_OPEN_FILES = 20;
 
 interface Step {
   command: string;
@@ -23,6 +27,8 @@ interface Worktree {
   target_session_id: string;
   local_root: string;
   state: string;
+  revision: number;
+  review_id?: string;
   actions: Step[];
   conflict?: { lines: string };
   review?: {
@@ -36,42 +42,92 @@ interface Worktree {
 
 interface Outcome extends Partial<Worktree> {
   outcome?: string;
-  files?: { path: string; patch?: string }[];
+  /** Of a check. */
+  status?: string;
 }
 
-/** A check changes no record, so its conflict is shown here and not on the card. */
-async function showConflict({ conflict, actions, outcome }: Outcome, label: string): Promise<void> {
-  const resolve = actions?.find(({ command }) => command === "worktree resolve");
-  if (!resolve) return show(label, <pre>{inert(outcome ?? "")}</pre>);
-  const lines = <pre>{inert(conflict?.lines ?? "")}</pre>;
-  if (await confirm("The task and Local changed the same lines", resolve.label, lines))
-    await take(resolve, label);
+type Patched = Change & { patch: string | null };
+
+function Patch({ id, file }: { id: string; file: Patched }): VNode {
+  const { path, patch } = file;
+  const isWhole = patch !== null && !/^\\ (?!No newline).*\n?$/m.test(patch);
+  const load = async (): Promise<string | null | undefined> =>
+    isWhole
+      ? patch
+      : (await run<{ files: Patched[] }>("worktree diff", { id, path })).files[0]?.patch;
+  const { value, error } = useLoaded(load, []);
+  if (value) return <Diff text={value} />;
+  return (
+    <p class="empty">{error ?? (value === "" ? "There are no lines to show." : "Loading…")}</p>
+  );
 }
 
-async function take(step: Step, label: string): Promise<void> {
-  const patch = step.patch ? (
-    <Diff text={step.patch.replace(/^\+\+\+ b\/(.*)$/gm, "$1")} />
-  ) : undefined;
+async function showChanges(id: string, label: string): Promise<void> {
+  type Listed = { files: Patched[]; stale: boolean };
+  const { files, stale } = await run<Listed>("worktree diff", { id, all: true });
+  const isShort = files.length <= MOST_OPEN_FILES;
+  show(
+    `${label}: ${files.length} ${files.length === 1 ? "file" : "files"}`,
+    <div>
+      {stale && (
+        <p class="notice warning">
+          The worktree has changed since its review. These are its files as they are now, and they
+          need a new review.
+        </p>
+      )}
+      {files.map((file) => (
+        <ChangedFile
+          change={file}
+          open={isShort && Boolean(file.patch)}
+          body={() => <Patch id={id} file={file} />}
+        />
+      ))}
+      {!files.length && <p class="empty">The task has changed nothing.</p>}
+    </div>,
+  );
+}
+
+/** A refused commit raises the revision, so another try names the review instead. */
+function askForMessage(step: Step, { checkout_id, review_id }: Worktree): void {
+  let args = step.args;
+  const save = async (message: string): Promise<void> => {
+    const sent = { ...args, message };
+    if (review_id) args = { ...args, revision: undefined, review_id };
+    tell((await run<Outcome>(step.command, sent)).outcome || "Done.");
+  };
+  prompt({
+    title: "The commit message",
+    about: `commit.${checkout_id}`,
+    value: step.default_message,
+    action: step.label,
+    isLong: true,
+    save,
+  });
+}
+
+/** Gives the outcome of a check, which changes no record. */
+async function take(step: Step, worktree: Worktree, label: string): Promise<Outcome | void> {
+  const patch = step.patch ? <Diff text={step.patch} named /> : undefined;
   if (step.confirmation && !(await confirm(step.confirmation, step.label, patch))) return;
-  const options = { value: step.default_message, action: step.label, isLong: true };
-  const message = step.needs_message ? await prompt("The commit message", options) : undefined;
-  if (step.needs_message && !message) return;
-  const done = await run<Outcome>(step.command, { ...step.args, message });
-  if (done.conflict && step.command === "worktree preflight") return showConflict(done, label);
-  if (step.command !== "worktree diff") return tell(done.outcome || "Done.");
-  const files = done.files?.map(({ path, patch }) => (
-    <Fold
-      open
-      head={<code>{path}</code>}
-      body={() => <Diff text={patch || "No lines to show."} />}
-    />
-  ));
-  show(label, <div>{files?.length ? files : <p class="empty">Nothing has changed.</p>}</div>);
+  if (step.needs_message) return askForMessage(step, worktree);
+  if (step.command === "worktree diff") return showChanges(worktree.checkout_id, label);
+  const done = await run<Outcome>(step.command, step.args);
+  if (step.command === "worktree preflight") return done;
+  if (done.checkout_id && done.checkout_id !== worktree.checkout_id) go(done.target_session_id);
+  tell(done.outcome || "Done.");
 }
 
 function Card(worktree: Worktree): VNode {
-  const { checkout_id, target_session_id, state, review, conflict, actions } = worktree;
+  const [lastCheck, setCheck] = useState<Outcome | void>();
+  const check = lastCheck?.revision === worktree.revision ? (lastCheck as Outcome) : undefined;
+  const isRefused = check?.status === "conflict" || check?.status === "blocked";
+  const { checkout_id, target_session_id, state, review } = worktree;
+  const { conflict, actions = [] } = check ?? worktree;
   const label = `Worktree ${checkout_id.slice(0, 8)}`;
+  const act = async (step: Step): Promise<void> => {
+    const checked = await take(step, worktree, label);
+    if (checked) setCheck(checked);
+  };
   return (
     <section class="card" aria-label={label}>
       <header>
@@ -94,15 +150,21 @@ function Card(worktree: Worktree): VNode {
           )}
         </>
       )}
+      {check && !conflict && (
+        <p class={`notice ${isRefused ? "error" : ""}`}>{inert(check.outcome ?? "")}</p>
+      )}
       {conflict && (
-        <Fold open head="In conflict with Local" body={() => <pre>{inert(conflict.lines)}</pre>} />
+        <>
+          <p class="notice error">The task and Local changed the same lines.</p>
+          <Output text={conflict.lines} />
+        </>
       )}
       <footer>
         {actions.map((step, index) => (
           <Action
             key={step.label}
             class={step.confirmation ? "danger" : index || !review ? "" : "primary"}
-            act={() => take(step, label)}
+            act={() => act(step)}
           >
             {step.label}
           </Action>
@@ -118,7 +180,7 @@ function Card(worktree: Worktree): VNode {
 export function OwnWorktree(): VNode | null {
   const load = (): Promise<Worktree> => query("worktree status", { own: true });
   const own = useLoaded(load, [current.value, changes.value]).value;
-  return own ? <Card {...own} /> : null;
+  return own ? <Card key={own.checkout_id} {...own} /> : null;
 }
 
 export function Worktrees(): VNode {

@@ -1,30 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, renameSync } from "node:fs";
-import { after, test } from "node:test";
-import { Buffer } from "node:buffer";
-import { Bench, DESKTOP, PHONE, launch } from "./harness.js";
-
-const browser = await launch();
-const SOURCE = "int add(int a, int b)\n{\n    return a - b;\n}\n";
-const EDIT = { calls: [["edit_file", { path: "add.c", old_text: "a - b", new_text: "a + b" }]] };
-const STALL = { text: "Half a thought", stalls: true };
-
-after(() => browser.close());
-
-function scenario(name, body, { device = DESKTOP, before } = {}) {
-  test(name, async () => {
-    const bench = new Bench();
-    await bench.prepare({ "add.c": SOURCE });
-    before?.(bench);
-    await bench.serve();
-    try {
-      await bench.open(browser, device);
-      await body(bench, bench.page);
-    } finally {
-      await bench.close();
-    }
-  });
-}
+import { DESKTOP, PHONE } from "./harness.js";
+import { DOT, EDIT, REPORT, SOURCE, STALL, scenario } from "./scenario.js";
 
 scenario("an edit is approved after a reload, and shows in git", async (bench, page) => {
   await bench.say("fix @add.c", EDIT, "It **adds** now.");
@@ -144,23 +121,20 @@ scenario("undo takes the turn back, and gives its prompt", async (bench, page) =
   await bench.see("Fixed.");
   await page.getByRole("button", { name: "Stop" }).waitFor({ state: "detached" });
   await bench.say("/undo ");
+  await bench.press("fix @add.c", "option");
+  await bench.see("a + b", "dialog .diff");
+  await page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
   await bench.see("Restored 1 file: add.c");
+  await bench.see("Taken back", ".rewound");
   assert.match(bench.read("add.c"), /a - b/);
   assert.equal(await page.locator("#message").inputValue(), "fix @add.c");
 });
-
-const REPORT = {
-  summary: "Fix the sign",
-  validation_status: "passed",
-  tests: [],
-  suggested_commit_message: "Fix add",
-};
 
 scenario("a worktree is opened, previewed and accepted", async (bench, page) => {
   await page.getByLabel("Permission").selectOption("danger-full-access");
   await bench.see("Permission: danger-full-access");
   await bench.say("isolate it", { calls: [["worktree_create", {}]] }, "Made.");
-  await bench.press("Open isolated session");
+  await bench.press("Open its session");
   await bench.see("working", ".card");
   await bench.say("fix @add.c", EDIT, { calls: [["worktree_ready_for_review", REPORT]] }, "Ready.");
   await bench.press("Allow once");
@@ -177,7 +151,7 @@ scenario("a conflict is resolved, and a touched-up preview accepted", async (ben
   await page.getByLabel("Permission").selectOption("danger-full-access");
   await bench.see("Permission: danger-full-access");
   await bench.say("isolate it", { calls: [["worktree_create", {}]] }, "Made.");
-  await bench.press("Open isolated session");
+  await bench.press("Open its session");
   await bench.see("working", ".card");
   const ready = { calls: [["worktree_ready_for_review", REPORT]] };
   await bench.say("fix @add.c", EDIT, ready, "Ready.");
@@ -227,17 +201,26 @@ scenario(
   { before: (bench) => delete bench.env.DEEPSEEK_API_KEY },
 );
 
-scenario("a lost server shows, and the page goes on with the new link", async (bench, page) => {
+scenario("a tab outlives a restart, and an old link does not lock it", async (bench, page) => {
+  const oldLink = bench.link;
   await bench.say("hello", "Before.");
   await bench.see("Before.");
   await bench.stop();
   await bench.see("cannot be reached");
   await bench.serve(bench.port);
-  await bench.see("no valid token");
-  await (await bench.context.newPage()).goto(bench.link);
   await bench.see("Connected");
-  await page.bringToFront();
   await bench.say("again", "After.");
+  await bench.see("After.");
+  await bench.stop();
+  await bench.serve(bench.port, "--new-token");
+  await bench.see("no valid token");
+  for (const link of [bench.link, oldLink]) {
+    const tab = await bench.context.newPage();
+    await tab.goto(link);
+    await tab.getByText("Connected").waitFor();
+  }
+  await page.bringToFront();
+  await page.reload();
   await bench.see("After.");
   assert.equal(await page.getByText("Before.").count(), 1);
 });
@@ -261,10 +244,7 @@ scenario("a long session loads its past on the way up", async (bench, page) => {
 scenario(
   "a phone gets drawers, an image and no sideways scroll",
   async (bench, page) => {
-    const dot = Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64");
-    await page
-      .locator("input[type=file]")
-      .setInputFiles({ name: "dot.gif", mimeType: "image/gif", buffer: dot });
+    await page.locator("input[type=file]").setInputFiles(DOT);
     await bench.see("dot.gif");
     await bench.say("a long title ".repeat(9), "x".repeat(300));
     await page.locator(".bubble img[src^='data:image/gif']").waitFor({ state: "attached" });

@@ -59,15 +59,6 @@ static int diff_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *res
     return 0;
 }
 
-static int page_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
-{
-    const dsh_transcript_v1 *transcript = ((dsh_ctx *)data)->service(data, DSH_TRANSCRIPT_V1);
-
-    return transcript->page(transcript, call->session,
-                            dsh_json_count(call->args, "end") ?: DSH_SEQ_END, PAGE_BLOCKS,
-                            PAGE_BYTES, result, err);
-}
-
 static int copy_line(void *result, const dsh_event *event, G_GNUC_UNUSED dsh_error *err)
 {
     dsh_buf_add(result, event->line);
@@ -102,9 +93,6 @@ static const dsh_command_v1 commands[] = {
      .flags = IN_SESSION, .run = queue_run},
     {"retry", "Go on with a turn that failed or was stopped", .flags = DSH_COMMAND_NEEDS_SESSION,
      .run = retry_run},
-    {"workbench page", "Read a page of the transcript",
-     DSH_ARGS((), NUMBER("end", "Only entries before this seq")), .flags = IN_SESSION,
-     .run = page_run},
     {"workbench event", "Read one event as it is logged",
      DSH_ARGS(("seq"), NUMBER("seq", "Its seq")), .flags = IN_SESSION, .run = event_run},
     {"workbench blocks", "Read a page of the view",

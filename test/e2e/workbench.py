@@ -8,7 +8,7 @@ class Bench:
     def __init__(self, client, dshc):
         self.client, self.dshc, self.session = client, dshc, None
 
-    def call(self, name, fails=None, **args):
+    def call(self, name, fails=None, /, **args):
         place = {"sessionId": self.session} if self.session else {"cwd": str(self.dshc.space)}
         self.client.send({"type": "call", "requestId": name, "name": name, "args": args, **place})
         reply = self.client.until(lambda frame: frame.get("requestId") == name)

@@ -92,17 +92,13 @@ static void take_value(struct secrets *secrets, const char *name, const char *va
     bool is_place = (url && g_uri_get_host(url)) || g_str_has_prefix(value, "./") ||
                     g_str_has_prefix(value, "${") || g_str_has_prefix(value, "$(");
     g_autofree char *unescaped = strchr(value, '\\') ? g_strcompress(value) : g_strdup(value);
-    dsh_str rest = dsh_str_of(unescaped);
 
     if (password)
         add_value(secrets, name, password, strlen(password));
     if (!password && !holds_token(value) && (is_place || !is_secret_name(name)))
         return;
     add_value(secrets, name, value, strlen(value));
-    /* A private key is printed with its line breaks, and may be cut at one. */
-    for (dsh_str line; dsh_text_next_line(&rest, &line);)
-        if (!g_str_has_prefix(line.ptr, "-----"))
-            add_value(secrets, name, line.ptr, line.len);
+    add_value(secrets, name, unescaped, strlen(unescaped));
 }
 
 static void take_text(struct secrets *secrets, dsh_str text)

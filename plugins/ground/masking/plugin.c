@@ -5,6 +5,8 @@
 #include <dsh/masking.h>
 #include <stdatomic.h>
 
+#define ARMOUR "-----" /* starts the first and last line of every PEM key */
+
 struct masking {
     dsh_masking_v1 table;
     dsh_credentials_v1 wrapper;
@@ -26,6 +28,10 @@ static void masking_add(const dsh_masking_v1 *self, const char *name, dsh_str se
     DSH_LOCK(&masking->lock);
 
     mask_remember(masking->known, name, dsh_text_trim(secret));
+    /* Output is shown line by line, so a private key must be masked before all of it has come. */
+    for (dsh_str line; dsh_text_next_line(&secret, &line);)
+        if (!dsh_str_is(dsh_text_head(line, strlen(ARMOUR)), ARMOUR))
+            mask_remember(masking->known, name, dsh_text_trim(line));
 }
 
 static int wrapper_resolve(const dsh_credentials_v1 *self, const char *name, dsh_buf *secret,

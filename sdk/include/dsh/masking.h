@@ -8,8 +8,8 @@
 #define DSH_MASKING_V1 "dsh.masking/1"
 typedef struct dsh_masking_v1 dsh_masking_v1;
 struct dsh_masking_v1 {
-    /* From now on the text filters put [REDACTED:name] in place of `secret`, which is copied. A
-     * value short enough to be ordinary text is ignored. */
+    /* From now on the text filters put [REDACTED:name] in place of `secret`, which is copied, and
+     * of each of its lines. A value short enough to be ordinary text is ignored. */
     void (*add)(const dsh_masking_v1 *self, const char *name, dsh_str secret);
 };
 

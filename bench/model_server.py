@@ -97,10 +97,22 @@ class ChatApi:
     def text(self, pieces: Sequence[str]) -> bytes:
         return sse(self._events(({"content": piece} for piece in pieces), "stop"))
 
-    def call(self, call_id: str, name: str, arguments: str) -> bytes:
-        function = {"name": name, "arguments": arguments}
-        call = {"index": 0, "id": call_id, "type": "function", "function": function}
-        return sse(self._events([{"tool_calls": [call]}], "tool_calls"))
+    def calls(self, calls: Sequence[tuple[str, str, str]]) -> bytes:
+        """Each is an id, a name and arguments."""
+        deltas = (
+            {
+                "tool_calls": [
+                    {
+                        "index": index,
+                        "id": call_id,
+                        "type": "function",
+                        "function": {"name": name, "arguments": arguments},
+                    }
+                ]
+            }
+            for index, (call_id, name, arguments) in enumerate(calls)
+        )
+        return sse(self._events(deltas, "tool_calls"))
 
     def _events(self, deltas: Iterable[Json], finish: str) -> Iterator[Json | str]:
         def chunk(delta: Json, reason: str | None = None) -> Json:
@@ -135,19 +147,30 @@ class ResponsesApi:
             for piece in pieces
         )
         content = [{"type": "output_text", "text": "".join(pieces), "annotations": []}]
-        return sse(self._events({**item, "content": []}, deltas, {**item, "content": content}))
+        return sse(self._events([({**item, "content": []}, deltas, {**item, "content": content})]))
 
-    def call(self, call_id: str, name: str, arguments: str) -> bytes:
-        item = {"type": "function_call", "id": f"fc_{call_id}", "call_id": call_id, "name": name}
-        return sse(self._events({**item, "arguments": ""}, [], {**item, "arguments": arguments}))
+    def calls(self, calls: Sequence[tuple[str, str, str]]) -> bytes:
+        items = [
+            {
+                "type": "function_call",
+                "id": f"fc_{call_id}",
+                "call_id": call_id,
+                "name": name,
+                "arguments": arguments,
+            }
+            for call_id, name, arguments in calls
+        ]
+        return sse(self._events([({**item, "arguments": ""}, [], item) for item in items]))
 
-    def _events(self, opened: Json, deltas: Iterable[Json], done: Json) -> Iterator[Json]:
-        response = {"id": f"resp_{done['id']}"}
+    def _events(self, items: Sequence[tuple[Json, Iterable[Json], Json]]) -> Iterator[Json]:
+        """Each item is given as it opens, its deltas, and as it is done."""
+        response = {"id": f"resp_{items[0][0]['id']}"}
         usage = {"input_tokens": TOKENS, "output_tokens": TOKENS, "total_tokens": 2 * TOKENS}
         yield {"type": "response.created", "response": response}
-        yield {"type": "response.output_item.added", "output_index": 0, "item": opened}
-        yield from deltas
-        yield {"type": "response.output_item.done", "output_index": 0, "item": done}
+        for index, (opened, deltas, done) in enumerate(items):
+            yield {"type": "response.output_item.added", "output_index": index, "item": opened}
+            yield from deltas
+            yield {"type": "response.output_item.done", "output_index": index, "item": done}
         yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 
@@ -217,7 +240,7 @@ class Script:
         except (LookupError, ValueError) as error:
             return self._refuse(str(error))
         arguments = json.dumps(self._reader.arguments(self._files[step]))
-        return APIS[api].call(f"call_{self._id}_{step}", self._reader.tool, arguments)
+        return APIS[api].calls([(f"call_{self._id}_{step}", self._reader.tool, arguments)])
 
     def problems(self) -> list[str]:
         """After the run: why it does not count; empty when all the work was done."""
@@ -271,7 +294,7 @@ class Connection(socketserver.StreamRequestHandler):
         try:
             while request_line := self.rfile.readline():
                 self._serve(request_line.decode("latin-1"), time.perf_counter())
-        except ConnectionError:
+        except OSError:
             pass  # harnesses hang up on side requests when they exit
 
     def _serve(self, request_line: str, arrived: float) -> None:
@@ -287,12 +310,13 @@ class Connection(socketserver.StreamRequestHandler):
         else:
             body = self.rfile.read(int(headers.get(b"content-length", 0)))
         api = target.partition("?")[0].rpartition("/")[2]
+        self.wfile.write(self.respond(method, api, body, arrived))
+
+    def respond(self, method: str, api: str, body: bytes, arrived: float) -> bytes:
         with self.server.lock:
             if method == "POST" and api in APIS and self.server.script:
-                response = self.server.script.reply(api, body, arrived)
-            else:
-                response = http_error("404 Not Found", f"no {method} {target}")
-        self.wfile.write(response)
+                return self.server.script.reply(api, body, arrived)
+            return http_error("404 Not Found", f"no {method} {api}")
 
 
 class ModelServer(socketserver.ThreadingTCPServer):
@@ -301,8 +325,8 @@ class ModelServer(socketserver.ThreadingTCPServer):
     allow_reuse_address = True
     daemon_threads = True
 
-    def __init__(self, port: int = 0) -> None:
-        super().__init__(("127.0.0.1", port), Connection)
+    def __init__(self, port: int = 0, handler: type[Connection] = Connection) -> None:
+        super().__init__(("127.0.0.1", port), handler)
         self.script: Script | None = None
         self.lock = threading.Lock()
         self.url = f"http://127.0.0.1:{self.server_address[1]}/v1"

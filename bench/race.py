@@ -52,6 +52,8 @@ MODEL = "deepseek-v4-flash"
 CONTEXT = 1_000_000  # large enough that steps-500 never compacts
 NODE = "nodejs=24.16.0"  # runs dsh and pi
 
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+PEERS = Path(os.environ.get("RACE_PEERS", CACHE / "dsh-race")).resolve()
 DSHC = os.environ.get("DSHC", "build/bin/dshc")
 OURS = os.path.abspath(shutil.which(DSHC) or DSHC)
 FLOOR = (sys.executable, "-IS", str(Path(__file__).resolve().with_name("floor_client.py")), "$url")
@@ -120,7 +122,7 @@ HARNESSES = {
         sessions=".codex/sessions/**/*",
     ),
     "pi": Harness(
-        npm=("@mariozechner/pi-coding-agent@0.73.1",),
+        npm=("@earendil-works/pi-coding-agent@1.11.0",),
         argv=(*PI, "$prompt"),
         resume_argv=(*PI, "--continue", "$prompt"),
         env={"PI_OFFLINE": "1", "PI_TELEMETRY": "0"},
@@ -545,7 +547,6 @@ def install(args: argparse.Namespace) -> int:
 
 
 def main() -> int:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     legend = "\n".join(f"  {column:14} {meaning}" for column, meaning in COLUMNS.items())
     parser = argparse.ArgumentParser(
         description=__doc__,
@@ -566,7 +567,7 @@ def main() -> int:
         command.add_argument(
             "--peers",
             type=lambda path: Path(path).resolve(),
-            default=os.environ.get("RACE_PEERS", str(cache / "dsh-race")),
+            default=PEERS,
             help="install directory (default: $RACE_PEERS or %(default)s)",
         )
     runner.add_argument("-s", "--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))

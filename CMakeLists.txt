@@ -56,6 +56,20 @@ function(dshc_plugin name)
     file(WRITE ${PROJECT_BINARY_DIR}/plugin-folders/${name} ${folder})
 endfunction()
 
+# dshc_part(NAME OF plugin [SOURCES file...] LIBRARIES target...): the part of a plugin that needs a
+# heavy library, for dsh_ctx_load_part. It stays mapped, since such a library leaves threads running
+# (libcurl's name lookups) or handlers for their end (libxml2's).
+function(dshc_part name)
+    cmake_parse_arguments(arg "" "OF" "SOURCES;LIBRARIES" ${ARGN})
+    dsh_add_plugin(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+    target_link_options(${name} PRIVATE -Wl,-z,nodelete)
+    set_target_properties(${name} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${DSHC_LIB_DIR})
+    install(TARGETS ${name} DESTINATION ${DSHC_LIB_DIR})
+    add_dependencies(${arg_OF} ${name})
+endfunction()
+
 # dshc_ship(FOLDER DESTINATION): puts a folder's files below the build tree and the prefix.
 function(dshc_ship folder destination)
     get_filename_component(source ${folder} ABSOLUTE)

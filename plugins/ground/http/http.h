@@ -2,7 +2,6 @@
 #ifndef HTTP_H
 #define HTTP_H
 
-#include <curl/curl.h>
 #include <dsh/http.h>
 #include <dshlib.h>
 
@@ -12,8 +11,7 @@ enum {
 
 /* Makes one transfer at a time. The multi handle keeps its connections between them. */
 struct client {
-    CURL *easy;
-    CURLM *multi;
+    void *easy, *multi;
 };
 
 struct http {
@@ -23,12 +21,15 @@ struct http {
     dsh_ctx *ctx;
     const cJSON *config;
 
+    const struct transport *_Atomic transport; /* NULL until it is first needed */
+
     pthread_mutex_t lock; /* over the rest */
     bool curl_ready;
     struct client idle[MAX_IDLE_CLIENTS];
     size_t idle_count;
     bool trust_ready; /* once set, the next two never change */
-    dsh_buf ca_folders, ca_certificates;
+    dsh_buf ca_folders;
+    int ca_fd; /* a file of further authorities, or -1 */
 };
 
 /* The parts of a URL that decide how it is reached. */
@@ -42,18 +43,28 @@ struct target {
     void *admit_data;
 };
 
-int target_parse(struct target *target, const char *url, dsh_error *err);
+/* All that needs libcurl is a library of its own, made from curl/. libcurl brings some thirty
+ * others, whose loading would double the time of a command that makes no request. */
+#define TRANSPORT_LIBRARY "http-curl.so"
+#define TRANSPORT_SYMBOL "http_transport"
+struct transport {
+    int (*parse)(struct target *target, const char *url, dsh_error *err);
+    /* [blocks] `request` has its limits filled in. */
+    int (*send)(struct http *http, const struct target *target, const dsh_http_request *request,
+                dsh_http_response *response, dsh_error *err);
+    void (*clear)(struct http *http);
+};
+
 /* The proxy to use unless no_proxy lists the host; "" for none. */
 const char *route_proxy(const struct http *http, const struct target *target);
 /* The functions of dsh.http-route/1. */
 void route_tell_proxy(const dsh_http_route_v1 *self, const char *host, bool secure, dsh_buf *url);
 bool route_tell_authorities(const dsh_http_route_v1 *self, dsh_buf *pem);
-/* Sets the proxy and the trusted authorities. */
-int route_apply(struct http *http, const struct target *target, CURL *easy, dsh_error *err);
+const char *route_direct_hosts(const struct http *http);
+/* Fills in `ca_folders` and `ca_fd`, once. The system's folder and bundle may be NULL. */
+int route_load_trust(struct http *http, const char *system_folder, const char *system_bundle,
+                     dsh_error *err);
 
-/* [blocks] `request` has its limits filled in. */
-int transfer_run(struct http *http, const struct client *client, const struct target *target,
-                 const dsh_http_request *request, dsh_http_response *response, dsh_error *err);
 /* Hands bytes of a body to the caller. Returns as `on_data` does. */
 int response_take(dsh_http_response *response, const dsh_http_request *request, dsh_str bytes,
                   dsh_error *err);

@@ -16,40 +16,11 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
         "description": "The limit on a response whose caller sets none."}
 }});
 
-static void client_free(struct client *client)
+static int target_read(struct http *http, struct target *target, const char *url, dsh_error *err)
 {
-    curl_easy_cleanup(client->easy);
-    curl_multi_cleanup(client->multi);
-}
-
-static int client_take(struct http *http, struct client *client, dsh_error *err)
-{
-    DSH_LOCK(&http->lock);
-
-    if (http->idle_count) {
-        *client = http->idle[--http->idle_count];
-        return 0;
-    }
-    /* Not at start, because it sets up TLS, which most commands never use. */
-    if (!http->curl_ready && curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        return dsh_fail(err, "network", "cannot initialise libcurl");
-    http->curl_ready = true;
-    *client = (struct client){curl_easy_init(), curl_multi_init()};
-    if (client->easy && client->multi)
-        return 0;
-    client_free(client);
-    return dsh_fail(err, "network", "cannot create an HTTP client");
-}
-
-static void client_put_back(struct http *http, struct client *client)
-{
-    curl_easy_reset(client->easy);
-    DSH_LOCK(&http->lock);
-
-    if (http->idle_count < MAX_IDLE_CLIENTS)
-        http->idle[http->idle_count++] = *client;
-    else
-        client_free(client);
+    if (!http->transport)
+        http->transport = dsh_ctx_load_part(http->ctx, TRANSPORT_LIBRARY, TRANSPORT_SYMBOL, err);
+    return http->transport ? http->transport->parse(target, url, err) : -1;
 }
 
 static int site_send(dsh_ctx *ctx, const char *host, const dsh_http_request *request,
@@ -88,7 +59,6 @@ static int send_to(struct http *http, struct target target, const dsh_http_reque
                    dsh_http_response *response, dsh_error *err)
 {
     dsh_http_request request = *given;
-    struct client client;
 
     request.method = given->method ?: "GET";
     request.timeout_ms = given->timeout_ms ?: dsh_json_int(http->config, "timeout_ms", 0);
@@ -96,18 +66,13 @@ static int send_to(struct http *http, struct target target, const dsh_http_reque
     /* So that the caller can read both as strings, whatever happens. */
     dsh_buf_reserve(&response->headers, 0);
     dsh_buf_reserve(&response->body, 0);
-    if (request_check(&request, err) < 0 || target_parse(&target, request.url, err) < 0)
+    if (request_check(&request, err) < 0 || target_read(http, &target, request.url, err) < 0)
         return -1;
     if (target.in_process && target.admit)
         return dsh_fail(err, "network", "no name that ends in .invalid exists");
     if (target.in_process)
         return site_send(http->ctx, target.host, &request, response, err);
-    if (client_take(http, &client, err) < 0)
-        return -1;
-    int result = transfer_run(http, &client, &target, &request, response, err);
-
-    client_put_back(http, &client);
-    return result;
+    return http->transport->send(http, &target, &request, response, err);
 }
 
 static int http_send(const dsh_http_v1 *self, const dsh_http_request *request,
@@ -126,13 +91,12 @@ static int guarded_send(const dsh_http_guarded_v1 *self, const dsh_http_request 
                    err);
 }
 
-static int http_check_url(G_GNUC_UNUSED const dsh_http_v1 *self, const char *url, bool allow_http,
-                          dsh_error *err)
+static int http_check_url(const dsh_http_v1 *self, const char *url, bool allow_http, dsh_error *err)
 {
     struct target target;
     dsh_error failure;
 
-    if (target_parse(&target, url, &failure) < 0)
+    if (target_read((struct http *)self, &target, url, &failure) < 0)
         return dsh_fail(err, DSH_E_CONFIG, "%s", failure.message);
     if (!target.bare)
         return dsh_fail(err, DSH_E_CONFIG, "a base URL takes no user, password, query or fragment");
@@ -147,10 +111,10 @@ static void http_clear(void *data)
 {
     struct http *http = data;
 
-    while (http->idle_count)
-        client_free(&http->idle[--http->idle_count]);
+    if (http->transport)
+        http->transport->clear(http);
     dsh_buf_free(&http->ca_folders);
-    dsh_buf_free(&http->ca_certificates);
+    dsh_fd_close(&http->ca_fd);
 }
 
 static int http_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
@@ -164,6 +128,7 @@ static int http_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
         .ctx = ctx,
         .config = dsh_ctx_config(ctx),
         .lock = PTHREAD_MUTEX_INITIALIZER,
+        .ca_fd = -1,
     };
     ctx->defer(ctx, http_clear, http);
     ctx->provide(ctx, DSH_HTTP_V1, &http->api);

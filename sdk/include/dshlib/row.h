@@ -70,4 +70,9 @@ cJSON *dsh_command_call(dsh_ctx *ctx, dsh_session *session, dsh_cancel *cancel, 
 /* Reports a long step of a command, if its caller listens. */
 void dsh_invocation_progress(dsh_invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A symbol of a library in dshc's lib_dir that is linked with -z nodelete, so that only the first
+ * call loads it. A plugin keeps there what needs a heavy library. */
+const void *dsh_ctx_load_part(const dsh_ctx *ctx, const char *file, const char *symbol,
+                              dsh_error *err);
+
 #endif

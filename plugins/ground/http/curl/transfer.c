@@ -1,5 +1,5 @@
 /* One exchange over libcurl, polled together with the caller's cancel token. */
-#include "http.h"
+#include "client.h"
 
 enum {
     MAX_HEADER_BYTES = 256 * 1024,
@@ -8,6 +8,9 @@ enum {
     LONGEST_WAIT_MS = 1000,
     BLIND_WAIT_MS = 20, /* for a token that has no descriptor */
 };
+
+/* A callback fails by taking another count of bytes than it was given. */
+#define WRITE_FAILED SIZE_MAX
 
 struct transfer {
     const dsh_http_request *request;
@@ -22,25 +25,13 @@ struct transfer {
     char detail[CURL_ERROR_SIZE];
 };
 
-int response_take(dsh_http_response *response, const dsh_http_request *request, dsh_str bytes,
-                  dsh_error *err)
-{
-    if (request->on_data && response->status / 100 == 2)
-        return request->on_data(request->data, response, bytes, err);
-    if (response->body.len + bytes.len > request->max_bytes)
-        return dsh_fail(err, "too_large", "the response is larger than the limit of %zu bytes",
-                        request->max_bytes);
-    dsh_buf_add(&response->body, bytes);
-    return 0;
-}
-
 static size_t on_body(char *bytes, G_GNUC_UNUSED size_t one, size_t len, void *data)
 {
     struct transfer *transfer = data;
 
     transfer->stop =
         response_take(transfer->response, transfer->request, (dsh_str){bytes, len}, transfer->err);
-    return transfer->stop ? CURL_WRITEFUNC_ERROR : len;
+    return transfer->stop ? WRITE_FAILED : len;
 }
 
 static size_t on_header(char *bytes, G_GNUC_UNUSED size_t one, size_t len, void *data)
@@ -64,7 +55,7 @@ static size_t on_header(char *bytes, G_GNUC_UNUSED size_t one, size_t len, void 
         return len;
     transfer->stop = dsh_fail(transfer->err, "too_large",
                               "the response has more than %d bytes of headers", MAX_HEADER_BYTES);
-    return CURL_WRITEFUNC_ERROR;
+    return WRITE_FAILED;
 }
 
 /* There is no seek callback, so libcurl never repeats a body behind the caller's back. */
@@ -102,13 +93,34 @@ static curl_socket_t on_socket(void *data, G_GNUC_UNUSED curlsocktype purpose,
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
-static int on_connected(void *data, G_GNUC_UNUSED char *peer, G_GNUC_UNUSED char *local,
-                        G_GNUC_UNUSED int peer_port, G_GNUC_UNUSED int local_port)
+static int set_trust(struct http *http, CURL *easy, dsh_error *err)
 {
-    struct transfer *transfer = data;
+    const curl_version_info_data *built = curl_version_info(CURLVERSION_NOW);
+    dsh_error failure;
 
-    transfer->response->sent = true;
-    return CURL_PREREQFUNC_OK;
+    if (route_load_trust(http, built->capath, built->cainfo, &failure) < 0)
+        return dsh_fail(err, "tls", "%s", failure.message);
+    const char *folders = http->ca_folders.len ? http->ca_folders.ptr : NULL;
+    g_autofree char *file =
+        http->ca_fd >= 0 ? g_strdup_printf("/proc/self/fd/%d", http->ca_fd) : NULL;
+
+    curl_easy_setopt(easy, CURLOPT_CAINFO, file);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, folders);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, file);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, folders);
+    return 0;
+}
+
+static int set_route(struct http *http, const struct target *target, CURL *easy, dsh_error *err)
+{
+    const char *proxy = route_proxy(http, target);
+
+    curl_easy_setopt(easy, CURLOPT_PROXY, proxy);
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, route_direct_hosts(http));
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (target->secure || g_ascii_strncasecmp(proxy, "https:", strlen("https:")) == 0)
+        return set_trust(http, easy, err);
+    return 0;
 }
 
 static void set_request(struct transfer *transfer)
@@ -137,14 +149,15 @@ static void set_request(struct transfer *transfer)
 static void set_options(struct transfer *transfer, const cJSON *config)
 {
     CURL *easy = transfer->easy;
+    const struct curl_easyoption *quick_exit = curl_easy_option_by_name("QUICK_EXIT");
 
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     /* A client has one transfer at a time, so HTTP/2 would add only its flow control. */
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "dshc/" DSH_PLUGIN_VERSION);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    /* Or a cancelled transfer would wait for its name lookup. */
-    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    /* Or a cancelled transfer would wait for its name lookup, as it does before libcurl 7.87. */
+    if (quick_exit)
+        curl_easy_setopt(easy, quick_exit->id, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)dsh_json_int(config, "connect_timeout_ms", 0));
@@ -156,8 +169,6 @@ static void set_options(struct transfer *transfer, const cJSON *config)
 
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_socket);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
-    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
-    curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_READFUNCTION, on_upload);
     curl_easy_setopt(easy, CURLOPT_READDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
@@ -225,6 +236,19 @@ static int drive(CURLM *multi, const dsh_http_request *request, dsh_error *err)
     }
 }
 
+/* libcurl counts its request for a proxy's tunnel among the bytes sent. In doubt, it was sent. */
+static bool may_have_arrived(CURL *easy, int verdict)
+{
+    long sent_bytes = 0, tunnel_status = 0;
+
+    curl_easy_getinfo(easy, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    curl_easy_getinfo(easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    if (!tunnel_status)
+        return sent_bytes > 0;
+    return tunnel_status / 100 == 2 && verdict != CURLE_SSL_CONNECT_ERROR &&
+           verdict != CURLE_PEER_FAILED_VERIFICATION;
+}
+
 static int fail_transfer(const struct transfer *transfer, CURLcode code, const char *host,
                          const char *proxy, dsh_error *err)
 {
@@ -250,7 +274,7 @@ int transfer_run(struct http *http, const struct client *client, const struct ta
     struct transfer transfer = {
         .request = request, .response = response, .easy = client->easy, .err = err};
 
-    if (route_apply(http, target, client->easy, err) < 0)
+    if (set_route(http, target, client->easy, err) < 0)
         return -1;
     set_options(&transfer, http->config);
     set_request(&transfer);
@@ -259,6 +283,7 @@ int transfer_run(struct http *http, const struct client *client, const struct ta
     curl_multi_add_handle(client->multi, client->easy);
     int verdict = drive(client->multi, request, err);
 
+    response->sent = response->status || may_have_arrived(client->easy, verdict);
     curl_multi_remove_handle(client->multi, client->easy);
     if (verdict < 0 || transfer.stop < 0 || (verdict == CURLE_COULDNT_CONNECT && transfer.refused))
         return -1;

@@ -153,6 +153,11 @@ static void write_shortest(dsh_buf *out, double number)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
+    /* Most are counts, which print several times as fast this way. */
+    if (number >= 1 && number < 1e15 && number == (double)(int64_t)number) {
+        dsh_buf_printf(out, "%ld", (int64_t)number);
+        return;
+    }
     g_ascii_formatd(digits, sizeof digits, "%.15g", number);
     if (g_ascii_strtod(digits, NULL) != number)
         g_ascii_dtostr(digits, sizeof digits, number);

@@ -128,6 +128,12 @@ static void take_value(dsh_ctx *ctx, struct call *call, dsh_str value, dsh_str t
         block_set_tail(call->block, dsh_json_string(call->block, "output", ""));
 }
 
+bool call_ends_quietly(const struct call *call, const dsh_event *result)
+{
+    return !dsh_json_member(result->data, "error").len &&
+           !dsh_same(dsh_json_string(call->block, "action", NULL), "execute");
+}
+
 void call_end(dsh_ctx *ctx, struct call *call, const dsh_event *event, bool is_whole)
 {
     dsh_str meta = dsh_json_member(event->data, "meta");

@@ -10,11 +10,12 @@ static int view_start(dsh_ctx *ctx, G_GNUC_UNUSED dsh_error *err)
 {
     struct view *view = dsh_ctx_alloc(ctx, sizeof *view);
 
-    *view = (struct view){.table = {page_write, page_write_whole, watch_begin, watch_end},
-                          .ctx = ctx,
-                          .transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1),
-                          .started_at = dsh_unix_ms(),
-                          .lock = PTHREAD_MUTEX_INITIALIZER};
+    *view = (struct view){
+        .table = {page_write, page_write_whole, watch_begin, watch_briefly, watch_end},
+        .ctx = ctx,
+        .transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1),
+        .started_at = dsh_unix_ms(),
+        .lock = PTHREAD_MUTEX_INITIALIZER};
     watches_start(view);
     ctx->provide(ctx, DSH_VIEW_V1, view);
     return 0;

@@ -113,6 +113,10 @@ static void take_chunk(struct reader *reader, const dsh_event *event)
 
 static void take_reply(struct reader *reader, const dsh_event *event)
 {
+    if (reader->is_brief) {
+        forget_reply(reader);
+        return;
+    }
     bool is_new = !reader->reply;
     g_autoptr(cJSON) block = is_new ? reply_new(event) : g_steal_pointer(&reader->reply);
 
@@ -144,6 +148,10 @@ static void settle_call(struct reader *reader, const dsh_event *event)
 
     if (!call)
         return;
+    if (is_result && reader->is_brief && call_ends_quietly(call, event)) {
+        g_hash_table_remove(reader->calls, id);
+        return;
+    }
     block_set_text(call->block, "summary", NULL);
     if (is_result)
         call_end(reader->view->ctx, call, event, reader->is_whole);

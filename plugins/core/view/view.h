@@ -42,6 +42,8 @@ void call_ask(struct call *call, const dsh_event *event);
 void call_decide(struct call *call, const dsh_event *event);
 void call_show_output(struct call *call, const char *text);
 void call_end(dsh_ctx *ctx, struct call *call, const dsh_event *event, bool is_whole);
+/* Whether a result is a success, and not a command's, which can still have failed. */
+bool call_ends_quietly(const struct call *call, const dsh_event *result);
 /* For one whose program ended before it did. */
 void call_abandon(struct call *call);
 void call_free(void *call);
@@ -63,6 +65,7 @@ struct reader {
     dsh_buf text, reasoning;
     cJSON *retry; /* the end of the last turn, while it can be tried again */
     int64_t requested_at;
+    bool is_brief; /* as `watch_briefly` says */
 };
 
 /* The types that start a block other than a streaming reply, and those that only change one. */
@@ -103,6 +106,8 @@ int page_write_whole(const dsh_view_v1 *self, dsh_session *session, int64_t seq,
 void watches_start(struct view *view);
 dsh_view_watch *watch_begin(const dsh_view_v1 *self, dsh_session *session, dsh_view_limits limits,
                             dsh_view_sink *sink, void *data, dsh_error *err);
+dsh_view_watch *watch_briefly(const dsh_view_v1 *self, dsh_session *session, dsh_view_sink *sink,
+                              void *data, dsh_error *err);
 void watch_end(const dsh_view_v1 *self, dsh_view_watch *watch);
 
 #endif

@@ -11,6 +11,7 @@ struct dsh_view_watch {
     struct view *view;
     dsh_session *session;
     struct reader reader;
+    int64_t first;     /* the seq at which its first page starts */
     int64_t next;      /* the seq that it takes next */
     int64_t undone_to; /* the turn that a redo would bring back, or 0 */
     bool has_ended;
@@ -151,7 +152,7 @@ static void on_output(void *data, dsh_session *session, const char *call_id, dsh
     }
 }
 
-static void join(dsh_view_watch *watch, int64_t first, dsh_view_sink *sink, void *data)
+static void join(dsh_view_watch *watch, dsh_view_sink *sink, void *data)
 {
     struct view *view = watch->view;
     g_autoptr(GList) running = g_hash_table_get_keys(watch->reader.calls);
@@ -165,7 +166,7 @@ static void join(dsh_view_watch *watch, int64_t first, dsh_view_sink *sink, void
         if (output)
             reader_show_output(&watch->reader, id->data, output);
     }
-    dsh_jsonf(&reset, "{'op':'reset','first':%ld,'end':%ld", first, watch->next);
+    dsh_jsonf(&reset, "{'op':'reset','first':%ld,'end':%ld", watch->first, watch->next);
     reader_write(&watch->reader, &reset);
     dsh_jsonf(&reset, "}");
     sink(data, reset.str);
@@ -173,8 +174,8 @@ static void join(dsh_view_watch *watch, int64_t first, dsh_view_sink *sink, void
     g_ptr_array_add(view->watches, watch);
 }
 
-dsh_view_watch *watch_begin(const dsh_view_v1 *self, dsh_session *session, dsh_view_limits limits,
-                            dsh_view_sink *sink, void *data, dsh_error *err)
+static dsh_view_watch *watch_new(const dsh_view_v1 *self, dsh_session *session,
+                                 dsh_view_limits limits, dsh_error *err)
 {
     dsh_view_watch *watch = g_atomic_rc_box_new0(dsh_view_watch);
     g_autoptr(cJSON) undone = dsh_session_latest(session, DSH_EVENT_TURN_UNDONE);
@@ -188,9 +189,30 @@ dsh_view_watch *watch_begin(const dsh_view_v1 *self, dsh_session *session, dsh_v
         watch_release(watch);
         return NULL;
     }
-    join(watch, first, sink, data);
+    watch->first = first;
+    return watch;
+}
+
+static dsh_view_watch *follow(dsh_view_watch *watch, bool is_brief, dsh_view_sink *sink, void *data)
+{
+    if (!watch)
+        return NULL;
+    watch->reader.is_brief = is_brief;
+    join(watch, sink, data);
     catch_up(watch, DSH_SEQ_END);
     return watch;
+}
+
+dsh_view_watch *watch_begin(const dsh_view_v1 *self, dsh_session *session, dsh_view_limits limits,
+                            dsh_view_sink *sink, void *data, dsh_error *err)
+{
+    return follow(watch_new(self, session, limits, err), false, sink, data);
+}
+
+dsh_view_watch *watch_briefly(const dsh_view_v1 *self, dsh_session *session, dsh_view_sink *sink,
+                              void *data, dsh_error *err)
+{
+    return follow(watch_new(self, session, (dsh_view_limits){0}, err), true, sink, data);
 }
 
 void watch_end(const dsh_view_v1 *self, dsh_view_watch *watch)

@@ -105,8 +105,7 @@ int progress_begin(struct ui *ui, dsh_session *session, dsh_error *err)
     const dsh_view_v1 *view = ui->held_view->count ? ui->held_view->items->table : NULL;
 
     ui->streams &= view != NULL;
-    ui->watch =
-        view ? view->watch(view, session, (dsh_view_limits){0}, take_change, ui, err) : NULL;
+    ui->watch = view ? view->watch_briefly(view, session, take_change, ui, err) : NULL;
     return view && !ui->watch ? -1 : 0;
 }
 

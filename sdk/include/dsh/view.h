@@ -30,6 +30,10 @@ struct dsh_view_v1 {
      * holds the session until then. */
     dsh_view_watch *(*watch)(const dsh_view_v1 *self, dsh_session *session, dsh_view_limits limits,
                              dsh_view_sink *sink, void *data, dsh_error *err);
+    /* As `watch`, for a front end that prints a line for each call, at less cost. It gets no old
+     * blocks and no end of a reply, and of the calls that succeed only a command's end. */
+    dsh_view_watch *(*watch_briefly)(const dsh_view_v1 *self, dsh_session *session,
+                                     dsh_view_sink *sink, void *data, dsh_error *err);
     /* The sink is not running once this returns, so do not hold a lock that it takes. */
     void (*unwatch)(const dsh_view_v1 *self, dsh_view_watch *watch);
 };

@@ -8,6 +8,8 @@
 /* provider-stream.c: [blocks] */
 int provider_stream(void *data, const dsh_llm_request *given, dsh_llm_stream *stream,
                     dsh_error *err);
+/* Opens the connection that the next request will use. */
+void provider_connect(void *data, const dsh_model *model, dsh_cancel *cancel);
 
 /* provider-body.c: a request's body. The history is borrowed, never copied. */
 struct body {

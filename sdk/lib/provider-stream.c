@@ -7,6 +7,8 @@ enum {
     /* After the last event, the body's end is worth this wait, since it keeps the connection. */
     CLOSING_GRACE_MS = 200,
     SEND_AGAIN = 1,
+    STILL_OPEN_MS = 30000, /* servers keep an idle connection at least this long */
+    CONNECT_AHEAD_MS = 5000,
 };
 
 struct transfer {
@@ -183,5 +185,25 @@ int provider_stream(void *data, const dsh_llm_request *given, dsh_llm_stream *st
         transfer.progress_ms = dsh_clock_ms();
         result = transfer_conclude(provider, &transfer, transfer_send(&transfer, err), err);
     }
+    provider->contacted_at = dsh_clock_ms();
     return result;
+}
+
+/* libcurl keeps only a connection that has carried a request. This one has no key and no body, and
+ * its answer does not matter. Without TLS there is too little to gain. */
+void provider_connect(void *data, const dsh_model *model, dsh_cancel *cancel)
+{
+    dsh_provider *provider = data;
+    int64_t now = dsh_clock_ms(), last = provider->contacted_at;
+    const dsh_http_request request = {.method = "HEAD",
+                                      .url = provider->endpoint,
+                                      .timeout_ms = CONNECT_AHEAD_MS,
+                                      .cancel = cancel};
+    DSH_CLEANUP(dsh_http_response_clear) dsh_http_response response = {0};
+
+    if (!dsh_same(model->provider, provider->ctx->row) ||
+        !g_str_has_prefix(provider->endpoint, "https:") || (last && now - last < STILL_OPEN_MS))
+        return;
+    provider->contacted_at = now;
+    provider->http->send(provider->http, &request, &response, &(dsh_error){0});
 }

@@ -1,5 +1,6 @@
 /* A provider's row: one server, and the table through which the row `llm` uses it. */
 #include "provider-private.h"
+#include <dsh/lull.h>
 
 enum {
     DEFAULT_CONTEXT_WINDOW = 128000,
@@ -151,6 +152,7 @@ int dsh_provider_start(dsh_ctx *ctx, const dsh_protocol *protocol,
 {
     static const dsh_llm_provider_v1 table = {provider_describe, provider_models, provider_encode,
                                               provider_stream};
+    static const dsh_lull_v1 lull = {.person_types = provider_connect};
     const dsh_provider_overrides given = overrides ? *overrides : (dsh_provider_overrides){0};
     const cJSON *config = dsh_ctx_config(ctx);
     const char *preset = dsh_json_string(config, "preset", NULL);
@@ -178,5 +180,6 @@ int dsh_provider_start(dsh_ctx *ctx, const dsh_protocol *protocol,
     /* Has a key in the environment masked, even while another row answers. */
     if (provider->key_ref && g_getenv(provider->key_ref))
         provider->credentials->source(provider->credentials, provider->key_ref);
+    dsh_ctx_listen(ctx, DSH_LULL_V1, &lull, provider);
     return ctx->add_hook(ctx, DSH_LLM_PROVIDER_V1, ctx->row, &table, provider, err);
 }

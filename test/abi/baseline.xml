@@ -62,6 +62,7 @@
     <elf-symbol name='abi_dsh_llm_request' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_stream' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_llm_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_lull_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_machine_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_machine_watcher' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_main_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1125,6 +1126,14 @@
         <var-decl name='complete' type-id='2c012496' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_lull_v1' size-in-bits='128' is-struct='yes' visibility='default' id='5d29d316'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='model_thinks' type-id='4763fb24' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='person_types' type-id='0def5fd4' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_machine_v1' size-in-bits='64' is-struct='yes' visibility='default' id='b3e54792'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='start' type-id='b1df5cf5' visibility='default'/>
@@ -1723,7 +1732,7 @@
         <var-decl name='bytes' type-id='b59d7dce' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='dsh_view_v1' size-in-bits='256' is-struct='yes' visibility='default' id='c33a2e80'>
+    <class-decl name='dsh_view_v1' size-in-bits='320' is-struct='yes' visibility='default' id='c33a2e80'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='page' type-id='51fb8ad1' visibility='default'/>
       </data-member>
@@ -1734,6 +1743,9 @@
         <var-decl name='watch' type-id='ff3c7884' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='watch_briefly' type-id='837d41ce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
         <var-decl name='unwatch' type-id='561a3205' visibility='default'/>
       </data-member>
     </class-decl>
@@ -1814,6 +1826,7 @@
     <typedef-decl name='dsh_llm_request' type-id='10f6126a' id='f98b6745'/>
     <typedef-decl name='dsh_llm_stream' type-id='6a432add' id='ef4a1704'/>
     <typedef-decl name='dsh_llm_v1' type-id='ebb4de50' id='71f1501d'/>
+    <typedef-decl name='dsh_lull_v1' type-id='5d29d316' id='f1eee7f9'/>
     <typedef-decl name='dsh_machine_v1' type-id='b3e54792' id='2c7cd94f'/>
     <typedef-decl name='dsh_machine_watcher' type-id='b09f1bed' id='6bfa53da'/>
     <typedef-decl name='dsh_main_v1' type-id='4031b110' id='f82a2107'/>
@@ -2103,6 +2116,7 @@
     <pointer-type-def type-id='f98b6745' size-in-bits='64' id='a9e09528'/>
     <pointer-type-def type-id='ef4a1704' size-in-bits='64' id='cf78e7bd'/>
     <pointer-type-def type-id='71f1501d' size-in-bits='64' id='cf2ce7c6'/>
+    <pointer-type-def type-id='f1eee7f9' size-in-bits='64' id='07b23dfc'/>
     <pointer-type-def type-id='2c7cd94f' size-in-bits='64' id='e8f1f970'/>
     <pointer-type-def type-id='6bfa53da' size-in-bits='64' id='eadac00d'/>
     <pointer-type-def type-id='f82a2107' size-in-bits='64' id='a034de56'/>
@@ -2158,6 +2172,7 @@
     <pointer-type-def type-id='a7389195' size-in-bits='64' id='04ea3ba8'/>
     <pointer-type-def type-id='df7c5aab' size-in-bits='64' id='6c1104a6'/>
     <pointer-type-def type-id='23b4f23d' size-in-bits='64' id='1d5bf566'/>
+    <pointer-type-def type-id='05ef9074' size-in-bits='64' id='837d41ce'/>
     <pointer-type-def type-id='e018706a' size-in-bits='64' id='ff3c7884'/>
     <pointer-type-def type-id='8d67b932' size-in-bits='64' id='5839158c'/>
     <pointer-type-def type-id='d543ce54' size-in-bits='64' id='b63c754e'/>
@@ -2302,6 +2317,8 @@
     <pointer-type-def type-id='821de8a0' size-in-bits='64' id='795fc472'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
     <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
+    <pointer-type-def type-id='4e0a423a' size-in-bits='64' id='0def5fd4'/>
+    <pointer-type-def type-id='638e05fa' size-in-bits='64' id='4763fb24'/>
     <pointer-type-def type-id='dcb115ef' size-in-bits='64' id='c1550e0b'/>
     <pointer-type-def type-id='2bfe2fbf' size-in-bits='64' id='326ae16b'/>
     <pointer-type-def type-id='885ac154' size-in-bits='64' id='ffbaf56e'/>
@@ -2376,6 +2393,7 @@
     <var-decl name='abi_dsh_llm_v1' type-id='cf2ce7c6' mangled-name='abi_dsh_llm_v1' visibility='default' elf-symbol-id='abi_dsh_llm_v1'/>
     <var-decl name='abi_dsh_llm_stream' type-id='cf78e7bd' mangled-name='abi_dsh_llm_stream' visibility='default' elf-symbol-id='abi_dsh_llm_stream'/>
     <var-decl name='abi_dsh_llm_provider_v1' type-id='dfc67c2a' mangled-name='abi_dsh_llm_provider_v1' visibility='default' elf-symbol-id='abi_dsh_llm_provider_v1'/>
+    <var-decl name='abi_dsh_lull_v1' type-id='07b23dfc' mangled-name='abi_dsh_lull_v1' visibility='default' elf-symbol-id='abi_dsh_lull_v1'/>
     <var-decl name='abi_dsh_machine_watcher' type-id='eadac00d' mangled-name='abi_dsh_machine_watcher' visibility='default' elf-symbol-id='abi_dsh_machine_watcher'/>
     <var-decl name='abi_dsh_machine_v1' type-id='e8f1f970' mangled-name='abi_dsh_machine_v1' visibility='default' elf-symbol-id='abi_dsh_machine_v1'/>
     <var-decl name='abi_dsh_masking_v1' type-id='e9e523f1' mangled-name='abi_dsh_masking_v1' visibility='default' elf-symbol-id='abi_dsh_masking_v1'/>
@@ -2726,6 +2744,14 @@
       <parameter type-id='0d209b03'/>
       <parameter type-id='daefb4c7'/>
       <parameter type-id='f9821e5a'/>
+      <parameter type-id='04ea3ba8'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='fd0c5e01'/>
+      <return type-id='1d5bf566'/>
+    </function-type>
+    <function-type size-in-bits='64' id='05ef9074'>
+      <parameter type-id='0d209b03'/>
+      <parameter type-id='daefb4c7'/>
       <parameter type-id='04ea3ba8'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='fd0c5e01'/>
@@ -3704,6 +3730,17 @@
     <function-type size-in-bits='64' id='fda39aa9'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='4e0a423a'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a9387ad9'/>
+      <parameter type-id='fd9d7d03'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='638e05fa'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='18665d4b'/>
       <return type-id='48b5725f'/>
     </function-type>
     <function-type size-in-bits='64' id='dcb115ef'>

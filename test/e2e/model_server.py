@@ -153,16 +153,19 @@ class Connection(socketserver.StreamRequestHandler):
     def handle(self):
         self.server.connections += 1
         try:
-            while (line := self.rfile.readline()) and self.serve(line.decode().split()[1]):
+            while (line := self.rfile.readline()) and self.serve(*line.decode().split()[:2]):
                 pass
         except OSError:
             pass  # the client hung up
 
-    def serve(self, target):
+    def serve(self, method, target):
         headers = {}
         while line := self.rfile.readline().strip():
             name, _, value = line.decode().partition(":")
             headers[name.lower()] = value.strip()
+        if method == "HEAD":
+            self.server.heads.append(headers)
+            return self.wfile.write(b"HTTP/1.1 405 Status\r\nContent-Length: 9\r\n\r\n")
         length = int(headers.get("content-length", 0))
         body = self.rfile.read(length)
         return len(body) == length and self.send(self.server.answer(target, headers, body))
@@ -201,7 +204,7 @@ class ModelServer(socketserver.ThreadingTCPServer):
             self.socket = tls.wrap_socket(self.socket, True, do_handshake_on_connect=False)
         self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_address[1]}"
         self.requests, self.bodies, self.headers, self.targets = [], [], [], []
-        self.refusals = []
+        self.refusals, self.heads = [], []
         self.pages = {}
         self.connections = 0
         self.needs_reasoning = True

@@ -68,6 +68,13 @@ int wire_update(struct wire *wire, const dsh_llm_v1 *llm, const dsh_model *model
 /* The tokens of a request with this history, and `fixed` more for its prompt and tools. */
 int64_t wire_tokens(struct wire *wire, int64_t fixed);
 
+/* lull.c: a turn's thread for the hooks of dsh/lull.h. Each takes the NULL of a failed lull_new. */
+struct lull *lull_new(dsh_ctx *ctx);
+void lull_free(struct lull *lull);
+/* They enclose a wait for the model. The second [blocks] until the hooks have returned. */
+void lull_begin(struct lull *lull, const dsh_turn *turn);
+int lull_end(struct lull *lull, dsh_error *err);
+
 /* turn.c: [blocks] Appends the last reply's text, and fails unless the turn completed. Returns 1 if
  * a hook wants another turn. */
 int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel, dsh_buf *answer,

@@ -17,11 +17,13 @@ struct turn {
     dsh_buf system, tools;
     int64_t tools_listed_at;
     dsh_buf *answer;
+    struct lull *lull;
     bool blocked; /* a hook or the step budget ended it */
 };
 
 static void turn_clear(struct turn *turn)
 {
+    lull_free(turn->lull);
     dsh_buf_free(&turn->system);
     dsh_buf_free(&turn->tools);
 }
@@ -161,7 +163,10 @@ static int ask_model(const struct turn *turn, dsh_buf *reply, dsh_error *err)
                                      .step = shown->step,
                                      .cancel = shown->cancel};
 
-    return agent->llm->complete(agent->llm, &request, reply, err);
+    lull_begin(turn->lull, shown);
+    int result = agent->llm->complete(agent->llm, &request, reply, err);
+
+    return lull_end(turn->lull, err) ?: result;
 }
 
 /* A hook may have mended a request by changing the model, which the others must then judge too. */
@@ -315,7 +320,8 @@ int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel
                                   .model = &turn.model,
                                   .cancel = cancel},
                         .agent = agent,
-                        .answer = answer};
+                        .answer = answer,
+                        .lull = lull_new(agent->ctx)};
 
     if (session->repair(session, err) < 0 || dsh_turns_settle(agent->ctx, session, err) < 0 ||
         dsh_session_log(session, err, DSH_EVENT_TURN_START, "{'turn':%ld}", turn.shown.turn) < 0)

@@ -113,6 +113,24 @@ static void report_outcome(struct call *call)
             stages->outcome(hook->data, &call->table);
 }
 
+/* A tool without a time limit waits for a person or a subagent, and that may write. */
+static bool only_reads_here(const dsh_tool *tool)
+{
+    return tool->risk == DSH_RISK_READ && !(tool->flags & DSH_TOOL_EXTERNAL) &&
+           tool->timeout_ms >= 0;
+}
+
+/* A read changes nothing, so a step's record of it is synced behind it, while the model thinks. */
+static bool must_sync_first(const struct call *calls, size_t count)
+{
+    DSH_ACQUIRE(dsh_audit_v1, audit, calls->tools->ctx, DSH_AUDIT_V1);
+
+    for (size_t i = 0; i < count; i++)
+        if (!only_reads_here(calls[i].table.tool))
+            return true;
+    return audit || calls->batch->turn <= 0;
+}
+
 /* `log_error` keeps the first failure to write the session. Nothing runs once it is set. */
 static void run_group(struct call *calls, size_t count, dsh_error *log_error)
 {
@@ -124,7 +142,7 @@ static void run_group(struct call *calls, size_t count, dsh_error *log_error)
         stage_judge(&calls[i]);
         stage_approve(&calls[i]);
     }
-    if (session && !*log_error->code)
+    if (session && !*log_error->code && must_sync_first(calls, count))
         session->sync(session, log_error);
     for (size_t i = 0; i < count && *log_error->code; i++)
         calls[i].request->error = *log_error;

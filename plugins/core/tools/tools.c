@@ -134,5 +134,6 @@ static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
         "description": "How many calls of one reply may run at once"}}});
 
 DSH_PLUGIN(.id = "tools", .summary = "Runs every tool call through one guarded pipeline",
-           .provides = DSH_LIST(DSH_TOOLS_V1, DSH_LIVE_V1), .uses = DSH_LIST(DSH_APPROVALS_V1),
-           .config_schema = config_schema, .critical = true, .start = tools_start);
+           .provides = DSH_LIST(DSH_TOOLS_V1, DSH_LIVE_V1),
+           .uses = DSH_LIST(DSH_APPROVALS_V1, DSH_AUDIT_V1), .config_schema = config_schema,
+           .critical = true, .start = tools_start);

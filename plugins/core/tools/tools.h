@@ -1,6 +1,7 @@
 #ifndef TOOLS_TOOLS_H
 #define TOOLS_TOOLS_H
 
+#include <dsh/audit.h>
 #include <dsh/live.h>
 #include <dshlib.h>
 

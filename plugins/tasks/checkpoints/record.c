@@ -6,6 +6,7 @@
  * overlapped, secret_files?}.
  */
 #include "checkpoints.h"
+#include <dsh/lull.h>
 
 /* A call that is running. */
 struct watch {
@@ -385,14 +386,32 @@ static bool after_turn(void *checkpoints, const dsh_turn *turn,
     return false;
 }
 
+/* The first scan is the slow one. It waits for a second step, so that a mere question copies
+ * nothing. A failure is left for the first command to meet and report. */
+static void scan_ahead(void *data, const dsh_turn *turn)
+{
+    struct checkpoints *checkpoints = data;
+    dsh_session *owner = turn->session->owner(turn->session);
+    KEEPER(keeper, checkpoints, owner);
+
+    if (keeper->mirror || keeper->commands || turn->step < 2 || owner != turn->session)
+        return;
+    struct watch *watch = watch_new(checkpoints->ctx, owner, turn->cancel);
+
+    close_stretch(checkpoints, keeper, owner, *watch, NULL);
+    watch_free(watch);
+}
+
 int record_start(struct checkpoints *checkpoints, dsh_error *err)
 {
     static const dsh_projection_type type = {.size = sizeof(struct keeper), .clear = keeper_clear};
     static const dsh_tool_hooks tool_hooks = {.intent = before_call, .outcome = after_call};
     static const dsh_agent_hooks_v1 agent_hooks = {.ended = after_turn};
+    static const dsh_lull_v1 lull = {.model_thinks = scan_ahead};
     dsh_ctx *ctx = checkpoints->ctx;
 
     checkpoints->keepers = dsh_projection_new(ctx, &type);
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &agent_hooks, checkpoints);
+    dsh_ctx_listen(ctx, DSH_LULL_V1, &lull, checkpoints);
     return dsh_ctx_add_tool_hooks(ctx, &tool_hooks, checkpoints, err);
 }

@@ -39,4 +39,7 @@ void query_render(dsh_str value, dsh_buf *text);
 /* edits.c: [start] has the errors that an edit causes added to its result. */
 int edits_watch(struct lsp *lsp, dsh_error *err);
 
+/* warm.c: [start] has a server started before the edit that needs it. */
+int warm_start(struct lsp *lsp, dsh_error *err);
+
 #endif

@@ -122,7 +122,7 @@ static int lsp_start(dsh_ctx *ctx, dsh_error *err)
     dsh_ctx_listen(ctx, DSH_SESSION_LISTENER_V1, &listener, lsp);
     dsh_ctx_listen(ctx, DSH_HIDES_NOTHING_V1, NULL, NULL);
     dsh_ctx_listen(ctx, DSH_AGENT_HOOKS_V1, &agent_hooks, lsp);
-    if (lsp->diagnostics_ms && edits_watch(lsp, err) < 0)
+    if (lsp->diagnostics_ms && (edits_watch(lsp, err) < 0 || warm_start(lsp, err) < 0))
         return -1;
     return dsh_ctx_add_faces(ctx, &face, 1, err) ?: dsh_ctx_add_tools(ctx, &lsp_tool, 1, lsp, err);
 }

@@ -39,6 +39,9 @@ bool outcome_is_failure(const cJSON *value);
 void outcome_render(dsh_str value, dsh_buf *text);
 extern const char outcome_schema[];
 
+/* warm.c: [start] */
+void warm_start(const struct shell *shell);
+
 /* face.c: [start] */
 int faces_add(dsh_ctx *ctx, dsh_error *err);
 

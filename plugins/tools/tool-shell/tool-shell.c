@@ -26,6 +26,7 @@ static int shell_start(dsh_ctx *ctx, dsh_error *err)
         dsh_ctx_add_commands(ctx, &allow_command, 1, shell, err) < 0 || faces_add(ctx, err) < 0 ||
         job_tools_start(ctx, shell->jobs, err) < 0)
         return -1;
+    warm_start(shell);
     return dsh_ctx_add_tool_hooks(ctx, &hooks, shell, err);
 }
 

@@ -101,6 +101,7 @@ void composer_press(struct app *app, const struct press *press)
 {
     struct composer *composer = &app->composer;
     struct field *field = &composer->field;
+    bool was_empty = !field->text->len;
 
     if (press_offers(app, press))
         return;
@@ -113,6 +114,8 @@ void composer_press(struct app *app, const struct press *press)
     } else if (field_press(field, press)) {
         g_autofree char *prefix = draft_prefix(app);
 
+        if (was_empty && field->text->len)
+            call(app, 0, act_nothing, "workbench typing", "{}");
         composer->hides_offers = false;
         composer->offers.selected = -1;
         if (prefix)

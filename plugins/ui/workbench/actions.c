@@ -113,6 +113,7 @@ static int workbench_start(dsh_ctx *ctx, dsh_error *err)
 
     if (!direct || submit_start(ctx, direct, err) < 0 || review_start(ctx, direct, err) < 0 ||
         moves_start(ctx, err) < 0 || undo_start(ctx, err) < 0 || reports_start(ctx, err) < 0 ||
+        typing_start(ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, &state_command, 1, ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, &complete_command, 1, ctx, err) < 0 ||
@@ -124,4 +125,4 @@ static int workbench_start(dsh_ctx *ctx, dsh_error *err)
 DSH_PLUGIN(.id = "workbench", .summary = "The state and actions that all workbenches share",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_TOOLS_V1,
                              DSH_TRANSCRIPT_V1, DSH_CREDENTIALS_V1, DSH_PROCESS_V1, DSH_VIEW_V1),
-           .uses = DSH_LIST(DSH_SANDBOX_V1, DSH_PRICES_V1), .start = workbench_start);
+           .uses = DSH_LIST(DSH_SANDBOX_V1, DSH_PRICES_V1, DSH_LLM_V1), .start = workbench_start);

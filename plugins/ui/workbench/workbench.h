@@ -37,6 +37,7 @@ int moves_start(dsh_ctx *ctx, dsh_error *err);
 int reports_start(dsh_ctx *ctx, dsh_error *err);
 int review_start(dsh_ctx *ctx, struct direct *direct, dsh_error *err);
 int submit_start(dsh_ctx *ctx, struct direct *direct, dsh_error *err);
+int typing_start(dsh_ctx *ctx, dsh_error *err);
 int undo_start(dsh_ctx *ctx, dsh_error *err);
 int watch_start(dsh_ctx *ctx, dsh_error *err);
 

@@ -74,6 +74,7 @@ struct dsh_provider {
     const char *key_ref; /* NULL for a server that needs no key */
     const char *fingerprint;
 
+    _Atomic int64_t contacted_at; /* when a request to the server last began or ended */
     pthread_mutex_t lock;
     GHashTable *refused; /* hashes of the images and opaque data that the server would not take */
 };

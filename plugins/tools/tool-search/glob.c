@@ -18,8 +18,9 @@ static int glob_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
         return -1;
     if (!g_file_test(target.ptr, G_FILE_TEST_IS_DIR))
         return dsh_fail(err, "not_a_folder", "glob's path must be a folder");
-    g_autoptr(GPtrArray) paths =
-        search_files(search, call, target.ptr, DSH_LIST("--files"), &listed, err);
+    g_autofree char *type = names_as_type(pattern);
+    g_autoptr(GPtrArray) paths = search_files(
+        search, call, target.ptr, DSH_LIST("--files", type, "--type=wanted"), &listed, err);
 
     if (!paths || names_keep_matching(paths, pattern, target.ptr, call, err) < 0)
         return -1;

@@ -97,6 +97,18 @@ static bool path_matches(const GRegex *regex, const char *path, const char *fold
             name_matches(regex, below(path, root)));
 }
 
+/* Unlike --glob, a type brings back no ignored file. The pattern's plain end is enough to spare
+ * ripgrep from printing most of a tree. */
+char *names_as_type(const char *glob)
+{
+    g_autofree char *braced = with_braces(glob);
+    const char *end = braced + strlen(braced);
+
+    while (*glob != '!' && end > braced && (g_ascii_isalnum(end[-1]) || strchr("._-", end[-1])))
+        end--;
+    return g_strconcat("--type-add=wanted:*", end, NULL);
+}
+
 int names_keep_matching(GPtrArray *paths, const char *glob, const char *folder,
                         const dsh_call *call, dsh_error *err)
 {

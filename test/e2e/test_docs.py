@@ -68,6 +68,7 @@ def test_commands_run(dshc, model, text):
     dshc.write("add.c", "int add(int a, int b) { return a - b; }\n")
     dshc.write("docs/page.md", "The managed layer.")
     shutil.copytree(SOURCE / "examples", dshc.space / "examples")
+    text = text.replace("\\\n", "")
     for line, shown in re.findall(r"(?:^|[$|] |/bin/)dshc (.*)\n?(\{.*)?", text, re.M):
         words = shlex.split(re.sub(r" (\[|<|&&).*", "", line), comments=True)
         if words and (words[0] in ONLY_PARSED or "--worktree" in words):

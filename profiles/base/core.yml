@@ -14,7 +14,7 @@
     - {id: import, name: import, for: [import]}
     - {id: reload, name: reload, for: [front-end, mcp], optional: true}
     - {id: mcp-server, name: mcp-server, for: [mcp]}
-    - {id: mcp-servers, name: mcp-servers, for: [mcp, front-end]}
+    - {id: mcp-servers, name: mcp-servers, for: [mcp, front-end], optional: true}
     - {id: ui-run, name: ui-run, for: [run, call, worktree]}
 
 # Where there is a managed layer, users add rows of these only if it lets them.

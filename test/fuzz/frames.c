@@ -11,6 +11,7 @@ static const char layer[] =
     "- {id: reload, disabled: true}\n"
     "- {id: plugin-kit, disabled: true}\n"
     "- {id: ui-run, disabled: true}\n"
+    "- insert: [{id: view, name: view}]\n"
     "- insert: [{id: llm, name: llm, config: {model: local}}, {id: local, name: llm-local},"
     " {id: keys, name: credentials}, {id: process, name: process}, {id: git, name: git}, {id: "
     "spaces, name: spaces},"

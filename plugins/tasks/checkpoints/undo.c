@@ -278,14 +278,20 @@ static int undo(struct step *step, dsh_buf *result)
                           prompt.len ? "\nYour prompt was: " : "", prompt.ptr);
 }
 
+static int need_undo(const struct ledger *ledger, const dsh_session *session, dsh_op *op)
+{
+    return ledger->undos->len ? 0
+                              : dsh_op_fail(op, "nothing_to_redo",
+                                            "session %.8s has no undo to reverse", session->id);
+}
+
 static int redo(struct step *step, dsh_buf *result)
 {
     dsh_op *op = step->revert.op;
     const struct records *undos = step->ledger.undos;
 
-    if (!undos->len)
-        return dsh_op_fail(op, "nothing_to_redo", "session %.8s has no undo to reverse",
-                           step->revert.session->id);
+    if (need_undo(&step->ledger, step->revert.session, op) < 0)
+        return -1;
     const cJSON *undone = undos->items[undos->len - 1], *mark = dsh_json_get(undone, "mark");
     int64_t turn = dsh_json_int(undone, "turn", 0);
     bool is_marked = mark &&
@@ -314,6 +320,25 @@ static int redo(struct step *step, dsh_buf *result)
         mark && !is_marked ? "\nThe conversation has gone on since, and stays as it is." : "");
 }
 
+static int load_settled(struct ledger *ledger, struct keeper *keeper, dsh_session *session,
+                        dsh_op *op)
+{
+    if (journal_lock(op, &keeper->store, -1) < 0 || journal_settle(op, &keeper->store, session) < 0)
+        return -1;
+    return ledger_load(ledger, &keeper->store, op);
+}
+
+/* A redo that has nothing to do must not cost the session its jobs. */
+static int check_redo(struct checkpoints *checkpoints, dsh_invocation *call, dsh_error *err)
+{
+    DSH_OP(op, checkpoints->ctx, call->cancel, err);
+    KEEPER(keeper, checkpoints, call->session);
+    struct ledger ledger = {0};
+
+    return load_settled(&ledger, keeper, call->session, op)
+               ?: need_undo(&ledger, call->session, op);
+}
+
 static int run_step(struct checkpoints *checkpoints, dsh_invocation *call,
                     int (*take)(struct step *step, dsh_buf *result), dsh_buf *result,
                     dsh_error *err)
@@ -326,6 +351,7 @@ static int run_step(struct checkpoints *checkpoints, dsh_invocation *call,
                         "a subagent's changes belong to session %.8s; undo them there",
                         session->owner(session)->id);
     if (dsh_space_vetoes(op->ctx, VETO_PREFIX, call, err) < 0 ||
+        (take == redo && check_redo(checkpoints, call, err) < 0) ||
         company_stop(checkpoints, session, op) < 0)
         return -1;
     KEEPER(keeper, checkpoints, session);
@@ -342,9 +368,7 @@ static int run_step(struct checkpoints *checkpoints, dsh_invocation *call,
     if (g_hash_table_size(keeper->calls))
         return dsh_fail(err, "agent_busy", "a call is running; stop it first");
     record_jobs(checkpoints, keeper, session);
-    if (journal_lock(op, &keeper->store, -1) < 0 ||
-        journal_settle(op, &keeper->store, session) < 0 ||
-        ledger_load(&step.ledger, &keeper->store, op) < 0)
+    if (load_settled(&step.ledger, keeper, session, op) < 0)
         return -1;
     secrets_recall(op, &keeper->store, &step.ledger);
     return take(&step, result);

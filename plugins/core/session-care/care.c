@@ -145,11 +145,13 @@ static int fork_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 
     if (!fork || title_fork(source, fork, err) < 0)
         return -1;
-    g_autofree char *message = g_strdup_printf(
-        "Forked as %s.\nContinue with: dshc run --session %.8s PROMPT", fork->id, fork->id);
-
-    dsh_jsonf(result, "{'id':%s,'message':%s}", fork->id, message);
-    return 0;
+    dsh_jsonf(result, "{'id':%s", fork->id);
+    if (call->in_shell)
+        return dsh_result_end(result,
+                              "Forked as %s.\nContinue with: dshc run --session %.8s PROMPT",
+                              fork->id, fork->id);
+    dsh_jsonf(result, "'then':{'open':%s}", fork->id);
+    return dsh_result_end(result, "Forked as %.8s.", fork->id);
 }
 
 static int export_inline(const struct care *care, dsh_session *session, dsh_buf *result,

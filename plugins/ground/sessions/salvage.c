@@ -80,8 +80,23 @@ static int salvage_line(struct salvage *salvage, dsh_str line, int64_t number, d
     return log_write(salvage->copy, &record, err);
 }
 
-static int salvage_log(struct store *store, const char *id, const char *cwd, dsh_buf *result,
-                       dsh_error *err)
+static void describe_copy(const struct salvage *salvage, const char *id, bool in_shell,
+                          dsh_buf *text)
+{
+    dsh_buf_printf(
+        text, "Copied %ld events into session %s; %ld were lost. The damaged log is unchanged.",
+        salvage->kept, id, salvage->lost);
+    if (salvage->in_doubt)
+        dsh_buf_printf(text,
+                       "\nWhat was lost may have limited the session, so the copy is read-only, "
+                       "unless a permission is chosen later on. %s NAME to choose one.",
+                       in_shell ? "Add --permission" : "Type /permission");
+    if (in_shell)
+        dsh_buf_printf(text, "\nContinue with: dshc run --session %.8s PROMPT", id);
+}
+
+static int salvage_log(struct store *store, const char *id, const dsh_invocation *call,
+                       dsh_buf *result, dsh_error *err)
 {
     g_autofree char *path = directory_path(store, id, ".jsonl");
     DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC);
@@ -95,7 +110,7 @@ static int salvage_log(struct store *store, const char *id, const char *cwd, dsh
     g_autoptr(cJSON) header = header_parse(line, NULL);
 
     dsh_jsonf(&options, "{'cwd':%s,'parentSession':%s,'origin':'repair'}",
-              dsh_json_string(header, "cwd", cwd), id);
+              dsh_json_string(header, "cwd", call->cwd), id);
     g_autoptr(dsh_session) copy = store->table.create(&store->table, options.str, err);
     struct salvage salvage = {.copy = (struct log *)copy};
     int failed = !copy || (!header && salvage_line(&salvage, line, 1, err) < 0);
@@ -108,20 +123,13 @@ static int salvage_log(struct store *store, const char *id, const char *cwd, dsh
     failed = failed || (salvage.ends_damaged && mark_lost(&salvage, NULL, err) < 0);
     failed = failed || copy->repair(copy, err) < 0 || copy->sync(copy, err) < 0;
     if (!failed) {
-        g_autofree char *message = g_strdup_printf(
-            "Copied %ld events into session %s; %ld were lost. The damaged log is unchanged.\n%s"
-            "Continue with: dshc run --session %.8s PROMPT",
-            salvage.kept, copy->id, salvage.lost,
-            salvage.in_doubt ? "What was lost may have limited the session, so the copy is "
-                               "read-only, unless a permission is chosen later on. Add "
-                               "--permission NAME to choose one.\n"
-                             : "",
-            copy->id);
+        DSH_BUF(message);
 
+        describe_copy(&salvage, copy->id, call->in_shell, &message);
         dsh_jsonf(result, "{'id':%s,'copied':true,'kept':%ld,'lost':%ld,'skipped_lines':[",
                   copy->id, salvage.kept, salvage.lost);
         dsh_buf_add(result, salvage.skipped.str);
-        dsh_jsonf(result, "],'message':%s}", message);
+        dsh_jsonf(result, "],'message':%s}", message.ptr);
     }
     dsh_buf_free(&salvage.skipped);
     return failed ? -1 : 0;
@@ -138,7 +146,7 @@ static int repair_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
     g_autoptr(dsh_session) session = store->table.open(&store->table, id, true, err);
 
     if (!session)
-        return dsh_error_is(err, "session_damaged") ? salvage_log(store, id, call->cwd, result, err)
+        return dsh_error_is(err, "session_damaged") ? salvage_log(store, id, call, result, err)
                                                     : -1;
     dsh_jsonf(result, "{'id':%s,'copied':false,'message':'The log is whole and can be continued.'}",
               id);

@@ -26,7 +26,7 @@ static void write_output(dsh_str text, dsh_buf *json)
     dsh_jsonf(json, "'output':%s", output.ptr);
 }
 
-static void describe_outcome(G_GNUC_UNUSED dsh_str args, dsh_str value, dsh_str text, dsh_buf *json)
+static void describe_outcome(dsh_str args, dsh_str value, dsh_str text, dsh_buf *json)
 {
     g_autoptr(cJSON) tree = dsh_json_tree(value);
     const char *job = dsh_json_string(tree, "job_id", NULL);
@@ -35,7 +35,10 @@ static void describe_outcome(G_GNUC_UNUSED dsh_str args, dsh_str value, dsh_str 
 
     if (!tree)
         return;
-    if (job || has_failed) {
+    /* The block stays in the transcript after the job has ended. */
+    if (job && dsh_json_member(args, "command").len && !dsh_json_get(tree, "exit_code")) {
+        dsh_buf_printf(&summary, "Started as %s", job);
+    } else if (job || has_failed) {
         dsh_buf_printf(&summary, "%s ", job ?: "It");
         outcome_describe(tree, &summary);
     }

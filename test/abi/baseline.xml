@@ -73,6 +73,7 @@
     <elf-symbol name='abi_dsh_names' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_notice_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_op' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_dsh_override_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_panel_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_permissions_v1' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_dsh_plugin' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1238,6 +1239,14 @@
         <var-decl name='copy' type-id='199a96bb' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='dsh_override_v1' size-in-bits='128' is-struct='yes' visibility='default' id='67c4289b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='value' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='dsh_panel_v1' size-in-bits='128' is-struct='yes' visibility='default' id='ffce39f3'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='title' type-id='80f4b756' visibility='default'/>
@@ -1838,6 +1847,7 @@
     <typedef-decl name='dsh_notice_v1' type-id='56c32e77' id='a90d2578'/>
     <typedef-decl name='dsh_op' type-id='559e7f42' id='89d9626b'/>
     <typedef-decl name='dsh_output_sink' type-id='b0b47fae' id='b1f6f049'/>
+    <typedef-decl name='dsh_override_v1' type-id='67c4289b' id='6b15959c'/>
     <typedef-decl name='dsh_panel_v1' type-id='ffce39f3' id='ca334a1e'/>
     <typedef-decl name='dsh_permissions_v1' type-id='3c7a98fd' id='368422b0'/>
     <typedef-decl name='dsh_plugin' type-id='6736be92' id='6bad37ff'/>
@@ -2129,6 +2139,7 @@
     <pointer-type-def type-id='a90d2578' size-in-bits='64' id='d4d385ef'/>
     <pointer-type-def type-id='89d9626b' size-in-bits='64' id='87e23de0'/>
     <pointer-type-def type-id='b1f6f049' size-in-bits='64' id='ecedc834'/>
+    <pointer-type-def type-id='6b15959c' size-in-bits='64' id='7d2d01bb'/>
     <pointer-type-def type-id='ca334a1e' size-in-bits='64' id='d063f223'/>
     <pointer-type-def type-id='368422b0' size-in-bits='64' id='ef6b0ded'/>
     <pointer-type-def type-id='6bad37ff' size-in-bits='64' id='8aa69e50'/>
@@ -2444,6 +2455,7 @@
     <var-decl name='abi_dsh_view_v1' type-id='6c1104a6' mangled-name='abi_dsh_view_v1' visibility='default' elf-symbol-id='abi_dsh_view_v1'/>
     <var-decl name='abi_dsh_tool_face_v1' type-id='7f5287e7' mangled-name='abi_dsh_tool_face_v1' visibility='default' elf-symbol-id='abi_dsh_tool_face_v1'/>
     <var-decl name='abi_dsh_panel_v1' type-id='d063f223' mangled-name='abi_dsh_panel_v1' visibility='default' elf-symbol-id='abi_dsh_panel_v1'/>
+    <var-decl name='abi_dsh_override_v1' type-id='7d2d01bb' mangled-name='abi_dsh_override_v1' visibility='default' elf-symbol-id='abi_dsh_override_v1'/>
     <function-type size-in-bits='64' id='cddfb5c4'>
       <parameter type-id='eff2b0b3'/>
       <parameter type-id='daefb4c7'/>

@@ -2,6 +2,7 @@
  * It lives here, in a row that cannot be switched off, so that any switch can be undone. */
 #include "reload.h"
 #include <dsh/llm.h>
+#include <dsh/view.h>
 
 enum {
     MAX_SETTINGS_BYTES = 4 << 20
@@ -47,7 +48,18 @@ struct places {
     const cJSON *stored; /* what that holds; NULL if it is missing */
 };
 
-static void write_key(const struct places *places, const cJSON *property, dsh_buf *result)
+static void write_override(dsh_ctx *ctx, const cJSON *row, const char *key, dsh_buf *result)
+{
+    g_autofree char *name = g_strconcat(dsh_json_string(row, "id", ""), ".", key, NULL);
+    g_autoptr(dsh_hooks) found = ctx->hooks(ctx, DSH_OVERRIDE_V1, name);
+    const dsh_override_v1 *override = found->count ? found->items[0].table : NULL;
+
+    if (override)
+        dsh_jsonf(result, "'override':{'source':%s,'value':%s}", override->source, override->value);
+}
+
+static void write_key(dsh_ctx *ctx, const struct places *places, const cJSON *property,
+                      dsh_buf *result)
 {
     const cJSON *row = places->row;
     const char *key = property->string;
@@ -65,6 +77,7 @@ static void write_key(const struct places *places, const cJSON *property, dsh_bu
     dsh_json_put(result, "value", given ?: dsh_json_get(property, "default"));
     if (marked && !cJSON_Compare(marked, given, true))
         dsh_json_put(result, "saved", marked);
+    write_override(ctx, row, key, result);
     dsh_jsonf(result, "}");
 }
 
@@ -85,13 +98,13 @@ static void write_row(dsh_ctx *ctx, const cJSON *row, dsh_str patch, dsh_buf *re
         dsh_json_put(result, *key, dsh_json_get(row, *key));
     dsh_jsonf(result, "'keys':[");
     DSH_JSON_EACH(property, dsh_json_get(dsh_json_get(plugin, "config_schema"), "properties"))
-        write_key(&places, property, result);
+        write_key(ctx, &places, property, result);
     dsh_jsonf(result, "]}");
 }
 
 /* Gives {rows: [{id, state, disabled, locked, summary, problem, warning, keys}]}. A key is {key,
- * description, type, value, source, can_reset, saved?}: `source` is null for a default, and `saved`
- * is a value that is not yet in force. */
+ * description, type, value, source, can_reset, saved?, override?}: `source` is null for a default,
+ * `saved` is a value that is not yet in force, and `override` is a {source, value} that wins. */
 static int rows_run(void *data, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     const struct reload *reload = data;

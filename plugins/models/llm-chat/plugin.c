@@ -1,5 +1,6 @@
 /* A provider for DeepSeek and other servers that stream chat completions. One row, one server. */
 #include "chat.h"
+#include <dsh/view.h>
 
 /* Only this row obeys the DEEPSEEK_ variables. */
 #define SHIPPED_ROW "deepseek"
@@ -26,7 +27,7 @@
         "description": "The extra_content of a call that another provider made."})
 
 /* NULL if the variable is blank, or is not for this row. */
-static const char *variable_for(dsh_ctx *ctx, const char *variable)
+static const char *variable_for(dsh_ctx *ctx, const char *key, const char *variable)
 {
     g_autofree char *value = g_strdup(g_getenv(variable));
 
@@ -37,15 +38,20 @@ static const char *variable_for(dsh_ctx *ctx, const char *variable)
                        ctx->row);
         return NULL;
     }
-    return dsh_ctx_printf(ctx, "%s", value);
+    dsh_override_v1 *override = dsh_ctx_alloc(ctx, sizeof *override);
+
+    *override = (dsh_override_v1){variable, dsh_ctx_printf(ctx, "%s", value)};
+    ctx->add_hook(ctx, DSH_OVERRIDE_V1, dsh_ctx_printf(ctx, "%s.%s", ctx->row, key), override, NULL,
+                  NULL);
+    return override->value;
 }
 
 static int chat_start(dsh_ctx *ctx, dsh_error *err)
 {
     const dsh_provider_overrides overrides = {
-        .base_url = variable_for(ctx, "DEEPSEEK_BASE_URL"),
+        .base_url = variable_for(ctx, "base_url", "DEEPSEEK_BASE_URL"),
         .url_origin = "DEEPSEEK_BASE_URL",
-        .model = variable_for(ctx, "DEEPSEEK_MODEL"),
+        .model = variable_for(ctx, "model", "DEEPSEEK_MODEL"),
     };
 
     return dsh_provider_start(ctx, &chat_protocol, &overrides, err);

@@ -61,4 +61,12 @@ typedef struct dsh_panel_v1 {
     void (*items)(void *data, dsh_session *session, dsh_buf *json);
 } dsh_panel_v1;
 
+/* Point, keyed by ROW.KEY: a value that a row uses in place of the one in its config, so that a
+ * settings screen can show what is in force. */
+#define DSH_OVERRIDE_V1 "dsh.override/1"
+typedef struct dsh_override_v1 {
+    const char *source; /* such as the name of an environment variable */
+    const char *value;
+} dsh_override_v1;
+
 #endif

@@ -99,7 +99,7 @@ function Header(): VNode {
       />
       <h1>
         {session?.title || "New session"}
-        <small title={store.root.value}>{lastName(store.root.value ?? "")}</small>
+        <small title={store.root.value}>{store.place.value}</small>
       </h1>
       {parent && <button onClick={() => store.go(parent)}>Parent</button>}
       {session && <Tabs names={TABS} chosen={tab} />}

@@ -53,6 +53,10 @@ function isOpen(sessionId: string): boolean {
   return sessionId.startsWith(current.value ?? "none");
 }
 
+function mayHaveWritten({ kind, resultSeq }: Block): boolean {
+  return kind === "job" || kind === "notice" || resultSeq !== undefined;
+}
+
 export async function loadOlder(): Promise<void> {
   const [end, id] = [first.value, current.value];
   const page = end ? await query<Page>("workbench blocks", { end }) : undefined;
@@ -72,6 +76,7 @@ function subscribe(sessionId: string | undefined): void {
 
 listen("view", ({ sessionId, change }: { sessionId: string; change: Change }) => {
   if (!isOpen(sessionId)) return;
+  if (change.op === "upsert" && mayHaveWritten(change.block)) noteChanges();
   batch(() => {
     blocks.value = changed(blocks.value, change);
     if (isFollowing.value && blocks.value.length > MOST_BLOCKS) {
@@ -81,11 +86,10 @@ listen("view", ({ sessionId, change }: { sessionId: string; change: Change }) =>
   });
 });
 
-listen("logged", ({ sessionId, type }: { sessionId: string; type: string }) => {
+listen("logged", ({ sessionId }: { sessionId: string }) => {
   if (!isOpen(sessionId)) return;
   eventsSeen.value++;
   refreshState();
-  if (["tool/result", "subagent/state", "job/status"].includes(type)) noteChanges();
 });
 
 current.subscribe((id) =>

@@ -1,12 +1,19 @@
 // What the whole page shares: the place, the lists, the asks, and how commands are run.
 import { batch, computed, effect, signal, type Signal } from "@preact/signals";
-import { throttle } from "./format";
+import { lastName, throttle } from "./format";
 import { listen, request } from "./socket";
 import type { Ask, Damaged, Space, State, Summary } from "./types";
 
 const LISTED = 300;
 const JOB_POLL_MS = 2000;
 const TOAST_MS = 6000;
+
+interface Toast {
+  text: string;
+  isError?: boolean;
+  /** It is about work that goes on, and so goes when that ends. */
+  isProgress?: boolean;
+}
 
 /** A signal that this browser remembers. */
 export function remembered<T>(key: string, usual: T): Signal<T> {
@@ -37,9 +44,11 @@ export const chosenRoot = signal((history.state as string | null) ?? undefined);
 export const running = signal<string[]>([]);
 export const unread = remembered<string[]>("unread", []);
 export const asks = signal<Ask[]>([]);
-export const toast = signal<{ text: string; isError: boolean } | undefined>(undefined);
+export const toast = signal<Toast | undefined>(undefined);
 /** Rises when files or worktrees may have changed. */
 export const changes = signal(0);
+/** There a field that takes the focus brings up a keyboard, and no key has a shortcut. */
+export const isTouch = matchMedia("(pointer: coarse)").matches;
 export const drawer = signal<"rail" | "panel" | undefined>(undefined);
 
 export const root = computed(() => {
@@ -47,10 +56,17 @@ export const root = computed(() => {
   return session ? folder : (chosenRoot.value ?? project.value ?? spaces.value[0]?.root);
 });
 
+/** The folder, as a person would call it. */
+export const place = computed(() => {
+  const [folder, project] = [root.value, state.value.session?.project];
+  if (project && project !== folder) return `a worktree of ${lastName(project)}`;
+  return lastName(folder ?? "this folder");
+});
+
 let toastTimer = 0;
 
-export function tell(text: string, isError = false): void {
-  toast.value = { text, isError };
+export function tell(text: string, isError = false, isProgress = false): void {
+  toast.value = { text, isError, isProgress };
   clearTimeout(toastTimer);
   if (!isError) toastTimer = setTimeout(() => (toast.value = undefined), TOAST_MS);
 }
@@ -59,7 +75,10 @@ export function tell(text: string, isError = false): void {
 export function attempt(work: () => Promise<unknown>): void {
   work()
     .catch((error: Error) => tell(error.message, true))
-    .finally(refreshAll);
+    .finally(() => {
+      if (toast.value?.isProgress) toast.value = undefined;
+      refreshAll();
+    });
 }
 
 async function call<T>(name: string, args: object, place: object): Promise<T> {
@@ -202,7 +221,7 @@ for (const kind of ["approval-resolved", "question-resolved"]) {
 
 listen("session-title-changed", refreshSessions);
 listen("notice", ({ text }: { text: string }) => tell(text));
-listen("progress", ({ text }: { text: string }) => tell(text));
+listen("progress", ({ text }: { text: string }) => tell(text, false, true));
 addEventListener("popstate", follow);
 addEventListener("focus", () => {
   markRead();

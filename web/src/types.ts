@@ -82,6 +82,7 @@ export interface Block {
   costText?: string;
 
   action?: string;
+  resultSeq?: number;
   caller?: string;
   title?: string;
   subject?: string;

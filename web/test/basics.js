@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, renameSync } from "node:fs";
-import { DESKTOP, PHONE } from "./harness.js";
+import { DESKTOP, IS_FIREFOX, PHONE } from "./harness.js";
 import { DOT, EDIT, REPORT, SOURCE, STALL, scenario } from "./scenario.js";
 
 scenario("an edit is approved after a reload, and shows in git", async (bench, page) => {
@@ -262,7 +262,10 @@ const TWO_COMMANDS = {
   calls: ["one", "two"].map((name) => ["bash", { command: `touch ${name}` }]),
 };
 
-for (const [name, device] of Object.entries({ click: DESKTOP, tap: PHONE })) {
+// Playwright cannot touch in Firefox.
+const PRESSES = { click: DESKTOP, ...(!IS_FIREFOX && { tap: PHONE }) };
+
+for (const [name, device] of Object.entries(PRESSES)) {
   scenario(
     `a second ${name} does not answer the next ask`,
     async (bench, page) => {

@@ -3,18 +3,26 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { env } from "node:process";
+import process, { env } from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import playwright from "playwright-core";
 
 export const BUILD = resolve(env.DSHC_BUILD ?? "../build");
 const BINARY = join(BUILD, "bin/dshc");
 
-const IS_FIREFOX = env.DSHC_BROWSER === "firefox";
+export const IS_FIREFOX = env.DSHC_BROWSER === "firefox";
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = {
@@ -22,11 +30,22 @@ export const PHONE = {
   ...(!IS_FIREFOX && { isMobile: true, hasTouch: true }),
 };
 
+/** Playwright is not told of a download in Firefox, so the tests look for the file. */
+const DOWNLOADS = mkdtempSync(join(tmpdir(), "dshc-downloads-"));
+
+process.on("exit", () => rmSync(DOWNLOADS, { recursive: true, force: true }));
+
 /** A Firefox that Playwright has not patched is driven over WebDriver BiDi. */
 export function launch() {
+  const firefoxUserPrefs = { "browser.download.folderList": 2, "browser.download.dir": DOWNLOADS };
   return IS_FIREFOX
-    ? playwright._bidiFirefox.launch({ executablePath: "/usr/bin/firefox-esr" })
-    : playwright.chromium.launch({ executablePath: "/usr/bin/chromium" });
+    ? playwright._bidiFirefox.launch({ executablePath: onPath("firefox-esr"), firefoxUserPrefs })
+    : playwright.chromium.launch({ executablePath: onPath("chromium") });
+}
+
+function onPath(program) {
+  const paths = env.PATH.split(":").map((folder) => join(folder, program));
+  return paths.find((path) => existsSync(path)) ?? assert.fail(`${program} is not on PATH`);
 }
 
 /** A reply is text, or {text, reasoning, calls: [[name, arguments]], stalls, status, pauseMs}.
@@ -139,7 +158,10 @@ export class Bench {
     this.context = await browser.newContext(device);
     this.context.setDefaultTimeout(Number(env.DSHC_WAIT_MS ?? 15_000));
     this.page = await this.context.newPage();
-    this.page.on("pageerror", (error) => this.faults.push(error.stack));
+    this.page.on("pageerror", (error) => {
+      // Firefox reports a socket that did not open as if the page had thrown.
+      if (!/connection to (the server at )?ws:/.test(error.stack)) this.faults.push(error.stack);
+    });
     this.page.on("request", (request) => {
       if (!/^(data:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url()))
         this.faults.push(request.url());
@@ -179,6 +201,17 @@ export class Bench {
       });
     for (let tries = 0; !(await locator.evaluate(isWhole)); await sleep(50))
       assert(++tries < 100, `${locator} is not wholly in view`);
+  }
+
+  /** The text of the file `name`, which `act` downloads. */
+  async download(name, act) {
+    const path = join(DOWNLOADS, name);
+    if (!IS_FIREFOX)
+      this.page.once("download", (file) => file.saveAs(join(DOWNLOADS, file.suggestedFilename())));
+    await act();
+    for (let tries = 0; !existsSync(path) || !this.read(path); await sleep(50))
+      assert(++tries < 300, `${name} was not downloaded`);
+    return this.read(path);
   }
 
   idle() {

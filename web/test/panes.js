@@ -27,6 +27,7 @@ scenario(
 async function readyWorktree(bench, command) {
   await bench.say("/worktree create ");
   await bench.see("working", ".card");
+  await bench.see("a worktree of ledger", ".welcome");
   await bench.page.keyboard.press("Escape");
   await bench.page.getByLabel("Permission").selectOption("danger-full-access");
   await bench.see("Permission: danger-full-access");
@@ -108,6 +109,37 @@ scenario(
 );
 
 scenario(
+  "a port opens with one click, and jobs show how they ended",
+  async (bench, page) => {
+    const serve = "/usr/bin/python3 -m http.server 0 --bind 127.0.0.1";
+    const jobs = ["echo broke; exit 3", "echo fine", serve];
+    const replies = jobs.map((job) => bash(job, { background: true }));
+    await bench.say("go", ...replies, "Started.", "Seen.", "Seen.");
+    await bench.see("Started as job-3");
+    await bench.see("broke", ".call.failed .tail");
+    await bench.see("exit 3", ".call.failed em");
+    await bench.see("fine", ".call.done .tail");
+    await bench.idle();
+    await bench.say("/redo ");
+    await bench.see("no undo to reverse", ".toast");
+    const [tab] = await Promise.all([
+      bench.context.waitForEvent("page"),
+      page.getByRole("region", { name: "Ports" }).getByRole("button", { name: "Open" }).click(),
+    ]);
+    await tab.getByText("add.c").waitFor();
+  },
+  { before: auto },
+);
+
+scenario("a request that hung has its time in the trajectory", async (bench, page) => {
+  await bench.say("go", { text: "", stalls: true });
+  await bench.see(/^[2-9] s$/, ".working");
+  await page.locator(".box .stop").click();
+  await bench.press("Trajectory", "tab");
+  await bench.see(/^[1-9][\d.]+ s/, ".line.Model.failed");
+});
+
+scenario(
   "the dock offers to allow a program, stops it, and stays with its session",
   async (bench, page) => {
     await bench.press("Run", "tab");
@@ -159,6 +191,7 @@ scenario(
     await model.getByText("deepseek-flash (groq)").waitFor({ state: "attached" });
     await bench.press("Plugins", "tab");
     await bench.press(/^\W*deepseek/);
+    await bench.see(`DEEPSEEK_BASE_URL wins over this, so ${bench.env.DEEPSEEK_BASE_URL} is`);
     await bench.press("Disable");
     await bench.press("Disable it anyway");
     await bench.see("Enable");
@@ -173,12 +206,10 @@ scenario(
 scenario("an export is downloaded, and the built-in workspace renamed", async (bench, page) => {
   await bench.say("hello there", "Hello.");
   await bench.see("Hello.");
-  const [saved] = await Promise.all([
-    page.waitForEvent("download"),
+  const saved = await bench.download("hello there.md", () =>
     bench.choose("Session menu", "Export"),
-  ]);
-  assert.equal(saved.suggestedFilename(), "hello there.md");
-  assert.match(bench.read(await saved.path()), /Hello\./);
+  );
+  assert.match(saved, /Hello\./);
   await page.getByRole("region", { name: "Workspace" }).getByLabel("Workspace menu").click();
   await bench.press("Rename", "option");
   await page.getByRole("dialog").getByRole("textbox").fill("Scratch");

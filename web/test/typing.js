@@ -96,6 +96,17 @@ scenario("Up passes a repeated message, and Esc stops only from the chat", async
   assert.equal(await page.getByLabel("Search sessions").inputValue(), "");
 });
 
+scenario("what was typed for an ask that ends goes to the message box", async (bench, page) => {
+  const ask = { calls: [["ask_user", { question: "Which one?" }]] };
+  await bench.say("go", ask, ask);
+  await page.getByLabel("Your own answer").fill("sent");
+  await bench.press(/^Answer$/);
+  await bench.see("You answered: sent");
+  await page.getByLabel("Your own answer").fill("the red one");
+  await page.locator(".box .stop").click();
+  await bench.hasDraft("the red one");
+});
+
 scenario("the commands of habit act on the page", async (bench, page) => {
   await bench.say("/tmp is full, why?", "Logs.");
   await bench.see("Logs.");
@@ -109,4 +120,7 @@ scenario("the commands of habit act on the page", async (bench, page) => {
   await bench.say("/resume ");
   await bench.press("/tmp is full", "option");
   await bench.see("Logs.");
+  await bench.say("/session fork ");
+  await bench.see("(fork)", "main h1");
+  assert.equal(await page.getByText("dshc run").count(), 0);
 });

@@ -110,7 +110,7 @@ static void push_to_followers(struct gateway *gateway, const char *id, const dsh
              event->time, &live.str);
     /* The blocks come through a feed. This tells a page that its panes may be out of date. */
     if (audience & TO_PAGES && !dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK))
-        push(gateway, TO_PAGES, id, "{'kind':'logged','sessionId':%s,'type':%s}", id, event->type);
+        push(gateway, TO_PAGES, id, "{'kind':'logged','sessionId':%s}", id);
 }
 
 static void on_event(void *data, dsh_session *session, const dsh_event *event)

@@ -1,10 +1,11 @@
 // An approval or a question, above the composer.
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { giveBack } from "../drafts";
 import { inert } from "../format";
-import { request } from "../socket";
-import { attempt } from "../store";
-import { keepTyped, useTyped } from "../typed";
+import { listen, request } from "../socket";
+import { attempt, current, isTouch } from "../store";
+import { keepTyped, readTyped, useTyped } from "../typed";
 import type { Ask, Question } from "../types";
 import { Diff } from "./diff";
 import { Markdown } from "./markdown";
@@ -26,8 +27,22 @@ function AfterGrace({ children }: { children: ComponentChildren }): VNode {
   return <fieldset disabled={!isReady}>{children}</fieldset>;
 }
 
-function answer(ask: Ask, given: object): Promise<unknown> {
-  return request("answer", { id: ask.id, answer: given }).then(() => keepTyped(ask.id, ""));
+/** `said` is what was typed, if the answer carries it. */
+async function answer(ask: Ask, given: object, said = ""): Promise<void> {
+  if (said) keepTyped(ask.id, "");
+  await request("answer", { id: ask.id, answer: given }).catch((error: Error) => {
+    if (said) keepTyped(ask.id, said);
+    throw error;
+  });
+}
+
+// An ask can end without its typed answer, as when the turn is stopped. That goes to the message box.
+for (const kind of ["approval-resolved", "question-resolved"]) {
+  listen(kind, ({ rpcId, sessionId }: { rpcId: string; sessionId?: string }) => {
+    const text = readTyped(rpcId);
+    keepTyped(rpcId, "");
+    if (text) giveBack(sessionId || current.value, { text });
+  });
 }
 
 function Approval({ ask }: { ask: Ask }): VNode {
@@ -36,7 +51,7 @@ function Approval({ ask }: { ask: Ask }): VNode {
   const styles: Record<string, string> = { once: "primary", deny: "danger" };
   const [why, setWhy] = useTyped(ask.id);
   const choose = (choice: string): Promise<unknown> =>
-    answer(ask, { choice, by: "person", reason: why });
+    answer(ask, { choice, by: "person", reason: why }, choice === "deny" ? why : "");
   const lasting = choices.filter(({ id }) => !styles[id]);
   const button = ({ id, label }: (typeof choices)[number]): VNode => (
     <Action class={styles[id]} act={() => choose(id)}>
@@ -63,7 +78,7 @@ function Approval({ ask }: { ask: Ask }): VNode {
           {choices.filter(({ id }) => styles[id]).map(button)}
           <input
             aria-label="Reason for a denial"
-            placeholder="If you deny it, say why"
+            placeholder="Reason to deny"
             autocomplete="off"
             value={why}
             onInput={(event) => setWhy(event.currentTarget.value)}
@@ -86,7 +101,7 @@ function Questions({ ask }: { ask: Ask }): VNode {
   const question = questions[given.length] as Question;
   const give = (selected: string[]): void => {
     const answers = [...given, { id: question.id, selected, custom: own }];
-    if (answers.length === questions.length) return attempt(() => answer(ask, { answers }));
+    if (answers.length === questions.length) return attempt(() => answer(ask, { answers }, own));
     setGiven(answers);
     setTicked([]);
     setOwn("");
@@ -142,7 +157,7 @@ function Questions({ ask }: { ask: Ask }): VNode {
 /** The focus stays with the message, so that a key meant for that answers nothing. */
 export function AskCard({ ask, more }: { ask: Ask; more: number }): VNode {
   useEffect(() => {
-    if (document.activeElement === document.body && matchMedia("(pointer: fine)").matches)
+    if (document.activeElement === document.body && !isTouch)
       document.querySelector<HTMLElement>("#message")?.focus();
   }, []);
   return (

@@ -162,7 +162,7 @@ export function Call({ block, session }: { block: Block; session?: string }): VN
         head={<Head block={block} />}
         body={() => <Whole block={block} session={session} draw={drawBody} />}
         folded={tail && <Tail {...block} />}
-        open={lines < SHORT_DIFF_LINES || Boolean(caller)}
+        open={lines < SHORT_DIFF_LINES || caller === "user" || caller === "dock"}
       />
       {title && summary && !isBrief(block) && <p class="summary">{inert(summary)}</p>}
       {sessionId && <button onClick={() => go(sessionId)}>Open its session</button>}

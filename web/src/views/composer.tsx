@@ -4,13 +4,15 @@ import { stop } from "../actions";
 import { blocks, isFollowing, isWorking } from "../blocks";
 import { attach, changeDraft, draft, giveBack, NO_DRAFT, type } from "../drafts";
 import { useLoaded } from "../hooks";
-import { asks, attempt, current, query, state } from "../store";
+import { asks, attempt, current, isTouch, query, state } from "../store";
 import type { Completion } from "../types";
 import { AskCard } from "./asks";
 import { Controls, Figures, Queue } from "./controls";
 import { Options } from "./dialogs";
 import { IconButton } from "./parts";
 import { submit } from "./submit";
+
+const BUSY_HINT = isTouch ? "Queue a message" : "Enter queues, Ctrl+Enter steers, Esc stops";
 
 /** What could not be sent comes back into the box. */
 async function send(steer: boolean): Promise<void> {
@@ -109,9 +111,9 @@ function Box(): VNode {
     const box = field.current as HTMLTextAreaElement;
     box.style.height = "auto";
     box.style.height = `${box.scrollHeight}px`;
-  }, [text]);
+  }, [text, isRunning]);
   useLayoutEffect(() => {
-    if (matchMedia("(pointer: fine)").matches) field.current?.focus();
+    if (!isTouch) field.current?.focus();
   }, [current.value]);
 
   return (
@@ -128,7 +130,7 @@ function Box(): VNode {
         rows={1}
         value={text}
         aria-label="Message"
-        placeholder={isRunning ? "Enter queues, Ctrl+Enter steers, Esc stops" : "Message the agent"}
+        placeholder={isRunning ? BUSY_HINT : "Message the agent"}
         onInput={(event) => (type(event.currentTarget.value), setIndex(0))}
         onKeyDown={(event) => !event.isComposing && takeKey(event) && event.preventDefault()}
         onPaste={(event) => take(event.clipboardData?.files)}

@@ -14,6 +14,7 @@ interface Setting {
   source: string | null;
   can_reset: boolean;
   saved?: unknown;
+  override?: { source: string; value: string };
 }
 
 interface Row {
@@ -45,7 +46,7 @@ function shown(value: unknown): string {
 }
 
 function Field({ row, setting }: { row: Row; setting: Setting }): VNode {
-  const { key, description, type, value, source, can_reset, saved } = setting;
+  const { key, description, type, value, source, can_reset, saved, override } = setting;
   const [typed, setTyped] = useState<string>();
   const save = async (text: string): Promise<void> => {
     await change(row, { key, value: parse(text, type) });
@@ -78,6 +79,11 @@ function Field({ row, setting }: { row: Row; setting: Setting }): VNode {
           {source ? `Set by ${source}` : value !== null && "The default"}
           {saved !== undefined && `. Until dshc restarts, it stays ${shown(value) || "unset"}.`}
         </small>
+        {override && (
+          <p class="notice warning">
+            {override.source} wins over this, so {override.value} is in force.
+          </p>
+        )}
       </div>
     </form>
   );

@@ -4,9 +4,9 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { focusMessage, fork } from "../actions";
 import { blocks, first, isLoading, loadOlder, problem } from "../blocks";
 import { giveBack, type Picture } from "../drafts";
-import { inert, lastName } from "../format";
+import { inert } from "../format";
 import { useLoaded } from "../hooks";
-import { attempt, current, query, root, runInSession, state } from "../store";
+import { attempt, current, place, query, runInSession, state } from "../store";
 import type { Attachment, Block } from "../types";
 import { Call, Timer, Whole } from "./calls";
 import { Markdown } from "./markdown";
@@ -188,7 +188,7 @@ function Welcome(): VNode | null {
   if (isLoading.value || blocks.value.some(({ kind }) => kind !== "notice")) return null;
   return (
     <div class="welcome">
-      <h1>What shall we do in {lastName(root.value ?? "this folder")}?</h1>
+      <h1>What shall we do in {place.value}?</h1>
       <p>
         Type <kbd>/</kbd> for commands, <kbd>@</kbd> for files, <kbd>!</kbd> for the shell, and{" "}
         <kbd>Ctrl K</kbd> to go anywhere.

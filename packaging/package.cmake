@@ -19,7 +19,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     ${PROJECT_SOURCE_DIR}/packaging/postinst ${PROJECT_SOURCE_DIR}/packaging/prerm)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, ca-certificates, git, ripgrep, webp-pixbuf-loader")
-# What it takes to build a plugin.
+# Syntax colours in the terminal, and what it takes to build a plugin.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "check, cmake, gcc, libc6-dev, libcjson-dev, libfyaml-dev, libglib2.0-dev, make, pkg-config")
+    "bat, check, cmake, gcc, libc6-dev, libcjson-dev, libfyaml-dev, libglib2.0-dev, make, pkg-config")
 include(CPack)

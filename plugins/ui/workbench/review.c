@@ -6,30 +6,25 @@
     DIFF "$(git rev-parse -q --verify HEAD || git hash-object -t tree /dev/null) -- . && " \
          "git ls-files --others --exclude-standard | sed 's/^/Untracked: /'"
 /* Another branch is reviewed against this one, unless it has nothing new; then it is the base. */
-#define BRANCH                                                                                     \
-    "b=%s; git rev-parse -q --verify \"$b^{commit}\" >/dev/null || { echo \"no branch $b\"; exit " \
-    "1; }; "                                                                                       \
-    "case $b in main|master|*/main|*/master) r=\"$b...HEAD\";; *) r=\"HEAD...$b\";; esac; "        \
-    "[ \"$(git rev-list --count --right-only \"$r\")\" != 0 ] || r=\"$b...HEAD\"; " DIFF           \
+#define BRANCH                                                                              \
+    "b=%s; git rev-parse -q --verify \"$b^{commit}\" >/dev/null || "                        \
+    "{ echo \"no branch $b\"; exit 1; }; "                                                  \
+    "case $b in main|master|*/main|*/master) r=\"$b...HEAD\";; *) r=\"HEAD...$b\";; esac; " \
+    "[ \"$(git rev-list --count --right-only \"$r\")\" != 0 ] || r=\"$b...HEAD\"; " DIFF    \
     "\"$r\" -- ."
 
 static const char review_task[] =
     "Review these changes. In this turn you can only read and search. Read around the changes "
-    "where "
-    "you need to, and any untracked file that belongs to them. Report faults that they bring in: "
-    "wrong "
-    "results, lost data, holes in security, and missing tests. Put the worst first, and give each "
-    "its "
-    "file, line and the input that shows it. If you find none, say so.";
+    "where you need to, and any untracked file that belongs to them. Report faults that they "
+    "bring in: wrong results, lost data, holes in security, and missing tests. Put the worst "
+    "first, and give each its file, line and the input that shows it. If you find none, say so.";
 
 static const char init_task[] =
-    "Draft AGENTS.md at the top of this folder, for coding agents that will work here. First read "
-    "the "
-    "README, the build and CI files, and some of the code. Give the commands that build, test and "
-    "lint, "
-    "with how to run one test; where things are; and the conventions that the code does not make "
-    "obvious. Write only what you have seen, in under 60 lines. If AGENTS.md or CLAUDE.md exists, "
-    "improve that file and keep what it says.";
+    "Draft AGENTS.md at the top of this folder, for coding agents that will work here. First "
+    "read the README, the build and CI files, and some of the code. Give the commands that "
+    "build, test and lint, with how to run one test; where things are; and the conventions that "
+    "the code does not make obvious. Write only what you have seen, in under 60 lines. If "
+    "AGENTS.md or CLAUDE.md exists, improve that file and keep what it says.";
 
 struct review {
     dsh_ctx *ctx;

@@ -229,7 +229,10 @@ static int list_run(void *data, dsh_invocation *call, dsh_buf *result, G_GNUC_UN
     dsh_jsonf(result, "{'current':%s,'default':%s,'setups':", dsh_json_string(setup, "id", ""),
               refresh(setups));
     dsh_json_print(result, setups->known);
-    dsh_jsonf(result, "}");
+    dsh_jsonf(result, "'saved':[");
+    DSH_JSON_EACH(saved, dsh_json_get(setups->settings->tree, "setups"))
+        dsh_jsonf(result, "%s", dsh_json_string(saved, "id", ""));
+    dsh_jsonf(result, "]}");
     return 0;
 }
 
@@ -295,6 +298,51 @@ static int default_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
     return choose(data, call, NULL, result, err);
 }
 
+/* One change to the setups in the settings file. */
+struct change {
+    dsh_ctx *ctx;
+    const char *id;
+    const cJSON *setup; /* NULL to remove it */
+};
+
+static int edit_file(void *data, dsh_str file, dsh_buf *edited, dsh_error *err)
+{
+    const struct change *change = data;
+    g_autoptr(cJSON) saved = dsh_json_tree(dsh_json_member(file, "setups")) ?: cJSON_CreateArray();
+    g_autofree char *usual = dsh_json_unquote(dsh_json_member(file, "default"));
+    g_autoptr(cJSON) shipped = dsh_json_tree(dsh_str_of(built_in));
+    cJSON *old = find(saved, "id", change->id);
+    DSH_BUF(json);
+
+    if (!change->setup && !old)
+        return dsh_fail(err, "not_found", "harness-setups.json has no setup '%s'", change->id);
+    if (!change->setup && dsh_same(usual, change->id) && !find(shipped, "id", usual))
+        return dsh_fail(err, DSH_E_USAGE, "'%s' is the default setup; choose another first", usual);
+    if (!change->setup)
+        cJSON_Delete(cJSON_DetachItemViaPointer(saved, old));
+    else if (old)
+        cJSON_ReplaceItemViaPointer(saved, old, cJSON_Duplicate(change->setup, true));
+    else
+        cJSON_AddItemToArray(saved, cJSON_Duplicate(change->setup, true));
+    if (saved->child)
+        dsh_json_print(&json, saved);
+    dsh_json_with(edited, file, "setups", json.str);
+    return check_setups(change->ctx, saved, err);
+}
+
+static int change_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    dsh_ctx *ctx = ((struct setups *)data)->ctx;
+    g_autoptr(cJSON) args = dsh_json_tree(call->args);
+    struct change change = {ctx, dsh_json_string(args, "id", ""),
+                            dsh_json_get(args, "name") ? args : NULL};
+
+    if (ctx->edit_settings(ctx, edit_file, &change, err) < 0)
+        return -1;
+    dsh_jsonf(result, "{'id':%s", change.id);
+    return dsh_result_end(result, change.setup ? "Saved." : "Removed.");
+}
+
 static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                      dsh_error *err)
 {
@@ -314,12 +362,31 @@ static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUS
 static const char name_schema[] = DSH_JSON({"required": ["name"], "properties": {
     "name": {"type": "string", "description": "The setup's id or name"}}});
 
+static const char id_schema[] =
+    DSH_JSON({"required": ["id"], "properties": {
+    "id": {"type": "string", "description": "The setup's id"}}});
+
+#define SETUP_SCHEMA \
+    DSH_JSON({"type": "object", "required": ["id", "name"], "properties": { \
+    "id": {"type": "string", "minLength": 1, "maxLength": 64}, \
+    "name": {"type": "string", "minLength": 1, "maxLength": 200}, \
+    "system_prompt": {"type": "string", "maxLength": 65536}, \
+    "enabled_tools": {"type": "array", "uniqueItems": true, "maxItems": 1000, \
+        "items": {"type": "string"}}, \
+    "unoffered_tools": {"type": "array", "maxItems": 1000, "items": {"type": "string"}}, \
+    "read_only": {"type": "boolean"}, \
+    "max_steps": {"type": "integer", "minimum": 1, "maximum": 100000}}})
+
 static const dsh_command_v1 commands[] = {
     {"setup list", "List the setups", .run = list_run, .render = list_render},
     {"setup use", "Choose a session's prompt, tools and step budget", name_schema,
      DSH_LIST("name..."), .flags = DSH_COMMAND_NEEDS_SESSION, .run = use_run},
     {"setup default", "Choose the setup of new sessions", name_schema, DSH_LIST("name..."),
      .run = default_run},
+    {"setup save", "Add a setup, or replace the one with its id", SETUP_SCHEMA,
+     .flags = DSH_COMMAND_HIDDEN, .run = change_run},
+    {"setup remove", "Remove a saved setup", id_schema, .flags = DSH_COMMAND_HIDDEN,
+     .run = change_run},
     {"config-check setups", "Check the setups", .flags = DSH_COMMAND_HIDDEN, .run = check_run},
 };
 
@@ -344,20 +411,16 @@ static int setups_start(dsh_ctx *ctx, dsh_error *err)
     return dsh_ctx_add_tool_hooks(ctx, &tool_hooks, setups, err);
 }
 
-static const char config_schema[] = DSH_JSON({"type": "object", "properties": {
-    "default": {"type": "string", "default": "standard",
-        "description": "The setup that a new session begins with"},
-    "setups": {"type": "array", "minItems": 1, "maxItems": 200,
-        "description": "Setups besides standard, research and minimal",
-        "items": {"type": "object", "required": ["id", "name"], "properties": {
-            "id": {"type": "string", "minLength": 1, "maxLength": 64},
-            "name": {"type": "string", "minLength": 1, "maxLength": 200},
-            "system_prompt": {"type": "string", "maxLength": 65536},
-            "enabled_tools": {"type": "array", "uniqueItems": true, "maxItems": 1000,
-                "items": {"type": "string"}},
-            "unoffered_tools": {"type": "array", "maxItems": 1000, "items": {"type": "string"}},
-            "read_only": {"type": "boolean"},
-            "max_steps": {"type": "integer", "minimum": 1, "maximum": 100000}}}}}});
+#define DEFAULT_PROPERTY \
+    DSH_JSON("default": {"type": "string", "default": "standard", \
+    "description": "The setup that a new session begins with"})
+#define LIST_MEMBERS \
+    DSH_JSON("type": "array", "minItems": 1, "maxItems": 200, \
+    "description": "Setups besides standard, research and minimal")
+
+static const char config_schema[] =
+    "{\"type\": \"object\", \"properties\": {" DEFAULT_PROPERTY ", \"setups\": {" LIST_MEMBERS
+    ", \"items\": " SETUP_SCHEMA "}}}";
 
 DSH_PLUGIN(.id = "setups", .summary = "Gives each session a prompt, a tool allowlist and a budget",
            .provides = DSH_LIST(DSH_SETUPS_V1), .needs = DSH_LIST(DSH_TOOLS_V1),

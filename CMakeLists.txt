@@ -40,6 +40,7 @@ find_package(PkgConfig REQUIRED)
 # The build tree is laid out as an installed one is, so the program finds its files the same way.
 set(DSHC_LIB_DIR lib/dshc)
 set(DSHC_DATA_DIR share/dshc)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 
 # dshc_plugin(NAME [LIBRARIES target...]): a bundled plugin, from the C files in this folder.
 function(dshc_plugin name)

@@ -2,6 +2,7 @@
 - commands:
     terminal: [default, front-end]
     web: [front-end]
+    desktop: [front-end]
     config: [mending]
     plugin: [mending]
     doctor: [mending]

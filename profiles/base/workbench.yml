@@ -3,3 +3,4 @@
     - {id: workbench, name: workbench, for: [front-end]}
     - {id: gateway, name: gateway, for: [web, pair]}
     - {id: ui-terminal, name: ui-terminal, for: [terminal], settings: ui.json}
+    - {id: ui-desktop, name: ui-desktop, for: [desktop], settings: ui.json}

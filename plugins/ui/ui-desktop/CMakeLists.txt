@@ -1,0 +1,1 @@
+dshc_plugin(ui-desktop LIBRARIES ${CMAKE_DL_LIBS})

@@ -1,0 +1,155 @@
+/* What the window knows, apart from how it looks. GTK's thread owns all of it. Other threads post
+ * to that one, and commands run on workers, so it waits for nothing but the next event.
+ *
+ * The headers are layers: this one, parts.h and panes.h. Each file calls only the ones that are
+ * declared before it. Throughout, a `cJSON *` that is not const is taken over. */
+#ifndef WINDOW_APP_H
+#define WINDOW_APP_H
+
+#include <adwaita.h>
+#include <dsh/view.h>
+#include <dshlib.h>
+#include <stdatomic.h>
+
+#define APP_ID "dshc.Desktop"
+#define RESOURCE(name) "/dshc/Desktop/" name
+#define UNUSED G_GNUC_UNUSED
+
+/* All that the panes show. */
+enum source {
+    /* Each is the result of a command. */
+    SOURCE_STATE,
+    SOURCE_GIT,
+    SOURCE_WORKTREES,
+    SOURCE_SESSIONS,
+    SOURCE_SPACES,
+    SOURCE_KEYS,
+    SOURCE_DEFAULTS, /* the state of a session that has not begun */
+    SOURCE_GRANTS,
+    SOURCE_ROWS,
+    /* The window's own. */
+    SOURCE_PLACE, /* {session, visit} */
+    SOURCE_ASK,   /* the one that the open session waits on */
+    SOURCE_MARKS, /* by session id: waiting, running or unread */
+    SOURCE_DOCK,  /* its blocks, newest first */
+    SOURCE_ALERT, /* {text, level} */
+    SOURCE_COUNT,
+};
+
+struct supply {
+    struct app *app;
+    enum source source;
+    cJSON *args, *value;
+    GHookList watchers;
+    bool is_stale;
+    bool is_busy; /* being fetched, or in the pause after that */
+};
+
+struct app {
+    dsh_ctx *ctx;
+    const dsh_commands_v1 *commands;
+    const dsh_sessions_v1 *sessions;
+    const dsh_agent_v1 *agent;
+    const dsh_asks_v1 *asks;
+    const dsh_view_v1 *view;
+
+    /* Shared with other threads. */
+    dsh_workers workers;
+    atomic_bool is_open;
+    _Atomic(dsh_session *) watched; /* only compared */
+
+    const char *cwd;
+    dsh_cancel *closing;
+    dsh_cancel *interrupt; /* of what the user has submitted */
+    GQueue submitted;      /* those calls; the first is running */
+
+    dsh_session *session; /* NULL until a new one is needed */
+    char *root;           /* of a new one */
+    int visit;            /* counts the times that the user has gone elsewhere */
+    struct feed *feed;
+    struct supply supplies[SOURCE_COUNT];
+    GHashTable *running, *unread; /* sets of session ids */
+    GHashTable *drafts;           /* by session id, or "" for a new session */
+    GHashTable *toggled;          /* the keys of the folds that the user has opened or closed */
+    bool shows_context;           /* the blocks that the runtime tells the model */
+
+    GtkApplication *application;
+    GSimpleActionGroup *actions; /* "desk"; unlike the application's, these are not on the bus */
+    GtkWindow *window;
+    GtkWindow *settings;   /* NULL unless it is open */
+    GtkWidget *composer;   /* its text view */
+    GtkWidget *transcript; /* its column */
+};
+
+/* json.c. Declare what is not handed on g_autoptr(cJSON). */
+cJSON *json_new(const char *format, ...) G_GNUC_PRINTF(1, 2);
+#define json_new(...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), json_new(__VA_ARGS__))
+/* Sets a member, or drops it if `value` is NULL. Returns `object`. */
+cJSON *json_set(cJSON *object, const char *key, cJSON *value);
+cJSON *json_copy(const cJSON *tree);
+void json_free(void *tree);
+/* "" if there is no such string. */
+const char *json_text(const cJSON *object, const char *key);
+bool json_is(const cJSON *object, const char *key, const char *text);
+const cJSON *json_find(const cJSON *array, const char *key, const char *text);
+
+/* mail.c: [any-thread] `take` runs on GTK's thread, unless the window has closed by then. */
+typedef void action(struct app *app, const cJSON *value);
+void mail_post(struct app *app, action *take, cJSON *value);
+
+/* calls.c */
+struct outcome {
+    const cJSON *result;
+    const char *text;
+    const char *error; /* NULL if it succeeded */
+    bool has_stayed;   /* the user has not gone to another session since */
+};
+
+struct order {
+    const char *command;
+    cJSON *args;
+    enum scope {
+        SCOPE_USER, /* outside the open session, though in its folder */
+        SCOPE_READ,
+        SCOPE_WRITE,
+        SCOPE_SUBMIT, /* after the ones before it, and in the session that they have led to */
+    } scope;
+    void (*done)(struct app *app, const struct outcome *outcome, void *data);
+    void *data;
+    GDestroyNotify release; /* of `data` */
+};
+
+void call(struct app *app, struct order order);
+/* Cancels what was submitted and is still running. */
+void calls_interrupt(struct app *app);
+const char *app_session_id(const struct app *app);
+const char *app_folder(const struct app *app);
+
+/* sources.c */
+typedef void updater(struct app *app, GtkWidget *widget, const cJSON *value);
+
+void sources_init(struct app *app);
+/* One member of its value, or all of it if `member` is NULL. NULL if that has not come. */
+const cJSON *source_get(const struct app *app, enum source source, const char *member);
+void source_set(struct app *app, enum source source, cJSON *value);
+void source_set_args(struct app *app, enum source source, cJSON *args);
+/* It is fetched again, once a widget that shows it is on the screen. */
+void source_touch(struct app *app, enum source source);
+void sources_touch_all(struct app *app);
+/* Calls `update` now and whenever that value has changed, for as long as the widget lives. */
+void source_watch(struct app *app, enum source source, const char *member, GtkWidget *widget,
+                  updater *update);
+
+/* activity.c */
+void activity_listen(struct app *app);
+/* Works out the ask and the marks again. */
+void activity_update(struct app *app);
+bool activity_is_running(const struct app *app);
+
+/* session.c. The user opens a session, or starts one in a folder (NULL for the present project). */
+int session_open(struct app *app, const char *id, dsh_error *err);
+void session_new(struct app *app, const char *root);
+/* The new session has been given its id, which for the user is no change of place. */
+int session_adopt(struct app *app, const char *id, dsh_error *err);
+
+#endif

@@ -1,0 +1,196 @@
+/* Carries out what a control, or the result of a submitted line, asks for. See parts.h. */
+#include "panes.h"
+
+/* A deed whose command is running. */
+struct doing {
+    cJSON *deed;
+    GWeakRef form;
+};
+
+static void doing_free(void *data)
+{
+    struct doing *doing = data;
+
+    cJSON_Delete(doing->deed);
+    g_weak_ref_clear(&doing->form);
+    g_free(doing);
+}
+
+static void open_session(struct app *app, const char *id)
+{
+    dsh_error err;
+
+    if (session_open(app, id, &err) < 0)
+        tell_error(app, err.message);
+}
+
+static void take_outcome(struct app *app, const struct outcome *outcome, void *data)
+{
+    struct doing *doing = data;
+    g_autoptr(GtkWindow) form = g_weak_ref_get(&doing->form);
+    const char *id = dsh_json_string(outcome->result, json_text(doing->deed, "opens"), NULL);
+
+    sources_touch_all(app);
+    if (outcome->error) {
+        if (form)
+            form_report(form, outcome->error);
+        else
+            tell_error(app, outcome->error);
+        return;
+    }
+    if (form)
+        gtk_window_destroy(form);
+    if (id && outcome->has_stayed)
+        open_session(app, id);
+    /* An outcome is the message without the shell commands for the next step. */
+    tell(app, dsh_json_string(outcome->result, "outcome", outcome->text));
+    deed_do(app, dsh_json_get(doing->deed, "then"));
+}
+
+static void run_command(struct app *app, const cJSON *deed, GtkWindow *form)
+{
+    struct doing *doing = g_new(struct doing, 1);
+    enum scope scope = json_is(deed, "scope", "write")  ? SCOPE_WRITE
+                       : json_is(deed, "scope", "read") ? SCOPE_READ
+                                                        : SCOPE_USER;
+
+    doing->deed = json_copy(deed);
+    g_weak_ref_init(&doing->form, form);
+    call(app, (struct order){json_text(deed, "command"), json_copy(dsh_json_get(deed, "args")),
+                             scope, take_outcome, doing, doing_free});
+}
+
+static void take_submitted(struct app *app, const struct outcome *outcome, void *deed)
+{
+    g_autoptr(cJSON) args = json_new("{'text':%s}", json_text(deed, "line"));
+
+    deed_follow(app, outcome, args);
+    if (!outcome->error && outcome->has_stayed)
+        deed_do(app, dsh_json_get(deed, "then"));
+}
+
+static void submit_line(struct app *app, const cJSON *deed)
+{
+    cJSON *args = json_new("{'text':%s,'dock':%i}", json_text(deed, "line"),
+                           dsh_json_bool(deed, "dock", false));
+
+    call(app, (struct order){"workbench submit", args, SCOPE_SUBMIT, take_submitted,
+                             json_copy(deed), json_free});
+}
+
+/* Text of several lines may be a table, so it keeps its columns. */
+static void show_result(struct app *app, const cJSON *deed)
+{
+    const char *text = json_text(deed, "text");
+    const cJSON *diff = dsh_json_get(deed, "diff");
+    dsh_str trimmed = dsh_text_trim(dsh_str_of(text));
+
+    if (!cJSON_GetArraySize(diff) && !memchr(trimmed.ptr, '\n', trimmed.len)) {
+        tell(app, text);
+        return;
+    }
+    GtkWidget *content = stack_new(12);
+
+    if (trimmed.len)
+        box_add(content, code_new(text, ""));
+    if (cJSON_GetArraySize(diff))
+        box_add(content, diff_new(diff, true));
+    dialog_show(app, json_text(deed, "title"), content);
+}
+
+cJSON *deed_for_key(const char *name)
+{
+    return json_new("{'command':'workbench key','args':{'name':%s},'form':{'title':%s,"
+                    "'fields':[{'name':'value','label':'The key','kind':'secret'}]}}",
+                    name, name);
+}
+
+cJSON *deed_to_add_space(void)
+{
+    return json_new("{'command':'space add','form':{'title':'Add a space','label':'Add','fields':["
+                    "{'name':'path','label':'Folder','hint':'Its path'},"
+                    "{'name':'name','label':'Name','hint':'That of the folder'}]}}");
+}
+
+static void ask_for_key(struct app *app, const char *name)
+{
+    g_autoptr(cJSON) deed = deed_for_key(name);
+
+    form_open(app, deed, run_command);
+}
+
+static void copy_text(struct app *app, const char *text)
+{
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(app->window)), text);
+    tell(app, "Copied");
+}
+
+static void do_now(struct app *app, const cJSON *deed)
+{
+    if (dsh_json_get(deed, "open"))
+        open_session(app, json_text(deed, "open"));
+    if (dsh_json_get(deed, "new"))
+        session_new(app, dsh_json_string(deed, "new", NULL));
+    if (dsh_json_get(deed, "compose")) {
+        draft_restore(draft_current(app), json_text(deed, "compose"));
+        gtk_widget_grab_focus(app->composer);
+    }
+    if (g_str_has_prefix(json_text(deed, "url"), "http"))
+        gtk_show_uri(app->window, json_text(deed, "url"), GDK_CURRENT_TIME);
+    if (dsh_json_get(deed, "copy"))
+        copy_text(app, json_text(deed, "copy"));
+    if (dsh_json_get(deed, "action"))
+        g_action_group_activate_action(G_ACTION_GROUP(app->actions), json_text(deed, "action"),
+                                       NULL);
+    if (dsh_json_get(deed, "pick"))
+        picker_open(app, dsh_json_get(deed, "pick"));
+    if (dsh_json_get(deed, "secret"))
+        ask_for_key(app, json_text(dsh_json_get(deed, "secret"), "name"));
+    show_result(app, deed);
+}
+
+void deed_do(struct app *app, const cJSON *deed)
+{
+    if (dsh_json_get(deed, "confirm"))
+        dialog_confirm(app, deed);
+    else if (dsh_json_get(deed, "form"))
+        form_open(app, deed, run_command);
+    else if (dsh_json_get(deed, "command"))
+        run_command(app, deed, NULL);
+    else if (dsh_json_get(deed, "line"))
+        submit_line(app, deed);
+    else
+        do_now(app, deed);
+}
+
+static void ask_to_confirm(struct app *app, const cJSON *confirm, const cJSON *args)
+{
+    g_autoptr(cJSON) deed = json_new("{'line':%s}", json_text(confirm, "line"));
+
+    /* What the dock asks is whether to allow the program, which can then run. */
+    if (dsh_json_bool(args, "dock", false))
+        json_set(deed, "then", json_new("{'line':%s,'dock':true}", json_text(args, "text")));
+    dialog_confirm(app, json_set(deed, "confirm", json_copy(confirm)));
+}
+
+void deed_follow(struct app *app, const struct outcome *outcome, const cJSON *args)
+{
+    g_autoptr(cJSON) deed = json_copy(outcome->result);
+    const char *id = dsh_json_string(deed, "open", NULL);
+    dsh_error err;
+
+    sources_touch_all(app);
+    if (outcome->error) {
+        tell_error(app, outcome->error);
+        return;
+    }
+    if (!outcome->has_stayed) {
+        tell(app, json_text(deed, "text"));
+        return;
+    }
+    if (id && !app->session && session_adopt(app, id, &err) < 0)
+        tell_error(app, err.message);
+    do_now(app, json_set(deed, "title", cJSON_CreateString(json_text(args, "text"))));
+    if (dsh_json_get(deed, "confirm"))
+        ask_to_confirm(app, dsh_json_get(deed, "confirm"), args);
+}

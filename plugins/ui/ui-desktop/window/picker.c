@@ -1,0 +1,116 @@
+/* A list to search and choose from: the palette, and whatever a command offers. */
+#include "parts.h"
+
+enum {
+    WIDTH = 560,
+    HEIGHT = 460,
+    MOST_SHOWN = 60,
+};
+
+struct picker {
+    struct app *app;
+    cJSON *items;
+    GtkWindow *sheet;
+    GtkWidget *search;
+    GtkListBox *list;
+};
+
+static void picker_free(void *data)
+{
+    cJSON_Delete(((struct picker *)data)->items);
+    g_free(data);
+}
+
+/* The words may come in any order. */
+static bool matches(const cJSON *item, char **words)
+{
+    g_autofree char *text =
+        g_strjoin(" ", json_text(item, "label"), json_text(item, "detail"), NULL);
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+
+    while (*words && strstr(folded, *words))
+        words++;
+    return !*words;
+}
+
+static void filter(struct picker *picker)
+{
+    g_autofree char *typed =
+        g_utf8_casefold(gtk_editable_get_text(GTK_EDITABLE(picker->search)), -1);
+    g_auto(GStrv) words = g_strsplit(typed, " ", -1);
+    int shown = 0;
+
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(picker->list, 0));)
+        gtk_list_box_remove(picker->list, GTK_WIDGET(row));
+    DSH_JSON_EACH(item, picker->items) {
+        if (!matches(item, words) || shown++ > MOST_SHOWN)
+            continue;
+        GtkWidget *row = g_object_new(
+            GTK_TYPE_LIST_BOX_ROW, "activatable", shown <= MOST_SHOWN, "child",
+            shown <= MOST_SHOWN ? item_new(item) : line_new("Type to find more", "dim"), NULL);
+
+        g_object_set_data(G_OBJECT(row), "item", (void *)item);
+        gtk_list_box_append(picker->list, named(row, json_text(item, "label")));
+    }
+    gtk_list_box_select_row(picker->list, gtk_list_box_get_row_at_index(picker->list, 0));
+}
+
+static void choose(struct picker *picker, GtkListBoxRow *row)
+{
+    if (!row)
+        return;
+    deed_send(picker->app, g_object_get_data(G_OBJECT(row), "item"));
+    gtk_window_close(picker->sheet);
+}
+
+static void choose_selected(struct picker *picker)
+{
+    choose(picker, gtk_list_box_get_selected_row(picker->list));
+}
+
+/* The arrows move in the list, while the focus stays in the search. */
+static gboolean on_key(struct picker *picker, guint key)
+{
+    GtkListBoxRow *row = gtk_list_box_get_selected_row(picker->list);
+    int step = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+    GtkListBoxRow *next =
+        row ? gtk_list_box_get_row_at_index(picker->list, gtk_list_box_row_get_index(row) + step)
+            : NULL;
+
+    if (step && next && gtk_list_box_row_get_activatable(next)) {
+        GtkWidget *scroller = gtk_widget_get_ancestor(GTK_WIDGET(next), GTK_TYPE_SCROLLED_WINDOW);
+        GtkAllocation place;
+
+        gtk_list_box_select_row(picker->list, next);
+        gtk_widget_get_allocation(GTK_WIDGET(next), &place);
+        gtk_adjustment_clamp_page(
+            gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)), place.y,
+            place.y + 2 * place.height);
+    }
+    return step != 0;
+}
+
+void picker_open(struct app *app, const cJSON *pick)
+{
+    struct picker *picker = g_new(struct picker, 1);
+    GtkWidget *box = styled(stack_new(6), "picker");
+    GtkEventController *keys = gtk_event_controller_key_new();
+
+    *picker = (struct picker){app, json_copy(dsh_json_get(pick, "items")),
+                              sheet_new(app, json_text(pick, "title"), box, WIDTH, HEIGHT),
+                              box_add(box, named(gtk_search_entry_new(), "Filter")),
+                              GTK_LIST_BOX(styled(gtk_list_box_new(), "navigation-sidebar"))};
+    box_add(box, scroller_new(GTK_WIDGET(picker->list), 0));
+    gtk_list_box_set_placeholder(picker->list, line_new("Nothing matches.", "dim empty"));
+    g_object_set_data_full(G_OBJECT(picker->sheet), "picker", picker, picker_free);
+    g_signal_connect_swapped(picker->search, "changed", G_CALLBACK(filter), picker);
+    g_signal_connect_swapped(picker->search, "activate", G_CALLBACK(choose_selected), picker);
+    g_signal_connect_swapped(picker->search, "stop-search", G_CALLBACK(gtk_window_close),
+                             picker->sheet);
+    g_signal_connect_swapped(picker->list, "row-activated", G_CALLBACK(choose), picker);
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), picker);
+    gtk_widget_add_controller(picker->search, keys);
+    filter(picker);
+    gtk_window_set_focus(picker->sheet, picker->search);
+    gtk_window_present(picker->sheet);
+}

@@ -1,0 +1,50 @@
+"""Fixtures for tests that drive the desktop window."""
+
+import signal
+
+import pytest
+from checkouts import empty, local  # noqa: F401
+from harness import Dshc
+from model_server import KEY, ModelServer
+from screen import Window, screen
+
+
+@pytest.fixture(scope="session")
+def display(tmp_path_factory):
+    with screen(tmp_path_factory.mktemp("screen")) as shared:
+        yield shared
+
+
+@pytest.fixture
+def dshc(tmp_path):
+    harness = Dshc(tmp_path.resolve())
+    yield harness
+    harness.close()
+
+
+@pytest.fixture
+def model(dshc):
+    with ModelServer() as server:
+        dshc.env.update(DEEPSEEK_BASE_URL=server.url, DEEPSEEK_API_KEY=KEY)
+        yield server
+
+
+@pytest.fixture
+def launch(dshc, model, display):
+    """Opens a window. It must end cleanly, and without a complaint from GTK."""
+    windows = []
+    # Xvfb has no GPU, and the stand-in for one is slow.
+    env = {**display, "GSK_RENDERER": "cairo"}
+    dshc.write(
+        dshc.user_home / ".config/gtk-4.0/settings.ini", "[Settings]\ngtk-enable-animations=0\n"
+    )
+
+    def start(*args):
+        windows.append(Window(dshc.start("desktop", *args, env=env)))
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.child.send_signal(signal.SIGTERM)
+        ended = dshc.finish(window.child, code=None)
+        assert ended.returncode in (0, 130, -signal.SIGKILL) and not ended.stderr, ended

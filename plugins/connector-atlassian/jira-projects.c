@@ -44,7 +44,8 @@ const cJSON *choose(struct op *op, const cJSON *items, const char *const *paths,
     return NULL;
 }
 
-const char *issue_types_path(struct op *op)
+/* Where the issue types of the argument project_key are. */
+static const char *issue_types_path(struct op *op)
 {
     const char *project = op_keep(op, g_ascii_strup(op_arg(op, "project_key"), -1));
 
@@ -52,7 +53,7 @@ const char *issue_types_path(struct op *op)
 }
 
 /* A renamed project still answers to its old key, so this claims the key that it has now. */
-const cJSON *issue_types(struct op *op)
+static const cJSON *issue_types(struct op *op)
 {
     const char *given = op_keep(op, g_ascii_strup(op_arg(op, "project_key"), -1));
     const cJSON *project = site_get(op, jira_path(op, "/project/%s", op_encode(op, given)));

@@ -24,9 +24,6 @@ int rich_read(struct op *op, const cJSON *rich, dsh_buf *markdown);
 /* Adds a member whose value is `markdown` in the site's format. */
 int rich_write(struct op *op, const char *key, const char *markdown, dsh_buf *json);
 
-/* Where the issue types of the argument project_key are. */
-const char *issue_types_path(struct op *op);
-const cJSON *issue_types(struct op *op);
 const cJSON *issue_type_named(struct op *op, const char *name);
 
 /* Whether a field points at issues or projects. `field` has `schema`. */

@@ -9,7 +9,8 @@ enum {
     MAX_LABEL_CHARACTERS = 40
 };
 
-char *place_label(const char *top)
+/* A repository's name, made safe for use in the names of folders. */
+static char *place_label(const char *top)
 {
     g_autofree char *name = g_utf8_normalize(basename(top), -1, G_NORMALIZE_NFC);
     GString *label = g_string_new(NULL);

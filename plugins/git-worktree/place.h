@@ -8,8 +8,6 @@
 #define WORKTREE_SUFFIX "--worktree"
 #define QUARANTINE_PREFIX ".dshc-cleanup--"
 
-/* A repository's name, made safe for use in the names of folders. */
-char *place_label(const char *top);
 /* The folder beside a repository that holds its worktrees; NULL if that cannot be used. */
 char *place_beside(const char *top, const char *home);
 /* The folder in the home that stands in for it. */

@@ -14,7 +14,8 @@ struct salvage salvage_new(struct task *task, const char *suffix)
                             -1, dsh_op_names(op)};
 }
 
-int salvage_open(struct salvage *salvage)
+/* Creates the folder, and returns its descriptor. */
+static int salvage_open(struct salvage *salvage)
 {
     dsh_op *op = salvage->task->op;
 

@@ -14,8 +14,6 @@ struct salvage {
 
 /* Its folder is named by the worktree's id and `suffix`. */
 struct salvage salvage_new(struct task *task, const char *suffix);
-/* Creates the folder, and returns its descriptor. */
-int salvage_open(struct salvage *salvage);
 /* Keeps a file or a link, which is at `source` below `root`, under the name `path`. */
 int salvage_file(struct salvage *salvage, int root, const char *source, const char *path);
 /* The same, and a folder with all that is in it. */

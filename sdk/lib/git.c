@@ -165,3 +165,19 @@ dsh_names *dsh_changes_paths(dsh_op *op, const dsh_git_changes *changes)
         dsh_names_add(paths, change->path);
     return paths;
 }
+
+dsh_names *dsh_git_settings(const dsh_git_process *listing)
+{
+    if (!listing)
+        return NULL;
+    dsh_names *settings = dsh_op_names(listing->op);
+    dsh_str rest = listing->out->str;
+
+    for (const char *line; (line = dsh_git_next_field(&rest));) {
+        size_t length = strcspn(line, "\n");
+
+        dsh_names_add(settings, dsh_op_copy(listing->op, (dsh_str){line, length}));
+        dsh_names_add(settings, line[length] ? line + length + 1 : "true");
+    }
+    return settings;
+}

@@ -170,25 +170,9 @@ GStrv git_lines(const dsh_git_process *process)
                       (GDestroyNotify)g_strfreev);
 }
 
-dsh_names *git_parse_config(const dsh_git_process *listing)
-{
-    if (!listing)
-        return NULL;
-    dsh_names *settings = dsh_op_names(listing->op);
-    dsh_str rest = listing->out->str;
-
-    for (const char *line; (line = dsh_git_next_field(&rest));) {
-        size_t length = strcspn(line, "\n");
-
-        dsh_names_add(settings, dsh_op_copy(listing->op, (dsh_str){line, length}));
-        dsh_names_add(settings, line[length] ? line + length + 1 : "true");
-    }
-    return settings;
-}
-
 dsh_names *git_config(dsh_git_checkout *checkout, const char *keys)
 {
-    return git_parse_config(dsh_git_run(checkout, DSH_LIST("config", "-z", "--get-regexp", keys),
+    return dsh_git_settings(dsh_git_run(checkout, DSH_LIST("config", "-z", "--get-regexp", keys),
                                         .flags = DSH_GIT_MAY_SAY_NO | DSH_GIT_SEES_HOOKS));
 }
 

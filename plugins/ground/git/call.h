@@ -29,8 +29,6 @@ static inline struct checkout *checkout_of(dsh_git_checkout *handle)
 
 dsh_git_process *git_start(dsh_git_checkout *checkout, const dsh_git_call *call);
 dsh_names *git_config(dsh_git_checkout *checkout, const char *keys);
-/* The keys and values in what `git config -z` has printed. */
-dsh_names *git_parse_config(const dsh_git_process *listing);
 /* The lines of a finished process's output. */
 GStrv git_lines(const dsh_git_process *process);
 int git_head(dsh_git_checkout *checkout, const char **commit, const char **ref);

@@ -47,7 +47,7 @@ static GStrv ask_git(const struct search *search, const char *file)
 {
     dsh_op *op = search->op;
     const char *source = file ? dsh_op_printf(op, "--file=%s", file) : "--no-includes";
-    dsh_names *settings = git_parse_config(dsh_git_run(
+    dsh_names *settings = dsh_git_settings(dsh_git_run(
         search->place,
         DSH_LIST("config", source, "--no-includes", "--type=path", "-z", "--get-regexp", PATH_KEYS),
         .env = DSH_LIST(NO_OTHER_CONFIG,

@@ -35,7 +35,8 @@ enum mode plan_mode(const struct plan *plan, const char *path)
     return rules_mode(plan->rules, path);
 }
 
-void plan_freeze(struct plan *plan, const char *path)
+/* Adds a rule that only narrows what is there. */
+static void plan_freeze(struct plan *plan, const char *path)
 {
     if (plan_mode(plan, path) == MODE_WRITE)
         plan_add(plan, path, MODE_READ);

@@ -35,8 +35,7 @@ int plan_build(struct plan *plan, const struct services *services, dsh_session *
 void plan_clear(struct plan *plan);
 /* Of two rules for one path, the narrower stays. */
 void plan_add(struct plan *plan, const char *path, enum mode mode);
-/* Adds a rule that only narrows, or only shows, what is there. */
-void plan_freeze(struct plan *plan, const char *path);
+/* Adds a rule that only shows what is there. */
 void plan_show(struct plan *plan, const char *path);
 /* Freezes what a list of dsh.spaces/1 has as read-only. */
 void plan_freeze_listed(struct plan *plan, const cJSON *list);

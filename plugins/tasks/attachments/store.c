@@ -13,7 +13,7 @@ struct images {
     dsh_ctx *ctx;
 };
 
-int store_check_size(size_t bytes, dsh_error *err)
+static int store_check_size(size_t bytes, dsh_error *err)
 {
     if (bytes > MAX_IMAGE_BYTES)
         return dsh_fail(err, "too_large", "an image can have at most 20 MiB; scale it down");

@@ -9,7 +9,6 @@ enum {
     MAX_IMAGE_BYTES = 20 << 20
 };
 
-int store_check_size(size_t bytes, dsh_error *err);
 /* Reads an image from `fd`, or fails with errno's cause if that is negative. */
 int store_read_fd(int fd, const char *name, dsh_buf *bytes, dsh_error *err);
 int store_read(const dsh_ctx *ctx, const char *id, dsh_buf *bytes, dsh_error *err);

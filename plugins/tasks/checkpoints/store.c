@@ -10,7 +10,7 @@ enum {
     MAX_LEDGER_BYTES = 1 << 30,
 };
 
-char *store_folder(const char *home, const char *session_id)
+static char *store_folder(const char *home, const char *session_id)
 {
     return g_strdup_printf("%s/sessions/%s.checkpoints", home, session_id);
 }

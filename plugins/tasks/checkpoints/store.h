@@ -14,7 +14,6 @@ struct store {
     GHashTable *known; /* the versions in the open pack, as a set */
 };
 
-char *store_folder(const char *home, const char *session_id);
 /* It touches no file. */
 void store_init(struct store *store, const char *home, const char *session_id, int64_t max_bytes);
 void store_clear(struct store *store);

@@ -18,6 +18,8 @@ const char *dsh_git_complaint(const dsh_git_process *process);
 /* Takes the next NUL-ended field off `rest`; NULL when no whole one is left. */
 const char *dsh_git_next_field(dsh_str *rest);
 void dsh_git_add_field(dsh_buf *fields, const char *text);
+/* The keys and values, in turn, that a finished `git config -z` has listed; NULL for NULL. */
+dsh_names *dsh_git_settings(const dsh_git_process *listing);
 
 /* 1 if `commit` is `tip` or one of its ancestors; 0 if not, or if either is gone. */
 int dsh_git_contains(dsh_git_checkout *checkout, const char *tip, const char *commit);

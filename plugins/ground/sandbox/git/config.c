@@ -51,27 +51,11 @@ void config_write(dsh_buf *text, const char *key, const char *value)
     dsh_buf_putc(text, '\n');
 }
 
-static dsh_names *parse_listing(const dsh_git_process *listing)
-{
-    if (!listing)
-        return NULL;
-    dsh_names *settings = dsh_op_names(listing->op);
-    dsh_str rest = listing->out->str;
-
-    for (const char *line; (line = dsh_git_next_field(&rest));) {
-        size_t length = strcspn(line, "\n");
-
-        dsh_names_add(settings, dsh_op_copy(listing->op, (dsh_str){line, length}));
-        dsh_names_add(settings, line[length] ? line + length + 1 : "true");
-    }
-    return settings;
-}
-
 dsh_names *config_parse(const dsh_git_v1 *git, dsh_op *op, dsh_str text)
 {
     dsh_git_checkout *nowhere = git->at(git, op, "/");
 
-    return parse_listing(
+    return dsh_git_settings(
         dsh_git_run(nowhere, DSH_LIST("config", "--file=-", "--no-includes", "--list", "-z"),
                     .input = text, .env = DSH_LIST("GIT_DIR=/dev/null")));
 }

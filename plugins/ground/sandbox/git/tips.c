@@ -143,7 +143,7 @@ dsh_names *tips_names(dsh_op *op, GHashTable *const *tables)
     return names;
 }
 
-bool tips_equal(GHashTable *a, GHashTable *b)
+static bool tips_equal(GHashTable *a, GHashTable *b)
 {
     GHashTableIter each;
 

@@ -11,7 +11,6 @@ GHashTable *tips_read(const struct sides *sides, int side);
 GHashTable *tips_read_real(const struct sides *sides, GHashTable *elsewhere);
 /* Takes a side from `old` to `tips`, and spares what a running command has changed besides. */
 int tips_write(const struct sides *sides, int side, GHashTable *old, GHashTable *tips);
-bool tips_equal(GHashTable *a, GHashTable *b);
 /* The names that any of the tables has, sorted. The list of tables ends in NULL. */
 dsh_names *tips_names(dsh_op *op, GHashTable *const *tables);
 

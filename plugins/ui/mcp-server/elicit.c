@@ -17,63 +17,6 @@ static void write_approval(dsh_str request, dsh_buf *text)
     dsh_text_inert(text, raw.str);
 }
 
-static void write_labels(const cJSON *question, dsh_buf *json)
-{
-    DSH_JSON_EACH(option, dsh_json_get(question, "options"))
-        dsh_jsonf(json, "%s", dsh_json_string(option, "label", ""));
-}
-
-/* A single answer is a text field, since it may always be in the user's own words. */
-static void write_field(const cJSON *question, dsh_buf *json)
-{
-    const cJSON *first = cJSON_GetArrayItem(dsh_json_get(question, "options"), 0);
-    DSH_BUF(labels);
-
-    write_labels(question, &labels);
-    dsh_jsonf(json, "%s:{'title':%s", dsh_json_string(question, "id", ""),
-              dsh_json_string(question, "question", ""));
-    if (first && dsh_json_bool(question, "multiSelect", false))
-        dsh_jsonf(json, "'type':'array','items':{'type':'string','enum':[%p]}}", &labels.str);
-    else if (first)
-        dsh_jsonf(json, "'type':'string','description':'Suggested: %s','default':%s}", labels.ptr,
-                  dsh_json_string(first, "label", ""));
-    else
-        dsh_jsonf(json, "'type':'string'}");
-}
-
-static void write_form(const cJSON *questions, dsh_buf *params)
-{
-    dsh_jsonf(params, "{'message':%s,'requestedSchema':{'type':'object','properties':{",
-              dsh_json_string(questions->child, "header", "A tool has a question"));
-    DSH_JSON_EACH(question, questions)
-        write_field(question, params);
-    dsh_jsonf(params, "},'required':[");
-    DSH_JSON_EACH(question, questions)
-        dsh_jsonf(params, "%s", dsh_json_string(question, "id", ""));
-    dsh_jsonf(params, "]}}");
-}
-
-static void write_answers(const cJSON *questions, const cJSON *content, dsh_buf *json)
-{
-    dsh_jsonf(json, "{'answers':[");
-    DSH_JSON_EACH(question, questions) {
-        const char *id = dsh_json_string(question, "id", "");
-        const char *typed = dsh_json_string(content, id, "");
-
-        dsh_jsonf(json, "{'id':%s,'selected':[", id);
-        DSH_JSON_EACH(option, dsh_json_get(question, "options")) {
-            const char *label = dsh_json_string(option, "label", "");
-
-            if (dsh_same(label, typed) || dsh_json_has_string(dsh_json_get(content, id), label)) {
-                dsh_jsonf(json, "%s", label);
-                typed = "";
-            }
-        }
-        dsh_jsonf(json, "],'custom':%s}", typed);
-    }
-    dsh_jsonf(json, "]}");
-}
-
 static bool elicit(void *data, dsh_str ask, dsh_cancel *cancel)
 {
     struct server *server = data;
@@ -88,7 +31,9 @@ static bool elicit(void *data, dsh_str ask, dsh_cancel *cancel)
     dsh_error err;
 
     if (questions) {
-        write_form(questions, &params);
+        dsh_jsonf(&params, "{");
+        dsh_form_write(questions, &params);
+        dsh_jsonf(&params, "}");
     } else {
         write_approval(request, &text);
         dsh_jsonf(&params, "{'message':%s,'requestedSchema':{'type':'object','properties':{}}}",
@@ -101,10 +46,8 @@ static bool elicit(void *data, dsh_str ask, dsh_cancel *cancel)
 
     if (!questions)
         dsh_jsonf(&answer, "{'choice':%s,'by':'person'}", accepted ? "once" : "deny");
-    else if (accepted)
-        write_answers(questions, dsh_json_get(reply, "content"), &answer);
     else
-        dsh_jsonf(&answer, "{'cancelled':true}");
+        dsh_form_read(questions, reply, &answer);
     return asks->answer(asks, id, answer.str, &err) == 0;
 }
 

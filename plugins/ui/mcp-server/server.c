@@ -1,23 +1,11 @@
 #include "server.h"
 #include <dsh/images.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-enum {
-    READ_BYTES = 64 << 10
-};
 
 static int send_line(void *data, dsh_str message, G_GNUC_UNUSED dsh_cancel *cancel, dsh_error *err)
 {
     struct server *server = data;
-    DSH_LOCK(&server->write_lock);
-    DSH_BUF(line);
 
-    dsh_buf_add(&line, message);
-    dsh_buf_putc(&line, '\n');
-    return dsh_fd_write(server->out, line.str) < 0 ? dsh_fail_errno(err, "cannot reach the client")
-                                                   : 0;
+    return dsh_rpc_write(&server->rpc, server->out, message, err);
 }
 
 /* An empty object stands for forms, which is the mode that an approval needs. */
@@ -102,63 +90,19 @@ static void handle(void *data, const char *method, dsh_str id, dsh_str params)
         dsh_rpc_refuse(&server->rpc, id, DSH_RPC_NO_SUCH_METHOD, "dshc serves only tools");
 }
 
-/* A message that fails the strict gate is never acted on, but its id still gets the error. */
-static void refuse_line(struct server *server, dsh_str line, int code, const char *why)
-{
-    g_autoptr(cJSON) lenient = cJSON_ParseWithLength(line.ptr, line.len);
-    const cJSON *given = dsh_json_get(lenient, "id");
-    DSH_BUF(id);
-
-    if (cJSON_IsString(given) || cJSON_IsNumber(given))
-        dsh_json_print(&id, given);
-    dsh_rpc_refuse(&server->rpc, id.str, code, why);
-}
-
-static void take_line(void *data, dsh_str line)
-{
-    struct server *server = data;
-    dsh_error err;
-
-    if (dsh_json_check(line, &err) < 0)
-        refuse_line(server, line, DSH_RPC_PARSE_ERROR, err.message);
-    else if (!dsh_rpc_feed(&server->rpc, line))
-        refuse_line(server, line, DSH_RPC_INVALID_REQUEST, "not a JSON-RPC message");
-}
-
-static int read_requests(struct server *server, dsh_error *err)
-{
-    DSH_BUF(lines);
-
-    for (ssize_t count = 1; count;) {
-        if (dsh_wait_fd(STDIN_FILENO, POLLIN, -1, server->command->cancel, err) < 0)
-            return -1;
-        count =
-            TEMP_FAILURE_RETRY(read(STDIN_FILENO, dsh_buf_reserve(&lines, READ_BYTES), READ_BYTES));
-        if (count < 0)
-            return dsh_fail_errno(err, "cannot read the requests");
-        dsh_buf_set_len(&lines, lines.len + (size_t)count);
-        if (!count)
-            dsh_buf_putc(&lines, '\n');
-        if (dsh_rpc_take_lines(&lines, (size_t)MAX(count, 1), take_line, server, err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 /* At the end of the input, calls that are running still finish and are answered. */
 static int mcp_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result, dsh_error *err)
 {
     struct server *server = data;
     g_autoptr(GPtrArray) requests = g_ptr_array_new();
-    DSH_FD(out) = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    DSH_FD(out) = dsh_rpc_take_stdout(err);
 
-    /* Whatever a plugin prints must stay out of the conversation. */
-    if (out < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-        return dsh_fail_errno(err, "cannot take over the standard output");
+    if (out < 0)
+        return -1;
     server->out = out;
     server->command = call;
     server->requests = requests;
-    int outcome = read_requests(server, err);
+    int outcome = dsh_rpc_serve(&server->rpc, call->cancel, err);
 
     dsh_rpc_set_closed(&server->rpc, true);
     requests_finish(server);
@@ -182,7 +126,6 @@ static int server_start(dsh_ctx *ctx, dsh_error *err)
         .tools = ctx->service(ctx, DSH_TOOLS_V1),
         .rpc = {.send = send_line, .handle = handle, .data = server},
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .write_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     dsh_ctx_listen(ctx, DSH_ATTENDANT_V1, &elicitor, server);
     return dsh_ctx_add_commands(ctx, &command, 1, server, err);

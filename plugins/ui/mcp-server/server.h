@@ -18,7 +18,6 @@ struct server {
     GPtrArray *requests;
     bool input_ended;
 
-    pthread_mutex_t write_lock;
     int out;
 };
 

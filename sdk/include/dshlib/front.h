@@ -32,4 +32,10 @@ void dsh_advice_for_workbench(dsh_ctx *ctx, const char *message, dsh_buf *text);
 /* What the data of an llm/retry event says, to be freed with g_free. */
 char *dsh_retry_text(const cJSON *retry);
 
+/* Adds an elicitation's `message` and `requestedSchema`, for an ask's questions, to an open object.
+ */
+void dsh_form_write(const cJSON *questions, dsh_buf *params);
+/* Appends the ask's answer, given the elicitation's result. */
+void dsh_form_read(const cJSON *questions, const cJSON *reply, dsh_buf *json);
+
 #endif

@@ -39,7 +39,7 @@ typedef struct dsh_rpc {
     void *data;
     dsh_rpc_protocol protocol;
 
-    pthread_mutex_t lock;
+    pthread_mutex_t lock, write_lock;
     GSList *waiting;
     int64_t last_id;
     bool closed;
@@ -77,5 +77,13 @@ int dsh_rpc_take(const dsh_rpc *rpc, dsh_buf *bytes, size_t fresh,
  * new. Fails once a line passes DSH_RPC_MAX_BYTES. */
 int dsh_rpc_take_lines(dsh_buf *bytes, size_t fresh, void (*take)(void *data, dsh_str line),
                        void *data, dsh_error *err);
+
+/* For a server on the standard streams. It returns a descriptor of the standard output, and sends
+ * whatever a plugin prints there to the standard error, out of the conversation. */
+int dsh_rpc_take_stdout(dsh_error *err);
+/* [blocks] Frames a message and writes it, never in the middle of another. */
+int dsh_rpc_write(dsh_rpc *rpc, int fd, dsh_str message, dsh_error *err);
+/* [blocks] Feeds each line of the standard input, or refuses it, until the input ends. */
+int dsh_rpc_serve(dsh_rpc *rpc, dsh_cancel *cancel, dsh_error *err);
 
 #endif

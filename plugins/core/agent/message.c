@@ -50,8 +50,10 @@ int message_prepare(const struct agent *agent, dsh_session *session, dsh_str giv
             return dsh_fail(err, "invalid_value", "a message holds only text and images");
         has_image |= dsh_same(type, "image");
         dsh_json_print(&content, block);
+        /* An @name in an attached text is not the person's. */
+        if (dsh_same(type, "text") && !dsh_json_get(block, "reference"))
+            dsh_buf_printf(&text, "%s%s", text.len ? "\n" : "", dsh_json_string(block, "text", ""));
     }
-    dsh_message_text(tree, &text);
     if (!has_image && !text.ptr[strspn(text.ptr, " \t\r\n")])
         return dsh_fail(err, DSH_E_USAGE, "the message is empty");
     if (is_from_person(tree) && expand(agent, session, text.ptr, &content, err) < 0)

@@ -22,7 +22,7 @@ struct errand {
     const char *caller;
     char *command; /* of a `!command` */
     dsh_buf args;
-    dsh_cancel *cancel;
+    dsh_cancel *cancel, *ended;
 };
 
 static int run_call(dsh_ctx *ctx, dsh_session *session, const char *caller, dsh_cancel *cancel,
@@ -59,6 +59,8 @@ static void errand_end(struct errand *errand)
     pthread_mutex_unlock(&errand->direct->lock);
     dsh_session_release(errand->session);
     dsh_cancel_release(errand->cancel);
+    errand->ended->fire(errand->ended);
+    dsh_cancel_release(errand->ended);
     dsh_buf_free(&errand->args);
     g_free(errand->command);
     g_free(errand);
@@ -89,9 +91,12 @@ static int errand_begin(struct direct *direct, dsh_session *session, const char 
     dsh_cancel *stopping = direct->ctx->stopping;
     struct errand *errand = g_new(struct errand, 1);
 
-    *errand = (struct errand){direct, session->retain(session),
-                              command ? DSH_CALLER_USER : DSH_CALLER_DOCK, g_strdup(command),
-                              .cancel = stopping->child(stopping, NULL, 0)};
+    *errand = (struct errand){direct,
+                              session->retain(session),
+                              command ? DSH_CALLER_USER : DSH_CALLER_DOCK,
+                              g_strdup(command),
+                              .cancel = stopping->child(stopping, NULL, 0),
+                              .ended = stopping->child(stopping, NULL, 0)};
     dsh_buf_add(&errand->args, args);
     pthread_mutex_lock(&direct->lock);
     direct->running = g_slist_prepend(direct->running, errand);
@@ -195,6 +200,38 @@ static int cancel_run(void *data, dsh_invocation *call, dsh_buf *result,
     return dsh_result_end(result, stopped ? "Stopping." : "Nothing is running here.");
 }
 
+/* A token that fires with `other`, or when a `!command` of the session ends; NULL if none runs. */
+static dsh_cancel *until_shell_ends(struct direct *direct, const dsh_session *session,
+                                    dsh_cancel *other)
+{
+    DSH_LOCK(&direct->lock);
+
+    for (const GSList *link = direct->running; link; link = link->next) {
+        const struct errand *errand = link->data;
+
+        if (errand->session == session && errand->command)
+            return errand->ended->child(errand->ended, other, 0);
+    }
+    return NULL;
+}
+
+static int wait_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result, dsh_error *err)
+{
+    struct direct *direct = data;
+
+    while (dsh_cancel_check(direct->ctx->stopping, err) == 0) {
+        bool stopped = dsh_cancel_check(call->cancel, NULL) < 0 &&
+                       stop_errands(direct, call->session, DSH_CALLER_USER);
+        g_autoptr(dsh_cancel) token =
+            until_shell_ends(direct, call->session, stopped ? NULL : call->cancel);
+
+        if (!token)
+            return 0;
+        dsh_wait_fd(-1, 0, -1, token, NULL);
+    }
+    return -1;
+}
+
 /* The seqs of the dock's newest calls, as a ring. */
 struct docked {
     int64_t seqs[DOCK_RESULTS];
@@ -235,6 +272,7 @@ struct direct *direct_start(dsh_ctx *ctx, dsh_error *err)
         {"workbench cancel", "Stop the running turn and any !command",
          DSH_ARGS((), FLAG("dock", "Stop the dock's program instead")), .flags = IN_SESSION,
          .run = cancel_run},
+        {"workbench wait", "Wait until no !command runs", .flags = IN_SESSION, .run = wait_run},
         {"workbench dock", "List the dock's newest calls", .flags = IN_SESSION, .run = dock_run},
     };
     struct direct *direct = dsh_ctx_alloc(ctx, sizeof *direct);

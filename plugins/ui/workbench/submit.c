@@ -44,6 +44,48 @@ static int add_images(const struct entry *entry, dsh_buf *blocks, dsh_error *err
     return 0;
 }
 
+/* The front end has read it already, but a rule against reading the file still holds. */
+static int check_readable(const struct entry *entry, const char *path, dsh_error *err)
+{
+    const dsh_tools_v1 *tools = entry->ctx->service(entry->ctx, DSH_TOOLS_V1);
+    DSH_BUF(args);
+    DSH_BUF(json);
+
+    dsh_jsonf(&args, "{'path':%s}", path);
+    DSH_CLEANUP(dsh_tool_request_clear)
+    dsh_tool_request read = {.name = "read_file", .args = args.str};
+    const dsh_tool_batch batch = {&read, 1, entry->call.session, .caller = "reference",
+                                  .cancel = entry->call.cancel};
+
+    if (tools->explain(tools, &batch, &json, err) < 0)
+        return -1;
+    g_autoptr(cJSON) report = dsh_json_tree(json.str);
+
+    if (dsh_same(dsh_json_string(report, "verdict", NULL), "allow"))
+        return 0;
+    return dsh_fail(err, DSH_E_DENIED, "%s",
+                    dsh_json_string(report, "reason", "it may not be read"));
+}
+
+static void add_files(const struct entry *entry, dsh_buf *blocks)
+{
+    g_autoptr(cJSON) files = dsh_json_tree(dsh_json_member(entry->given->args, "files"));
+
+    DSH_JSON_EACH(file, files) {
+        const char *name = dsh_json_string(file, "name", "file");
+        const char *path = dsh_json_string(file, "path", NULL);
+        g_autofree char *text = g_strdup_printf("<attached from=\"%s\">\n%s\n</attached>", name,
+                                                dsh_json_string(file, "text", ""));
+        dsh_error why;
+
+        if (path && check_readable(entry, path, &why) < 0)
+            dsh_session_notice(entry->call.session, "warning", "%s is not attached: %s", path,
+                               why.message);
+        else
+            dsh_jsonf(blocks, "{'type':'text','text':%s,'reference':%s}", text, name);
+    }
+}
+
 static int send_message(const struct entry *entry, dsh_error *err)
 {
     const dsh_agent_v1 *agent = entry->ctx->service(entry->ctx, DSH_AGENT_V1);
@@ -51,6 +93,7 @@ static int send_message(const struct entry *entry, dsh_error *err)
     DSH_BUF(message);
 
     dsh_jsonf(&message, "{'content':[{'type':'text','text':%s}", entry->text);
+    add_files(entry, &message);
     if (add_images(entry, &message, err) < 0)
         return -1;
     dsh_jsonf(&message, "]}");
@@ -219,7 +262,9 @@ static int send_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 #define MESSAGE                    \
     TEXT("text", "What was typed") \
     "," FLAG("steer", "Join the running turn") "," DSH_JSON("images": {"type": "array", "maxItems": 20, "items": {"type": "object"}, \
-        "description": "Each has base64 data, and perhaps a name"})
+        "description": "Each has base64 data, and perhaps a name"}, \
+        "files": {"type": "array", "items": {"type": "object"}, \
+        "description": "Each has a name and a text, and perhaps the path that it was read from"})
 
 int submit_start(dsh_ctx *ctx, struct direct *direct, dsh_error *err)
 {

@@ -3,6 +3,7 @@
     terminal: [default, front-end]
     web: [front-end]
     desktop: [front-end]
+    acp: [front-end]
     config: [mending]
     plugin: [mending]
     doctor: [mending]

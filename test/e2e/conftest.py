@@ -4,6 +4,7 @@ import pytest
 from atlassian_server import site  # noqa: F401
 from checkouts import empty, local  # noqa: F401
 from confined import box, bubblewrap, installed, user  # noqa: F401
+from editor import editor, editors  # noqa: F401
 from harness import Dshc
 from model_server import KEY, ModelServer
 from sockets import Gateway

@@ -25,12 +25,16 @@ class Machine:
     def manage(self, text, name="managed.yml"):
         return self.dshc.write(self.etc / "dshc" / name, text)
 
-    def __call__(self, *args, code=0):
+    def prefix(self):
+        """A command that runs its arguments on this machine."""
         shell = 'mount --bind /etc/passwd "$0/passwd" && mount --rbind "$0" /etc && exec "$@"'
         (self.etc / "passwd").touch()
         (self.etc / "ld.so.cache").write_bytes(open("/etc/ld.so.cache", "rb").read())
+        return ["unshare", "--mount", "sh", "-c", shell, self.etc]
+
+    def __call__(self, *args, code=0):
         done = subprocess.run(
-            ["unshare", "--mount", "sh", "-c", shell, self.etc, BINARY, *map(str, args)],
+            [*self.prefix(), BINARY, *map(str, args)],
             env=self.dshc.env,
             cwd=self.dshc.space,
             stdin=subprocess.DEVNULL,

@@ -37,6 +37,7 @@ dshc_fuzz(greeting ground/sandbox/net/names.c)
 dshc_fuzz(markup)
 dshc_fuzz(frames)
 dshc_fuzz(rpc)
+dshc_fuzz(acp)
 dshc_fuzz(status ground/git-scan/*.c)
 dshc_fuzz(survey ground/git/*.c)
 dshc_fuzz(screen ui/ui-terminal/blocks.c ui/ui-terminal/call.c ui/ui-terminal/code.c

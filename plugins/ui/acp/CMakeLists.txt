@@ -1,0 +1,1 @@
+dshc_plugin(acp)

@@ -91,6 +91,12 @@ function Box(): VNode {
     type(start + item.insert + (item.kind === "folder" ? "" : " ") + text.slice(caret));
     setIndex(0);
   };
+  const onInput = (typed: string): void => {
+    // dshc connects to the model while the rest is typed.
+    if (!text) query("workbench typing").catch(() => undefined);
+    type(typed);
+    setIndex(0);
+  };
   const takeKey = ({ key, shiftKey, ctrlKey, metaKey }: KeyboardEvent): boolean => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     const item = offer?.items[index % offer.items.length];
@@ -131,7 +137,7 @@ function Box(): VNode {
         value={text}
         aria-label="Message"
         placeholder={isRunning ? BUSY_HINT : "Message the agent"}
-        onInput={(event) => (type(event.currentTarget.value), setIndex(0))}
+        onInput={(event) => onInput(event.currentTarget.value)}
         onKeyDown={(event) => !event.isComposing && takeKey(event) && event.preventDefault()}
         onPaste={(event) => take(event.clipboardData?.files)}
       />

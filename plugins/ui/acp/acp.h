@@ -112,8 +112,8 @@ request_handler state_set_mode, state_set_option;
 void state_write(struct seat *seat, dsh_buf *json);
 /* [draw_lock] Tells the editor each fact that has changed. */
 void state_tell(struct seat *seat);
-/* [blocks] Tells it the slash commands. */
-void state_tell_commands(void *seat);
+/* [blocks] Tells it the slash commands. `data` is the seat, so that a worker can run it. */
+void state_tell_commands(void *data);
 
 /* draw.c */
 /* [draw_lock] Returns true if the session's state may have changed with it. */

@@ -56,7 +56,7 @@ def test_a_layer_or_workflow_loads(dshc, text):
 @pytest.mark.parametrize("text", blocks("json"))
 def test_a_settings_file_is_valid(dshc, text):
     keys = json.loads(text).keys()
-    if "mcpServers" not in keys:
+    if not keys & {"mcpServers", "agent_servers"}:  # those are other programs' files
         (name,) = {SETTINGS[key] for key in keys if key in SETTINGS}
         dshc.write(f"~/{name}", text.replace("/home/me/app", str(dshc.space)))
         assert dshc.json("config", "check", code=None)["problems"] == []

@@ -172,7 +172,7 @@ static const char *module_name(dsh_op *op, const char *key)
     const char *start = key + strlen("submodule.");
     const char *name = dsh_op_copy(op, (dsh_str){start, (size_t)(strrchr(key, '.') - start)});
 
-    return *name && !strstr(dsh_op_printf(op, "/%s/", name), "/../") ? name : NULL;
+    return dsh_path_stays_inside(name) ? name : NULL;
 }
 
 static int fill_below(struct filling *filling, dsh_git_checkout *parent, const char *source_top,

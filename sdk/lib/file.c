@@ -127,6 +127,9 @@ int dsh_file_save(const char *path, dsh_str bytes, dsh_error *err)
 
     if (dsh_dir_make(folder, err) < 0)
         return -1;
+    /* Newer GLib gives the new file the mode of the one that it replaces. */
+    if (g_file_test(target, G_FILE_TEST_IS_REGULAR))
+        chmod(target, 0600);
     if (g_file_set_contents_full(target, bytes.ptr, (gssize)bytes.len,
                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600,
                                  &failure))
@@ -149,6 +152,13 @@ int dsh_file_lock(const char *path, dsh_error *err)
         return fd;
     dsh_fd_close(&fd);
     return dsh_fail_errno(err, "cannot lock '%s'", path);
+}
+
+bool dsh_path_stays_inside(const char *path)
+{
+    g_autofree char *enclosed = g_strconcat("/", path, "/", NULL);
+
+    return *path && *path != '/' && !strstr(enclosed, "/../");
 }
 
 bool dsh_path_within(const char *path, const char *folder)

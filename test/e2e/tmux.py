@@ -70,8 +70,15 @@ class Tmux:
         return self.run("display", "-p", f"#{{{what}}}").strip()
 
     def quit(self):
+        """A turn may still be ending when its answer shows, and then it takes a second press."""
         self.keys("C-q")
+        if "Press again" in wait_for(self.reacted_to_quit, "a reaction to Ctrl+Q"):
+            self.keys("C-q")
         return self.see("exit 0.")
+
+    def reacted_to_quit(self):
+        screen = self.screen()
+        return screen if "exit 0." in screen or "Press again" in screen else None
 
     def close(self):
         if self.is_open:

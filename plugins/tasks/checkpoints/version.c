@@ -108,7 +108,7 @@ void changes_read(dsh_op *op, const cJSON *json, struct changes *changes)
         const char *path =
             dsh_path_decode(op, cJSON_GetStringValue(cJSON_GetArrayItem(item, 0)) ?: "");
 
-        if (*path)
+        if (dsh_path_stays_inside(path))
             DSH_PUSH(changes, (struct change){path, decode(cJSON_GetArrayItem(item, 1)),
                                               decode(cJSON_GetArrayItem(item, 2)),
                                               .is_move = cJSON_GetArrayItem(item, 3) != NULL});

@@ -33,6 +33,7 @@ struct server {
     pthread_mutex_t write_lock;
     pthread_mutex_t lock;  /* the reader looks documents up, and sets their diagnostics */
     GHashTable *documents; /* by real path */
+    bool names_versions;
 };
 
 static void document_free(void *data)
@@ -76,7 +77,9 @@ static void keep_diagnostics(struct server *server, dsh_str params)
     DSH_LOCK(&server->lock);
     struct document *document = path ? g_hash_table_lookup(server->documents, path) : NULL;
 
-    if (!document || (version >= 0 && version != document->version))
+    /* From a server that names versions, diagnostics without one only follow a close. */
+    server->names_versions |= version >= 0;
+    if (!document || (server->names_versions && version != document->version))
         return;
     cJSON_Delete(document->diagnostics);
     document->diagnostics = cJSON_Duplicate(dsh_json_get(said, "diagnostics"), true);
@@ -238,6 +241,38 @@ static int64_t record_text(struct server *server, const char *path, const char *
     return document->version = ++server->last_version;
 }
 
+static void list_directives(const char *text, dsh_buf *directives)
+{
+    for (dsh_str rest = dsh_str_of(text), line; dsh_text_next_line(&rest, &line);)
+        if (dsh_str_is(dsh_text_head(dsh_text_trim(line), 1), "#"))
+            dsh_buf_add(directives, line);
+}
+
+/* Newer releases of clangd first judge a change by the headers that the file had before. So a C
+ * file whose directives have changed is forgotten, to be opened anew. */
+static bool forget_if_includes_differ(struct server *server, const char *path, const char *language,
+                                      const char *text)
+{
+    DSH_LOCK(&server->lock);
+    const struct document *document = g_hash_table_lookup(server->documents, path);
+    DSH_BUF(before);
+    DSH_BUF(after);
+
+    if (!document || !dsh_list_has(DSH_LIST("c", "cpp"), language))
+        return false;
+    list_directives(document->text, &before);
+    list_directives(text, &after);
+    return !dsh_str_equal(before.str, after.str) && g_hash_table_remove(server->documents, path);
+}
+
+static int send_close(struct server *server, const char *uri, dsh_cancel *cancel, dsh_error *err)
+{
+    DSH_BUF(params);
+
+    dsh_jsonf(&params, "{'textDocument':{'uri':%s}}", uri);
+    return dsh_rpc_notify(&server->rpc, "textDocument/didClose", params.str, cancel, err);
+}
+
 int server_show(struct server *server, const char *path, const char *language, const char *text,
                 dsh_cancel *cancel, dsh_error *err)
 {
@@ -248,12 +283,15 @@ int server_show(struct server *server, const char *path, const char *language, c
     while (!server->ready)
         if (wait_a_moment(server, cancel, err) < 0)
             return -1;
+    if (forget_if_includes_differ(server, path, language, text) &&
+        send_close(server, uri, NULL, err) < 0)
+        return -1;
     int64_t version = record_text(server, path, text, &is_new);
 
     if (!version)
         return 0;
     dsh_jsonf(&params, "{'textDocument':{'uri':%s,'version':%ld", uri, version);
-    /* Without wantDiagnostics, clangd may skip a version, or judge it by stale headers. */
+    /* Without wantDiagnostics, clangd may skip a version. */
     if (is_new)
         dsh_jsonf(&params, "'languageId':%s,'text':%s}}", language, text);
     else
@@ -296,13 +334,9 @@ int server_drop_stale(struct server *server, const char *kept, dsh_cancel *cance
 {
     g_autoptr(GPtrArray) uris = forget_stale(server, kept);
 
-    for (guint i = 0; i < uris->len; i++) {
-        DSH_BUF(params);
-
-        dsh_jsonf(&params, "{'textDocument':{'uri':%s}}", (char *)uris->pdata[i]);
-        if (dsh_rpc_notify(&server->rpc, "textDocument/didClose", params.str, cancel, err) < 0)
+    for (guint i = 0; i < uris->len; i++)
+        if (send_close(server, uris->pdata[i], cancel, err) < 0)
             return -1;
-    }
     return 0;
 }
 

@@ -35,6 +35,8 @@ int dsh_file_lock(const char *path, dsh_error *err);
 
 /* Whether `path` is `folder` or lies below it. Both must be canonical. */
 bool dsh_path_within(const char *path, const char *folder);
+/* Whether a path is relative and not empty, and has no ".." among its names. */
+bool dsh_path_stays_inside(const char *path);
 
 /* What stat(2) says of a file's identity and age; all zero if it is missing. */
 typedef struct dsh_file_stamp {

@@ -135,3 +135,27 @@ def test_the_folded_changes_equal_a_page(watcher, bench, model, seed):
     bench.settle()
     bench.say("/retry")
     assert watcher.catch_up() == bench.blocks()
+
+
+def test_a_stopped_command_keeps_its_output_for_the_person_and_the_model(watcher, bench, model):
+    bench.call("workbench key", name="OTHER_KEY", value=STORED)
+    script = f"echo $((6 * 7))th {STORED[:9]}''{STORED[9:]}; printf half$((1 + 1)); sleep 60"
+    model.play(call("bash", command=script), "Seen.")
+    bench.submit("go")
+    watcher.running("42th")
+    bench.call("workbench cancel")
+    bench.settle()
+    stopped = bench.until("call", state="stopped")
+    assert stopped["tail"] == stopped["output"].strip() == "42th [REDACTED:OTHER_KEY]"
+    assert watcher.catch_up() == bench.blocks()
+    bench.say("and?")
+    (result,) = model.results()
+    assert "cancelled" in result and "42th [REDACTED" in result and "half2" not in result
+
+
+def test_progress_lines_and_colours_read_as_on_a_terminal(watcher, bench):
+    bench.submit(rf"!printf '1%%\r99%%\n\n\033[1;31mred\033[m\033[K \033[2J\n'; {WAIT}")
+    live = watcher.running("red")["output"]
+    bench.dshc.write("go", "")
+    assert bench.until("call", state="done")["output"] == live
+    assert live.startswith("99%\n\nred ") and live.endswith("[2J\n")

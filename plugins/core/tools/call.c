@@ -205,6 +205,7 @@ void call_init(struct call *call, const struct tools *tools, const dsh_tool_batc
 void call_clear(struct call *call)
 {
     call->table.cancel->release(call->table.cancel);
+    dsh_buf_free(&call->stopped_text);
     call->found->release(call->found);
     call->hooks->release(call->hooks);
     g_free(call->rule);

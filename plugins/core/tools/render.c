@@ -18,6 +18,8 @@ static void render_error(struct call *call)
         dsh_error_set(error, error->code, "%s", filtered < 0 ? why.message : text->ptr);
     dsh_buf_set_len(text, 0);
     dsh_buf_printf(text, "Error: %s", error->message);
+    if (call->stopped_text.len)
+        dsh_buf_printf(text, "\nUntil then it gave:\n%s", call->stopped_text.ptr);
 }
 
 static void spill(const struct call *call, dsh_buf *where)

@@ -201,6 +201,19 @@ static int filter_value(struct call *call, dsh_error *why)
     return dsh_filter_json(call->tools->ctx, DSH_TEXT_RESULT, value, why);
 }
 
+/* A stopped tool may leave a value, which passes what any other does. While the tree stops, a
+ * filter may be hidden already. */
+static void keep_stopped_value(struct call *call)
+{
+    const dsh_tool *tool = call->table.tool;
+    dsh_error why = {0};
+
+    if (dsh_error_is(error_of(call), DSH_E_CANCELLED) && call->request->value.len && tool->render &&
+        check_value(call, &why) == 0 && filter_value(call, &why) >= 0 &&
+        dsh_cancel_check(call->tools->ctx->stopping, NULL) == 0 && call->verdict != DSH_DENY)
+        tool->render(call->request->value.str, &call->stopped_text);
+}
+
 void stage_execute(struct call *call)
 {
     dsh_error why = {0};
@@ -211,6 +224,7 @@ void stage_execute(struct call *call)
     record_intent(call);
     if (can_go_on(call))
         run_tool(call);
+    keep_stopped_value(call);
     if (can_go_on(call) && keep_failure(call, check_value(call, &why), &why, "invalid_output") == 0)
         keep_failure(call, filter_value(call, &why), &why, NULL);
     if (!can_go_on(call))

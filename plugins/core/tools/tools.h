@@ -74,6 +74,7 @@ struct call {
     dsh_buf approver;
     GPtrArray *resources;
     dsh_buf notes;
+    dsh_buf stopped_text; /* what a stopped tool had got done, filtered and rendered */
     int64_t duration_us;
     bool ended;
 };

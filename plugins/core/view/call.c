@@ -2,6 +2,7 @@
 #include "view.h"
 
 #define ERROR_PREFIX "Error: "
+#define STOPPED_PREFIX "\nUntil then it gave:\n"
 #define REASON_PREFIX ", and said: "
 
 static const dsh_tool_face_v1 *face_in(const dsh_hooks *found)
@@ -145,6 +146,11 @@ void call_end(dsh_ctx *ctx, struct call *call, const dsh_event *event, bool is_w
     dsh_message_text(message, &text);
     block_set(call->block, "{'durationMs':%ld,'resultSeq':%ld,'output':null,'tail':null}",
               dsh_json_count(meta, "durationMs"), event->seq);
+    const char *given =
+        dsh_same(code, DSH_E_CANCELLED) && text.len ? strstr(text.ptr, STOPPED_PREFIX) : NULL;
+
+    if (given)
+        take_value(ctx, call, dsh_str_of(""), dsh_str_of(given + strlen(STOPPED_PREFIX)), is_whole);
     if (error.len)
         take_error(call, code, text.ptr);
     else

@@ -1,6 +1,7 @@
 /* How commands and jobs look to a person. */
 #include "shell.h"
 #include "split.h"
+#include "tail.h"
 #include <dsh/view.h>
 
 /* The starts of the lines that `outcome_render` adds for the model alone. */
@@ -22,7 +23,7 @@ static void write_output(dsh_str text, dsh_buf *json)
 
     for (dsh_str line; dsh_text_next_line(&text, &line);)
         if (!is_advice(line))
-            dsh_buf_printf(&output, "%.*s\n", DSH_STR_ARG(line));
+            tail_add_as_seen(line.len ? line : dsh_str_of("\n"), &output);
     dsh_jsonf(json, "'output':%s", output.ptr);
 }
 

@@ -121,15 +121,17 @@ static int run_witnessed(const struct shell *shell, dsh_call *call, dsh_process_
     g_autoptr(dsh_child) child = launch_start(shell, call, spec, witness, err);
 
     tail_show_live(reader.tail, call);
+    int finished =
+        child ? child->finish(child, dsh_str_of(""), read_output, &reader, call->cancel, &exit, err)
+              : -1;
+    /* A stop may have cut a secret in two, so then the last half line is left out. */
     bool failed =
-        !child ||
-        child->finish(child, dsh_str_of(""), read_output, &reader, call->cancel, &exit, err) < 0 ||
-        capture_take(&reader.capture, shell->ctx, true, &text, err) < 0;
+        !child || capture_take(&reader.capture, shell->ctx, finished == 0, &text, err) < 0;
 
     tail_free(reader.tail);
     capture_clear(&reader.capture);
     witness_claim(witness, call);
-    if (failed)
+    if (failed || (finished < 0 && !text.len))
         return -1;
     size_t sure = text.len - (exit.truncated ? MIN(text.len, CAPTURE_MARGIN_BYTES) : 0);
     dsh_str kept = dsh_text_head(text.str, max_bytes ? MIN(max_bytes, sure) : sure);
@@ -139,7 +141,7 @@ static int run_witnessed(const struct shell *shell, dsh_call *call, dsh_process_
     outcome_write(&exit, witness, kept, value);
     witness_write(witness, value);
     dsh_jsonf(value, "}");
-    return 0;
+    return finished;
 }
 
 int launch_run(const struct shell *shell, dsh_call *call, dsh_process_spec spec, size_t max_bytes,

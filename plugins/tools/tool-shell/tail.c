@@ -52,15 +52,31 @@ static bool copy_raw(struct tail *tail, bool ended, dsh_buf *copy)
     return start > 0 || tail->total > tail->raw.len;
 }
 
-/* As on a terminal, what follows a carriage return takes the place of its line. */
-static void add_as_seen(dsh_str output, dsh_buf *text)
+static void add_without_colours(dsh_str line, dsh_buf *text)
+{
+    const char *at = line.ptr, *end = line.ptr + line.len;
+
+    for (const char *start; (start = memmem(at, (size_t)(end - at), "\033[", 2));) {
+        const char *last = start + 2;
+
+        while (last < end && (g_ascii_isdigit(*last) || *last == ';'))
+            last++;
+        bool is_colour = last < end && (*last == 'm' || *last == 'K');
+
+        dsh_buf_add(text, (dsh_str){at, (size_t)((is_colour ? start : last) - at)});
+        at = last + is_colour;
+    }
+    dsh_buf_printf(text, "%.*s\n", (int)(end - at), at);
+}
+
+void tail_add_as_seen(dsh_str output, dsh_buf *text)
 {
     for (dsh_str line; dsh_text_next_line(&output, &line);) {
         while (line.len && line.ptr[line.len - 1] == '\r')
             line.len--;
         const char *back = memrchr(line.ptr, '\r', line.len), *start = back ? back + 1 : line.ptr;
 
-        dsh_buf_printf(text, "%.*s\n", (int)(line.ptr + line.len - start), start);
+        add_without_colours((dsh_str){start, (size_t)(line.ptr + line.len - start)}, text);
     }
 }
 
@@ -77,7 +93,7 @@ void tail_read(struct tail *tail, bool ended, dsh_buf *text)
 
     if (shown.len && shown.len < copy.len)
         dsh_buf_puts(text, "…");
-    add_as_seen(shown, text);
+    tail_add_as_seen(shown, text);
 }
 
 static size_t total_of(struct tail *tail)

@@ -15,4 +15,8 @@ void tail_add(struct tail *tail, dsh_str bytes);
 void tail_read(struct tail *tail, bool ended, dsh_buf *text);
 void tail_free(struct tail *tail);
 
+/* Appends output for a person. As on a terminal, what follows a carriage return takes the place of
+ * its line, and the codes for colours do not show. */
+void tail_add_as_seen(dsh_str output, dsh_buf *text);
+
 #endif

@@ -85,6 +85,15 @@ def test_a_default_that_works_stays_and_a_missing_key_is_named(dshc, model):
     assert dshc.json("model", "list")["current"]["provider"] == "deepseek"
 
 
+def test_a_window_is_given_as_people_say_it(dshc):
+    add = "model", "add", "openai", "--base-url", NOWHERE, "--context-window"
+    for typed, window in ("32768", 32768), ("32k", 32_000), ("128 K", 128_000), ("1.5M", 1_500_000):
+        dshc(*add, typed)
+        assert rows(dshc)["openai"]["config"]["context_window"] == window
+    for typed in "0", "k", "32kb", "nan", "1e30", "":
+        assert "as in 32768" in dshc(*add, typed, code=2).stderr
+
+
 def test_adding_twice_changes_only_what_is_given(dshc):
     dshc("model", "add", "openai", "--base-url", NOWHERE)
     layer = (dshc.home / "patch.yml").read_text()

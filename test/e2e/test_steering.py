@@ -118,6 +118,16 @@ def test_a_cap_that_cannot_be_checked_stops_the_run(dshc, model):
     assert not model.requests
 
 
+@pytest.mark.parametrize(
+    ("typed", "cap"), [("5 USD", (0, 5)), (" $ 5 ", (0, 5)), ("500 K", (500_000, 0))]
+)
+def test_a_budget_may_have_a_space_before_its_unit(dshc, model, typed, cap):
+    model.play("a")
+    dshc("run", "--budget", typed, "go")
+    for budget in dshc.command("budget"), dshc.command("budget", *typed.split()):
+        assert (budget["maxTokens"], budget["maxCost"]) == cap
+
+
 def test_usage_names_what_broke_the_cache(dshc, model):
     model.play("a", "b", "c")
     dshc("run", "one")

@@ -128,6 +128,26 @@ static int check_url(const struct addition *addition, dsh_error *err)
     return dsh_fail_prefix(err, "--base-url: ");
 }
 
+/* "32k" is 32,000, since a window that is set too small does no harm. */
+static int take_window(struct addition *addition, dsh_error *err)
+{
+    const cJSON *given = dsh_json_get(addition->args, "context_window");
+    g_autofree char *text = g_ascii_strdown(cJSON_GetStringValue(given) ?: "", -1);
+    char *unit = text;
+
+    if (!given)
+        return 0;
+    double tokens = cJSON_IsNumber(given) ? given->valuedouble : g_ascii_strtod(text, &unit);
+
+    g_strstrip(unit);
+    tokens *= dsh_same(unit, "k") ? 1e3 : dsh_same(unit, "m") ? 1e6 : !*unit;
+    if (!(tokens >= 1 && tokens < 1e9))
+        return dsh_fail(err, DSH_E_USAGE,
+                        "--context-window takes a number of tokens, as in 32768, 32k or 1m");
+    set(addition, "context_window", cJSON_CreateNumber((double)(int64_t)tokens));
+    return 0;
+}
+
 static int take_arguments(struct addition *addition, dsh_error *err)
 {
     const cJSON *args = addition->args;
@@ -140,14 +160,13 @@ static int take_arguments(struct addition *addition, dsh_error *err)
             set(addition, member->string, cJSON_Duplicate(member, true));
     if (dsh_json_get(args, "base_url"))
         set_url(addition, dsh_json_string(args, "base_url", ""));
-    for (const char *const *key = DSH_LIST("model", "key_ref", "context_window", "allow_http");
-         *key; key++)
+    for (const char *const *key = DSH_LIST("model", "key_ref", "allow_http"); *key; key++)
         if (dsh_json_get(args, *key))
             set(addition, *key, cJSON_Duplicate(dsh_json_get(args, *key), true));
     for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++)
         if (dsh_same(dsh_json_string(args, "protocol", NULL), protocols[i].name))
             addition->plugin = protocols[i].plugin;
-    return check_url(addition, err);
+    return take_window(addition, err) ?: check_url(addition, err);
 }
 
 static bool has_key(const struct addition *addition)
@@ -323,7 +342,8 @@ static const char args_schema[] = DSH_JSON({"required": ["preset"], "properties"
     "protocol": {"enum": ["chat", "messages", "responses"], "description": "If not the usual one"},
     "key_ref": {"type": "string", "pattern": "^[A-Z_][A-Z0-9_]*$",
         "description": "The name of the key, never the key itself"},
-    "context_window": {"type": "integer", "minimum": 1, "description": "The model's limit in tokens"},
+    "context_window": {"type": ["string", "integer"],
+        "description": "The model's limit in tokens, as in 32768 or 32k"},
     "allow_http": {"type": "boolean", "description": "Allow plain http to another machine"},
     "default": {"type": "boolean", "description": "Make it the model of new sessions"}}});
 

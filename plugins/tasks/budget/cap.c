@@ -199,6 +199,8 @@ static int cap_parse(const struct budget *budget, const char *typed, struct cap 
     const char *digits = text + strcspn(text, G_CSET_DIGITS ".-");
     char *unit;
     double amount = g_ascii_strtod(digits, &unit);
+
+    g_strstrip(unit);
     double scale = dsh_same(unit, "k") ? 1e3 : dsh_same(unit, "m") ? 1e6 : 1;
     bool is_money = dsh_list_has(DSH_LIST("usd", "cny", "eur"), unit) || (digits > text && !*unit);
 
@@ -251,7 +253,7 @@ const dsh_command_v1 budget_command = {
     .name = "budget",
     .summary = "Show or set what a session and its subagents may use",
     .args_schema = args_schema,
-    .positional = DSH_LIST("cap"),
+    .positional = DSH_LIST("cap..."),
     .flags = DSH_COMMAND_NEEDS_SESSION,
     .run = budget_run,
 };

@@ -289,10 +289,8 @@ def test_panes_are_remembered_and_the_dock_runs_what_is_allowed(tmux, dshc, mode
     tmux.say("sleep 99")
     tmux.see("Allow /usr/bin/sleep?", "Enter: Allow")
     tmux.keys("Enter")
-    wait_for(lambda: "sleep" in (dshc.home / "shell.json").read_text())
-    tmux.see("working", gone=True)
-    tmux.keys("Up", "Enter")
     tmux.click("› Stop")
+    assert "sleep" in (dshc.home / "shell.json").read_text()
     tmux.see("■ Run sleep 99")
     tmux.quit()
     assert json.loads((dshc.home / "ui.json").read_text()) == {"rail": False, "dock": True}

@@ -183,3 +183,24 @@ def test_skills_are_in_the_palette_and_jobs_above_a_narrow_composer(tmux, dshc, 
     assert "Ship it." in text_of(model.requests[0])
     tmux.click("› Stop  Jobs: sleep 99")
     tmux.see("Jobs: sleep 99", gone=True)
+
+
+def test_a_bare_model_command_offers_the_models(tmux, dshc, model):
+    other = dshc.json("model", "list")["providers"][0]["models"][-1]["id"]
+    tmux.start(size=(80, 24)).type("/model")
+    tmux.see("Choose this session's model")
+    tmux.keys("Enter")
+    tmux.see("Type to filter")
+    tmux.say(other)
+    wait_for(lambda: other in tmux.screen().splitlines()[-1], "the status line")
+
+
+def test_typing_after_a_click_in_the_context_pane_makes_a_message(tmux, local, model):
+    local.write({"new.txt": "fresh\n"})
+    model.play("Heard.")
+    assert "+0 -0" not in tmux.start().see("? new.txt")
+    tmux.click("? new.txt")
+    tmux.see("+fresh")
+    tmux.keys("q")
+    tmux.say("go on")
+    tmux.see("▌ go on", "Heard.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import wait_for
-from model_server import call, text_of
+from model_server import Reply, call, text_of
 
 
 def git(dshc, *args):
@@ -151,3 +151,40 @@ def test_a_reference_ends_where_chinese_goes_on(dshc, model, text):
     model.play("Yes.")
     dshc("run", text)
     assert "inside" in text_of(model.requests[0])
+
+
+def test_an_undo_that_has_nothing_to_do_leaves_the_jobs(bench, model):
+    model.play(call("bash", command="sleep 999", background=True), "Serving.")
+    bench.say("/permission auto")
+    bench.say("serve")
+    for line in "/undo --turn 9", "/undo --files-only":
+        bench.submit(line, "nothing_to_undo")
+    assert [job["status"] for job in bench.call("workbench state")["jobs"]] == ["running"]
+
+
+def test_retry_sends_nothing_unless_a_turn_is_unfinished(bench, model):
+    model.play("Done.", Reply("Half", end="stall"))
+    bench.submit("/retry", "nothing_to_retry")
+    bench.say("go")
+    bench.submit("/retry", "nothing_to_retry")
+    bench.submit("more")
+    model.stalled.wait()
+    bench.submit("/retry", "agent_busy")
+    assert len(model.requests) == 2
+
+
+def test_the_queue_has_only_what_was_typed(bench, model):
+    model.play(Reply("Half", end="stall"))
+    bench.submit("go")
+    model.stalled.wait()
+    bench.submit("!true")
+    wait_for(lambda: bench.call("workbench state")["inbox"])
+    bench.submit("然后 this")
+    (waiting,) = bench.call("workbench state")["queue"]
+    assert (waiting["text"], waiting["placement"]) == ("然后 this", "queued")
+
+
+def test_messages_about_commands_are_in_a_workbenchs_words(bench):
+    assert "`dshc import` in a shell" in bench.submit("/mcp")["text"]
+    assert bench.submit("/claer", "unknown_command").startswith("there is no command '/claer'")
+    assert "`/job` needs a second word; use one of" in bench.submit("/job", "unknown_command")

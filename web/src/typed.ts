@@ -1,4 +1,5 @@
 // What a person has typed and not yet sent. It outlives a dialog, a change of session and a reload.
+import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 
 export function readTyped(key: string): string | undefined {
@@ -19,4 +20,22 @@ export function keepTyped(key: string, text: string): void {
 export function useTyped(key: string, usual = ""): [string, (text: string) => void] {
   const [text, setText] = useState(() => readTyped(key) ?? usual);
   return [text, (typed) => (keepTyped(key, typed), setText(typed))];
+}
+
+const held = signal<Record<string, string | undefined>>({});
+
+/** The same for a setting, which may be a secret: it outlives its dialog, and is never stored. */
+export function heldText(key: string): [string | undefined, (text?: string) => void] {
+  return [held.value[key], (text) => (held.value = { ...held.value, [key]: text })];
+}
+
+/** The properties of an input whose text is held under `key`. */
+export function heldInput(key: string): { value: string; onInput: (event: Event) => void } {
+  const [value = "", hold] = heldText(key);
+  return { value, onInput: (event) => hold((event.target as HTMLInputElement).value) };
+}
+
+export function dropHeld(prefix: string): void {
+  const others = Object.entries(held.value).filter(([key]) => !key.startsWith(prefix));
+  held.value = Object.fromEntries(others);
 }

@@ -137,7 +137,7 @@ export interface Ask {
 export interface Waiting {
   id: string;
   placement: "queued" | "steering" | "context";
-  message: { content: { type: string; text?: string }[]; source: { kind: string } };
+  text: string;
 }
 
 export interface Provider {
@@ -187,7 +187,7 @@ export interface Panel {
 export interface State {
   session?: Summary;
   running?: boolean;
-  inbox?: Waiting[];
+  queue?: Waiting[];
   stats?: Stats;
   models?: {
     advice?: string;

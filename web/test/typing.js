@@ -124,3 +124,26 @@ scenario("the commands of habit act on the page", async (bench, page) => {
   await bench.see("(fork)", "main h1");
   assert.equal(await page.getByText("dshc run").count(), 0);
 });
+
+scenario("unsaved settings outlive their dialog, and no key is stored", async (bench, page) => {
+  const fields = {
+    "Its address": "http://127.0.0.1:9",
+    "Its key": "gsk-half",
+    "Key name": "MY_KEY",
+  };
+  const setting = page.locator(".setting input").first();
+  await bench.press("Settings");
+  await page.getByLabel("Provider", { exact: true }).selectOption("groq");
+  for (const [label, text] of Object.entries(fields)) await page.getByLabel(label).fill(text);
+  await bench.press("Plugins", "tab");
+  await bench.press("repeat-guard");
+  await setting.fill("17");
+  await page.keyboard.press("Escape");
+  await bench.press("Settings");
+  await bench.press("repeat-guard");
+  assert.equal(await setting.inputValue(), "17");
+  await bench.press("Models", "tab");
+  for (const [label, text] of Object.entries(fields))
+    assert.equal(await page.getByLabel(label).inputValue(), text);
+  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(window.localStorage)), /gsk-half/);
+});

@@ -83,6 +83,12 @@ int command_unknown(dsh_ctx *ctx, const char *const *words, const char *prefix, 
         dsh_text_suggest(&hint, wrong, (const char *const *)names->pdata, names->len);
     else if (near)
         dsh_buf_printf(&hint, "; did you mean '%s'?", near);
+    if (verbs->len && !*wrong)
+        return dsh_fail(err, DSH_E_USAGE, "`%s%s` needs a second word%s (see `%shelp`)", prefix,
+                        words[0], hint.ptr, prefix);
+    if (*prefix == '/')
+        return dsh_fail(err, DSH_E_USAGE, "there is no command '/%s%s'%s (see `/help`)",
+                        verbs->len ? group : "", wrong, hint.ptr);
     return dsh_fail(err, DSH_E_USAGE, "the profile '%s' has no command '%s%s'%s (see `%shelp`)",
                     dsh_json_string(tree, "profile", ""), verbs->len ? group : "", wrong, hint.ptr,
                     prefix);

@@ -225,22 +225,29 @@ static int64_t choose_turn(const struct step *step, dsh_turn_span *span)
     return span->turn || newest >= turn ? turn : 0;
 }
 
+/* As `choose_turn`, but it fails where there is none. */
+static int64_t need_turn(const struct step *step, dsh_turn_span *span)
+{
+    dsh_session *session = step->revert.session;
+
+    return choose_turn(step, span)
+               ?: dsh_op_fail(step->revert.op, "nothing_to_undo",
+                              "session %.8s has nothing %sleft to undo; its last turn is %ld",
+                              session->id,
+                              dsh_json_get(step->args, "turn") ? "from that turn on " : "",
+                              latest_turn(session));
+}
+
 static int undo(struct step *step, dsh_buf *result)
 {
     dsh_op *op = step->revert.op;
     dsh_session *session = step->revert.session;
     dsh_turn_span span;
-    int64_t turn = choose_turn(step, &span);
+    int64_t turn = need_turn(step, &span);
     DSH_BUF(prompt);
 
-    if (turn <= 0)
-        return turn < 0
-                   ? -1
-                   : dsh_op_fail(op, "nothing_to_undo",
-                                 "session %.8s has nothing %sleft to undo; its last turn is %ld",
-                                 session->id,
-                                 dsh_json_get(step->args, "turn") ? "from that turn on " : "",
-                                 latest_turn(session));
+    if (turn < 0)
+        return -1;
     if (span.turn && span.first < session->latest(session, DSH_EVENT_SESSION_END_SEED, NULL))
         dsh_names_add(step->revert.unrestored,
                       "files of the turns before the fork (undo those in the first session)");
@@ -328,15 +335,25 @@ static int load_settled(struct ledger *ledger, struct keeper *keeper, dsh_sessio
     return ledger_load(ledger, &keeper->store, op);
 }
 
-/* A redo that has nothing to do must not cost the session its jobs. */
-static int check_redo(struct checkpoints *checkpoints, dsh_invocation *call, dsh_error *err)
+/* A step that has nothing to do must not cost the session its jobs. */
+static int check_work(struct checkpoints *checkpoints, dsh_invocation *call, bool is_redo,
+                      dsh_error *err)
 {
     DSH_OP(op, checkpoints->ctx, call->cancel, err);
     KEEPER(keeper, checkpoints, call->session);
-    struct ledger ledger = {0};
+    struct step step = {{op, &keeper->store, .session = call->session},
+                        .args = dsh_op_json(op, dsh_json_tree(call->args))};
+    dsh_turn_span span;
 
-    return load_settled(&ledger, keeper, call->session, op)
-               ?: need_undo(&ledger, call->session, op);
+    if (g_hash_table_size(keeper->calls))
+        return dsh_fail(err, "agent_busy", "a call is running; stop it first");
+    if (!is_redo)
+        record_jobs(checkpoints, keeper, call->session);
+    if (load_settled(&step.ledger, keeper, call->session, op) < 0)
+        return -1;
+    if (is_redo)
+        return need_undo(&step.ledger, call->session, op);
+    return need_turn(&step, &span) < 0 ? -1 : 0;
 }
 
 static int run_step(struct checkpoints *checkpoints, dsh_invocation *call,
@@ -351,7 +368,7 @@ static int run_step(struct checkpoints *checkpoints, dsh_invocation *call,
                         "a subagent's changes belong to session %.8s; undo them there",
                         session->owner(session)->id);
     if (dsh_space_vetoes(op->ctx, VETO_PREFIX, call, err) < 0 ||
-        (take == redo && check_redo(checkpoints, call, err) < 0) ||
+        check_work(checkpoints, call, take == redo, err) < 0 ||
         company_stop(checkpoints, session, op) < 0)
         return -1;
     KEEPER(keeper, checkpoints, session);

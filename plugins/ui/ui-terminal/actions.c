@@ -233,13 +233,12 @@ void act_key(struct app *app, G_GNUC_UNUSED const char *text)
 
 void act_unqueue(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    const cJSON *last = NULL;
+    const cJSON *queue = source_get(app, SOURCE_STATE, "queue");
+    const cJSON *last = cJSON_GetArrayItem(queue, cJSON_GetArraySize(queue) - 1);
 
-    DSH_JSON_EACH(item, source_get(app, SOURCE_STATE, "inbox"))
-        last = waiting_text(item) ? item : last;
     if (!last)
         return;
-    draft_restore(app, waiting_text(last));
+    draft_restore(app, dsh_json_string(last, "text", ""));
     call(app, CALL_WRITES | CALL_IN_ORDER, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
          dsh_json_string(last, "id", ""));
 }

@@ -250,6 +250,8 @@ action act_nothing;
 action session_open, session_new, session_enter, session_leave;
 
 /* submit.c */
+/* Does what the answer of `workbench submit` says. */
+void submit_obey(struct app *app, const char *json);
 void submit(struct app *app, dsh_str args, action *give_back, const char *typed);
 action act_submit, act_ask_for_key;
 
@@ -261,7 +263,6 @@ bool composer_is_completing(const struct app *app);
 bool composer_has_offers(const struct app *app);
 GPtrArray *composer_offers(const struct app *app);
 /* The text of a waiting message; NULL unless the user wrote it. */
-const char *waiting_text(const cJSON *item);
 
 /* answer.c */
 const cJSON *answer_current(const struct app *app);

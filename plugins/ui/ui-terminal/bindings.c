@@ -225,6 +225,10 @@ static void press_pane(struct app *app, enum pane pane, const struct press *pres
 {
     int key = press->key;
 
+    /* That pane has no field. Else the words would be lost, and their Enter would act on a row. */
+    if (pane == PANE_CONTEXT &&
+        (key == PRESS_PASTE || (key > ' ' && key < PRESS_UP && key != PRESS_BACKSPACE)))
+        pane = app->focus = PANE_COMPOSER;
     if (pane == PANE_RAIL)
         rail_press(app, press);
     else if (pane == PANE_CONTEXT)

@@ -1,16 +1,6 @@
 /* The message that is being written: its keys, its completions, and sending it. */
 #include "app.h"
 
-const char *waiting_text(const cJSON *item)
-{
-    const cJSON *message = dsh_json_get(item, "message");
-
-    if (!dsh_same(dsh_json_string(dsh_json_get(message, "source"), "kind", NULL), "user"))
-        return NULL;
-    return dsh_json_string(cJSON_GetArrayItem(dsh_json_get(message, "content"), 0), "text",
-                           "[image]");
-}
-
 static void accept_offer(struct app *app, const char *insert)
 {
     const char *replaced =

@@ -40,14 +40,18 @@ static void add_files(GPtrArray *items, const cJSON *files, bool staged)
         const char *path = dsh_json_string(file, "path", ""),
                    *status = dsh_json_string(file, "status", "?");
         char letter[] = {dsh_same(status, "untracked") ? '?' : g_ascii_toupper(*status), '\0'};
+        int64_t added = dsh_json_int(file, "added", 0), removed = dsh_json_int(file, "removed", 0);
         DSH_BUF(args);
+        DSH_BUF(counts);
 
         if (count++ == LISTED_FILES)
             break;
         dsh_jsonf(&args, "{'path':%s,'staged':%i}", path, staged);
-        items_add(items, open_diff, args.ptr, GOOD "%s" BAD "%s " PLAIN "%s" DIM " +%ld -%ld",
-                  staged ? letter : " ", staged ? " " : letter, path,
-                  dsh_json_int(file, "added", 0), dsh_json_int(file, "removed", 0));
+        /* The lines of an untracked or binary file are not counted. */
+        if (added || removed)
+            dsh_buf_printf(&counts, " +%ld -%ld", added, removed);
+        items_add(items, open_diff, args.ptr, GOOD "%s" BAD "%s " PLAIN "%s" DIM "%s",
+                  staged ? letter : " ", staged ? " " : letter, path, counts.ptr);
     }
 }
 

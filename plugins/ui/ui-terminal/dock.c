@@ -21,6 +21,25 @@ static void give_back(struct app *app, const char *line)
         field_set(&app->dock, line);
 }
 
+static void run_line(struct app *app);
+
+static void allow_and_run(struct app *app, const char *line)
+{
+    act_submit(app, line);
+    run_line(app);
+}
+
+/* A line whose program is not listed waits in the dock, and runs once that is allowed. */
+static void take_answer(struct app *app, const char *json)
+{
+    submit_obey(app, json);
+    if (!dsh_json_member(dsh_json_member(dsh_str_of(json), "result"), "confirm").len)
+        return;
+    give_back(app, app->dock_line);
+    if (dsh_same(app->dock.text->str, app->dock_line))
+        app->dialog.accept = allow_and_run;
+}
+
 static void run_line(struct app *app)
 {
     DSH_BUF(args);
@@ -30,7 +49,7 @@ static void run_line(struct app *app)
     dsh_jsonf(&args, "{'text':%s,'dock':true}", app->dock_line);
     field_set(&app->dock, "");
     app->dock_talk.anchor = NULL;
-    submit(app, args.str, give_back, app->dock_line);
+    call_typed(app, take_answer, "workbench submit", args.str, give_back, app->dock_line);
 }
 
 void dock_press(struct app *app, const struct press *press)

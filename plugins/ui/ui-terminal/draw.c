@@ -55,13 +55,14 @@ static void take_waiting(const struct app *app, struct box *box)
 {
     g_autoptr(GPtrArray) lines = lines_new();
 
-    DSH_JSON_EACH(item, source_get(app, SOURCE_STATE, "inbox")) {
+    DSH_JSON_EACH(item, source_get(app, SOURCE_STATE, "queue")) {
         bool is_queued = dsh_same(dsh_json_string(item, "placement", NULL), "queued");
+        const char *text = dsh_json_string(item, "text", "");
         DSH_BUF(line);
 
-        style(&line, DIM "%s: " PLAIN "%s", is_queued ? "queued" : "next step", waiting_text(item));
-        if (waiting_text(item))
-            g_ptr_array_add(lines, g_strdup(line.ptr));
+        style(&line, DIM "%s: " PLAIN "%s", is_queued ? "queued" : "next step",
+              *text ? text : "[image]");
+        g_ptr_array_add(lines, g_strdup(line.ptr));
     }
     take_lines(box, lines, WAITING_ROWS);
 }

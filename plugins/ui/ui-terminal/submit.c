@@ -50,7 +50,7 @@ static void open_url(struct app *app, const char *url)
         child->finish(child, dsh_str_of(""), NULL, NULL, app->closing, &exit, NULL);
 }
 
-static void take_result(struct app *app, const char *json)
+void submit_obey(struct app *app, const char *json)
 {
     g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
     const cJSON *result = dsh_json_get(answer, "result");
@@ -79,7 +79,7 @@ static void take_result(struct app *app, const char *json)
 
 void submit(struct app *app, dsh_str args, action *give_back, const char *typed)
 {
-    call_typed(app, take_result, "workbench submit", args, give_back, typed);
+    call_typed(app, submit_obey, "workbench submit", args, give_back, typed);
 }
 
 void act_submit(struct app *app, const char *line)

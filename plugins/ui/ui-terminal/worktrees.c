@@ -100,14 +100,15 @@ static void add_worktree(GPtrArray *items, int width, const cJSON *worktree)
     g_autofree char *id = g_strndup(dsh_json_string(worktree, "checkout_id", ""), 8);
     g_autofree char *state =
         g_strdelimit(g_strdup(dsh_json_string(worktree, "state", "")), "_", ' ');
+    g_autofree char *validation =
+        g_strdelimit(g_strdup(dsh_json_string(review, "validation_status", "")), "_", ' ');
 
     items_add(items, NULL, NULL, "%s " ACCENT "%s", id, state);
     if (*dsh_json_string(review, "summary", ""))
         items_add_wrapped(items, width, "", dsh_json_string(review, "summary", ""));
     if (review)
         items_add(items, NULL, NULL, DIM "%ld changed, validation %s",
-                  dsh_json_int(review, "file_count", 0),
-                  dsh_json_string(review, "validation_status", ""));
+                  dsh_json_int(review, "file_count", 0), validation);
     if (dsh_json_get(worktree, "conflict"))
         items_add_wrapped(items, width, "",
                           dsh_json_string(dsh_json_get(worktree, "conflict"), "lines", ""));

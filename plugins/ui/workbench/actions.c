@@ -29,7 +29,18 @@ static int queue_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *re
 static int retry_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                      dsh_error *err)
 {
-    return dsh_agent_tell(data, call->session, DSH_QUEUE, err,
+    dsh_session *session = call->session;
+    g_autoptr(cJSON) end = dsh_session_latest(session, DSH_EVENT_TURN_END);
+    bool has_finished =
+        dsh_same(dsh_json_string(dsh_json_get(end, "reason"), "kind", "completed"), "completed") &&
+        session->latest(session, DSH_EVENT_TURN_END, NULL) >=
+            session->latest(session, DSH_EVENT_TURN_START, NULL);
+
+    if (agent_of(data)->running(agent_of(data), session))
+        return dsh_fail(err, "agent_busy", "a turn is running already");
+    if (has_finished)
+        return dsh_fail(err, "nothing_to_retry", "there is no unfinished turn to go on with");
+    return dsh_agent_tell(data, session, DSH_QUEUE, err,
                           "The last turn did not finish. The user asks you to go on with it.");
 }
 

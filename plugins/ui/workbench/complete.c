@@ -102,6 +102,7 @@ static void offer_commands(const struct completion *completion)
     commands->list(commands, &json);
     g_autoptr(cJSON) list = dsh_json_tree(json.str);
 
+    offer(completion, "model", NULL, "Choose this session's model");
     DSH_JSON_EACH(command, list) {
         const char *name = dsh_json_string(command, "name", "");
 

@@ -1,4 +1,4 @@
-/* The commands that take a workbench somewhere else: /new, /resume, /export and /key. */
+/* The commands that take a workbench somewhere else: /new, /resume, /model, /export and /key. */
 #include "workbench.h"
 
 static int need_workbench(const dsh_invocation *call, const char *instead, dsh_error *err)
@@ -74,6 +74,30 @@ static int resume_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
     return 0;
 }
 
+static int model_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    g_autoptr(cJSON) list =
+        dsh_command_call(data, call->session, call->cancel, err, "model list", "{}");
+
+    if (!list)
+        return -1;
+    dsh_jsonf(result, "{'message':'','then':{'pick':{'title':'Model','items':[");
+    DSH_JSON_EACH(provider, dsh_json_get(list, "providers")) {
+        const char *row = dsh_json_string(provider, "id", "");
+
+        DSH_JSON_EACH(model, dsh_json_get(provider, "models")) {
+            g_autofree char *name = g_strconcat(row, "/", dsh_json_string(model, "id", ""), NULL);
+            g_autofree char *quoted = g_shell_quote(name);
+
+            dsh_jsonf(result, "{'label':%s,'detail':'%s%s','line':'/model use %s'}",
+                      dsh_json_string(model, "id", ""), row,
+                      dsh_json_bool(provider, "ready", false) ? "" : ", which has no key", quoted);
+        }
+    }
+    dsh_jsonf(result, "]}}}");
+    return 0;
+}
+
 static int export_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     g_autoptr(cJSON) done =
@@ -108,6 +132,8 @@ static const dsh_command_v1 commands[] = {
     {"resume", "Go back to an earlier session",
      DSH_ARGS((), TEXT("words", "Words in it, or its id")), DSH_LIST("words..."),
      .run = resume_run},
+    {"workbench model", "Offer the models, as a bare /model does", .flags = DSH_COMMAND_HIDDEN,
+     .run = model_run},
     {"export", "Write this session as Markdown",
      .flags = DSH_COMMAND_NEEDS_SESSION | DSH_COMMAND_NEWEST_SESSION, .run = export_run},
     {"key", "Store a key through a masked field", DSH_ARGS((), TEXT("name", "The key's name")),

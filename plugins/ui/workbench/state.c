@@ -13,16 +13,35 @@ static const struct {
     {"jobs", "job list", "{}", "jobs"},   {"subagents", "subagents", "{}", "subagents"},
 };
 
+/* The waiting messages that a person typed. */
+static void write_queue(dsh_str inbox, dsh_buf *result)
+{
+    g_autoptr(cJSON) items = dsh_json_tree(inbox);
+
+    dsh_jsonf(result, "'queue':[");
+    DSH_JSON_EACH(item, items) {
+        const cJSON *message = dsh_json_get(item, "message");
+        const cJSON *first = cJSON_GetArrayItem(dsh_json_get(message, "content"), 0);
+
+        if (dsh_same(dsh_json_string(dsh_json_get(message, "source"), "kind", NULL), "user"))
+            dsh_jsonf(result, "{'id':%s,'placement':%s,'text':%s}", dsh_json_string(item, "id", ""),
+                      dsh_json_string(item, "placement", ""), dsh_json_string(first, "text", ""));
+    }
+    dsh_jsonf(result, "]");
+}
+
 static int write_session(dsh_ctx *ctx, dsh_session *session, dsh_buf *result, dsh_error *err)
 {
     const dsh_transcript_v1 *transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1);
     const dsh_agent_v1 *agent = ctx->service(ctx, DSH_AGENT_V1);
+    DSH_BUF(inbox);
 
     dsh_jsonf(result, "'running':%i,'session':", agent->running(agent, session));
     transcript->summary(transcript, session, result);
-    dsh_jsonf(result, "'inbox':");
-    if (agent->inbox(agent, session, result, err) < 0)
+    if (agent->inbox(agent, session, &inbox, err) < 0)
         return -1;
+    dsh_jsonf(result, "'inbox':%p", &inbox.str);
+    write_queue(inbox.str, result);
     dsh_jsonf(result, "'stats':");
     return transcript->stats(transcript, session, result, err);
 }

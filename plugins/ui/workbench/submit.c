@@ -164,7 +164,8 @@ static void write_sequel(struct entry *entry, const cJSON *result, const char *t
 static int run_command(struct entry *entry, const char *word, dsh_error *err)
 {
     const dsh_commands_v1 *commands = entry->ctx->service(entry->ctx, DSH_COMMANDS_V1);
-    const char *line = dsh_same(entry->text, "/undo") ? "/workbench undo" : entry->text;
+    bool picks = dsh_list_has(DSH_LIST("/undo", "/model"), entry->text);
+    g_autofree char *line = g_strconcat(picks ? "/workbench " : "/", entry->text + 1, NULL);
     DSH_BUF(json);
     DSH_BUF(text);
 

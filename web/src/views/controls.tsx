@@ -23,9 +23,8 @@ export function modelName({ current }: NonNullable<State["models"]>): string {
   return current ? `${current.provider}/${current.model}` : "Choose a model";
 }
 
-function Queued({ item: { id, message, placement } }: { item: Waiting }): VNode {
+function Queued({ item: { id, text, placement } }: { item: Waiting }): VNode {
   const session = current.value;
-  const text = message.content[0]?.text ?? "";
   const change = (action: string, more = {}): Promise<unknown> =>
     runInSession("workbench queue", { id, action, ...more });
   const save = (typed: string): Promise<unknown> =>
@@ -51,10 +50,9 @@ function Queued({ item: { id, message, placement } }: { item: Waiting }): VNode 
 }
 
 export function Queue(): VNode {
-  const own = state.value.inbox?.filter(({ message }) => message.source.kind === "user");
   return (
     <ul class="queue" aria-label="Waiting messages">
-      {own?.map((item) => (
+      {state.value.queue?.map((item) => (
         <Queued key={item.id} item={item} />
       ))}
     </ul>

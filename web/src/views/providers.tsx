@@ -1,8 +1,8 @@
 // Adds a model provider from a preset.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { useLoaded } from "../hooks";
 import { attempt, run, tell } from "../store";
+import { dropHeld, heldInput, heldText } from "../typed";
 import { Field, Select } from "./parts";
 
 interface Preset {
@@ -23,13 +23,15 @@ async function add({ name, key_ref }: Preset, form: HTMLFormElement): Promise<vo
 
 export function AddProvider(): VNode {
   const presets = useLoaded(() => run<{ presets: Preset[] }>("model presets"), []).value?.presets;
-  const [name, setName] = useState("Choose one");
+  const [name = "Choose one", setName] = heldText("provider");
+  const place = `provider ${name} `;
   const preset = presets?.find((each) => each.name === name);
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     attempt(async () => {
       await add(preset as Preset, event.target as HTMLFormElement);
-      setName("Choose one");
+      dropHeld(place);
+      setName(undefined);
     });
   };
 
@@ -46,10 +48,20 @@ export function AddProvider(): VNode {
       {preset && (
         <>
           <Field label="Its address">
-            <input name="base_url" placeholder="The usual one" autocomplete="off" />
+            <input
+              name="base_url"
+              placeholder="The usual one"
+              autocomplete="off"
+              {...heldInput(`${place}url`)}
+            />
           </Field>
           <Field label="The model’s id">
-            <input name="model" placeholder="The usual one" autocomplete="off" />
+            <input
+              name="model"
+              placeholder="The usual one"
+              autocomplete="off"
+              {...heldInput(`${place}model`)}
+            />
           </Field>
           {preset.key_ref && preset.key_source !== "environment" && (
             <Field label={`Its key, ${preset.key_ref}`}>
@@ -58,6 +70,7 @@ export function AddProvider(): VNode {
                 type="password"
                 placeholder={preset.key_source ? "Stored" : "Paste the key"}
                 autocomplete="off"
+                {...heldInput(`${place}key`)}
               />
             </Field>
           )}

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useLoaded } from "../hooks";
 import { attempt, changes, run, tell } from "../store";
+import { heldText } from "../typed";
 import { Action, Fold } from "./parts";
 
 /** `config rows` */
@@ -47,7 +48,7 @@ function shown(value: unknown): string {
 
 function Field({ row, setting }: { row: Row; setting: Setting }): VNode {
   const { key, description, type, value, source, can_reset, saved, override } = setting;
-  const [typed, setTyped] = useState<string>();
+  const [typed, setTyped] = heldText(`row ${row.id} ${key}`);
   const save = async (text: string): Promise<void> => {
     await change(row, { key, value: parse(text, type) });
     setTyped(undefined);

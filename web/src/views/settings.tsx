@@ -2,6 +2,7 @@ import { effect, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLoaded } from "../hooks";
 import { attempt, changes, remembered, run, state, tell } from "../store";
+import { dropHeld, heldInput } from "../typed";
 import type { State } from "../types";
 import { modelName, modelOptions } from "./controls";
 import { show } from "./dialogs";
@@ -15,13 +16,14 @@ effect(() => void (document.documentElement.style.colorScheme = theme.value));
 
 /** A key can be written here, and never read. */
 function Key({ name, source }: { name?: string; source?: string | null }): VNode {
+  const place = `key ${name ?? ""} `;
   const submit = (event: SubmitEvent): void => {
     const form = event.target as HTMLFormElement;
     const args = { name, ...Object.fromEntries(new FormData(form)) };
     event.preventDefault();
     attempt(async () => {
       tell((await run<{ message: string }>("workbench key", args)).message);
-      form.reset();
+      dropHeld(place);
     });
   };
   const isFixed = source === "environment";
@@ -36,7 +38,13 @@ function Key({ name, source }: { name?: string; source?: string | null }): VNode
       {name ? (
         <code>{name}</code>
       ) : (
-        <input name="name" aria-label="Key name" placeholder="ANOTHER_KEY" required />
+        <input
+          name="name"
+          aria-label="Key name"
+          placeholder="ANOTHER_KEY"
+          required
+          {...heldInput(`${place}name`)}
+        />
       )}
       <input
         name="value"
@@ -46,6 +54,7 @@ function Key({ name, source }: { name?: string; source?: string | null }): VNode
         disabled={isFixed}
         autocomplete="off"
         required
+        {...heldInput(`${place}value`)}
       />
       <button disabled={isFixed}>Save</button>
       {source === "store" && <Action act={() => run("auth remove", { name })}>Remove</Action>}

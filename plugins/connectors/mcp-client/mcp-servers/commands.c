@@ -74,7 +74,7 @@ static void list_render(dsh_str result, dsh_buf *text)
 
     if (!servers->child)
         dsh_buf_puts(text, "There are no MCP servers. Add an mcp-client row to patch.yml in dshc's "
-                           "home, or run `dshc import`.");
+                           "home. To bring over another agent's, run `dshc import` in a shell.");
     DSH_JSON_EACH(server, servers) {
         const char *error = dsh_json_string(server, "last_error", NULL);
         const char *revision = dsh_json_string(server, "revision", NULL);

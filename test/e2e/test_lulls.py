@@ -64,6 +64,15 @@ def test_the_machine_and_the_copy_are_ready_before_the_first_command(dshc, model
     assert (dshc.space / "a.txt").read_text() == "old\n"
 
 
+def test_a_read_only_session_copies_nothing(dshc, model):
+    syncs = Fault(dshc, "once", match="fdatasync */sessions/*", at=0)
+    env = syncs.env()
+    model.play(call("list_dir"), once(syncs.steps, call("list_dir", path=".")))
+    model.play(once(lambda: syncs.steps() > 1, "done"))
+    dshc("run", "--permission", "read-only", "look", env=env)
+    assert not list(dshc.home.rglob("*.mirror")) and not list(dshc.home.rglob("machines/*"))
+
+
 def test_a_language_server_starts_once_its_kind_of_file_is_read(dshc, model):
     dshc.write("main.c", "int x;\n")
     fake(dshc, "touch started; cat >/dev/null")

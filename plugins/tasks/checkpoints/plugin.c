@@ -32,4 +32,5 @@ DSH_PLUGIN(.id = "checkpoints",
            .summary = "Records what each turn changes in the space, and undoes it",
            .needs = DSH_LIST(DSH_TOOLS_V1, DSH_SESSIONS_V1, DSH_SPACES_V1, DSH_GIT_V1, DSH_AGENT_V1,
                              DSH_ASKS_V1, DSH_COMMANDS_V1),
-           .config_schema = config_schema, .critical = true, .start = checkpoints_start);
+           .uses = DSH_LIST(DSH_PERMISSIONS_V1), .config_schema = config_schema, .critical = true,
+           .start = checkpoints_start);

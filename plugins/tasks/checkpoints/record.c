@@ -6,6 +6,7 @@
  * overlapped, secret_files?}.
  */
 #include "checkpoints.h"
+#include <dsh/approvals.h>
 #include <dsh/lull.h>
 
 /* A call that is running. */
@@ -386,15 +387,27 @@ static bool after_turn(void *checkpoints, const dsh_turn *turn,
     return false;
 }
 
+static bool may_change_files(dsh_ctx *ctx, dsh_session *session)
+{
+    DSH_ACQUIRE(dsh_permissions_v1, permissions, ctx, DSH_PERMISSIONS_V1);
+
+    return permissions &&
+           !dsh_same(permissions->preset(permissions, session, session->root(session)),
+                     DSH_PRESET_READ_ONLY);
+}
+
 /* The first scan is the slow one. It waits for a second step, so that a mere question copies
  * nothing. A failure is left for the first command to meet and report. */
 static void scan_ahead(void *data, const dsh_turn *turn)
 {
     struct checkpoints *checkpoints = data;
     dsh_session *owner = turn->session->owner(turn->session);
+
+    if (turn->step < 2 || owner != turn->session || !may_change_files(checkpoints->ctx, owner))
+        return;
     KEEPER(keeper, checkpoints, owner);
 
-    if (keeper->mirror || keeper->commands || turn->step < 2 || owner != turn->session)
+    if (keeper->mirror || keeper->commands)
         return;
     struct watch *watch = watch_new(checkpoints->ctx, owner, turn->cancel);
 

@@ -4,9 +4,11 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 
 import pytest
 from harness import BUILD, SOURCE
+from terminal import Terminal
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
 SETTINGS = {
@@ -85,3 +87,22 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
         assert not anchor or anchor in [re.sub(r"\W+", "-", title.lower()) for title in titles]
+
+
+def test_the_guide_shows_real_output(dshc):
+    shutil.copytree(SOURCE / "examples/guide/shop", dshc.space, dirs_exist_ok=True)
+    dshc.write(dshc.user_home / ".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
+    start = "git init -q && git add . && git commit -qm 'Add prices'"
+    subprocess.run(start, shell=True, check=True, cwd=dshc.space, env=dshc.env)
+    guide = (SOURCE / "docs/guide.md").read_text()
+    steps = re.findall(r"^\$ dshc (?!doctor)(.*?)\n(.*?)^```", guide, re.S | re.M)
+    assert len(steps) == 5
+    for line, shown in steps:
+        terminal = Terminal(
+            dshc, "--patch", SOURCE / "examples/guide/script.yml", *shlex.split(line)
+        )
+        if "Allow" in shown:
+            terminal.answer("f")
+        assert shown in re.sub(r"\x1b\[\d*m|\r", "", terminal.finish())
+    subjects = subprocess.check_output(["git", "log", "--format=%s"], cwd=dshc.space, text=True)
+    assert subjects == "Give the discount at ten items\nAdd prices\n"

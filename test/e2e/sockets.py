@@ -18,6 +18,10 @@ KNOWN = {
     bool: "hasMore accepted created truncated applied routable replay authenticated",
     list: "items events groups presets providers entries crumbs questions capabilities",
 }
+KNOWN[str] += " subscriptionId streamId uploadId receiptId transferId name mediaType sha256"
+KNOWN[str] += " agentPreset text step"
+KNOWN[int] += " cursor index size offset nextOffset chunkBytes maxBytes total historyFormatVersion"
+KNOWN[bool] += " replace eof locked cleared"
 SESSION = {"sessionId": str, "updatedAt": int, "running": bool, "blank": bool}
 WORKSPACE = {"workspaceId": str, "path": str, "title": str, "sessionIds": [str]}
 WORKSPACE |= {"createdAt": str, "updatedAt": str}
@@ -32,13 +36,46 @@ STATS = dict.fromkeys(
 )
 ASK = {"rpcId": str, "sessionId": str}
 QUEUED = {"id": str, "placement": str, "message": {"id": str, "content": [{"type": str}]}}
+SCOPE = {"sessionId": str, "subscriptionId": str, "streamId": str}
+STORED = {"type": str, "seq": int, "time": int, "data": dict}
+REF = {"id": str, "revision": int}
+GOAL = {"goal": {**REF, "objective": str, "phase": str}, "roundsStarted": int}
+OPTION = {"id": str, "label": str}
+COMMAND = {"name": str, "description": str, "ui": {"kind": str}}
+NAMED = {"path": str, "display": str}
+COUNTS = {"added": int, "deleted": int}
+HUNK = {"oldStart": int, "oldLines": int, "newStart": int, "newLines": int, "lines": [str]}
+PLACE = {"sessionId": str, "seq": int}
+UPLOAD = {"sessionId": str, "uploadId": str}
 FRAMES = {
+    "session-snapshot": {**SCOPE, "cursor": int, "events": [STORED], "hasMore": bool},
+    "assistant-stream": {**SCOPE, "frame": {"type": str, "attemptId": str, "revision": int}},
+    "goal-edit": {"sessionId": str, "ref": REF},
+    "commands": {"groups": [{"id": str, "title": str, "items": [COMMAND]}]},
+    "command-options": {"sessionId": str, "command": str, "options": [OPTION]},
+    "command-selected": {"sessionId": str, "command": str, "selected": OPTION},
+    "session-agent-preset": {"sessionId": str, "agentPreset": str, "locked": bool},
+    "workspace-changes-summary": {
+        **PLACE,
+        "summary": {"turn": int, "total": int, **COUNTS, "files": [NAMED | COUNTS]},
+    },
+    "workspace-changes-diff": {**PLACE, "index": int, "diff": {**NAMED, "hunks": [HUNK]}},
+    "file-list": {"sessionId": str, "path": str, "entries": [{**FOLDER, "kind": str}]},
+    "file-download-opened": {"sessionId": str, "transferId": str, "name": str, "size": int},
+    "file-download-chunk": {"transferId": str, "offset": int, "data": str, "eof": bool},
+    "file-upload-opened": {**UPLOAD, "size": int, "chunkBytes": int},
+    "file-upload-chunk-accepted": {**UPLOAD, "nextOffset": int},
+    "file-upload-completed": {
+        **UPLOAD,
+        "receiptId": str,
+        "file": {"attachmentId": str, "name": str, "bytes": int},
+    },
     "hello": {"protocol": int, "port": int, "clients": int, "capabilities": [str]},
     "paired": {"token": str, "device": {"id": str, "name": str, "createdAt": int}},
     "error": {"code": str, "message": str, "requestType": str},
     "sent": {"sessionId": str, "mode": str},
     "event": {"sessionId": str, "seq": int, "time": int, "event": {"type": str}},
-    "history": {"sessionId": str, "events": [{"type": str, "seq": int, "time": int, "data": dict}]},
+    "history": {"sessionId": str, "events": [STORED]},
     "sessions": {"items": [SESSION]},
     "workspaces": {"items": [WORKSPACE], "archivedSessionIds": [str]},
     "workspace-create": {"workspace": WORKSPACE, "created": bool},
@@ -65,6 +102,7 @@ EVENTS = {
     "tool/call": {**STEP, "callId": str, "name": str, "arguments": str},
     "tool/result": {**STEP, "callId": str, "isError": bool, "preview": str},
     "step/start": STEP,
+    "workspace/changes": {"turn": int},
     "turn/end": {"turn": int, "reason": str},
 }
 
@@ -90,6 +128,11 @@ def decode(payload):
     check_shape(frame, FRAMES.get(frame["kind"], {}))
     if frame["kind"] == "event":
         check_shape(frame["event"], EVENTS.get(frame["event"]["type"], {}))
+    if frame.get("goal"):
+        check_shape(frame["goal"], GOAL)
+    if frame["kind"] == "commands":
+        names = [item["name"] for group in frame["groups"] for item in group["items"]]
+        assert all(name.split() == [name] for name in names), "an app refuses the whole menu"
     return frame
 
 
@@ -182,7 +225,7 @@ class Gateway:
         with self.errors.open("a") as errors:
             self.child = dshc.start("web", "--port", "0", "--no-open", *args, stderr=errors)
         self.link = self.child.stdout.readline()
-        found = re.fullmatch(r"https?://127\.0\.0\.1:(\d+)/#token=([-\w]{43})\n", self.link)
+        found = re.fullmatch(r"https?://[-.\w]+:(\d+)/#token=([-\w]{43})\n", self.link)
         assert found, self.link + self.errors.read_text()
         self.port, self.token = int(found[1]), found[2]
 

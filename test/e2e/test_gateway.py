@@ -108,7 +108,7 @@ def test_settings_commands_tasks_and_images(app, model):
     app.ask("set-default", target="agent-preset", value="research")
     assert app.ask("defaults")["agentPresetDefault"] == "research"
     names = [item["name"] for item in app.ask("commands", sessionId=session)["groups"][0]["items"]]
-    assert "compact" in names and "web" not in names and "workbench key" not in names
+    assert "compact" in names and "web" not in names and "workbench-key" not in names
     assert "is on" in app.ask("command-execute", sessionId=session, line="/plan")["result"]["text"]
     app.ask("command-execute", sessionId=session, line="/nope", fails="unknown-command")
     todos = [{"content": "look", "status": "pending"}]

@@ -22,28 +22,17 @@ static char *own_header(struct lws *socket, const char *name)
     return g_utf8_make_valid(value, -1);
 }
 
-/* The host of an authority or a URL, in lower case and to be freed; NULL if it has none. */
-static char *host_of(const char *text)
-{
-    g_autofree char *url = g_strconcat(strstr(text, "://") ? "" : "http://", text, NULL);
-    g_autofree char *host = NULL, *user = NULL;
-
-    if (!g_uri_split(url, G_URI_FLAGS_NONE, NULL, &user, &host, NULL, NULL, NULL, NULL, NULL))
-        return NULL;
-    return host && !user ? g_ascii_strdown(host, -1) : NULL;
-}
-
 /* Another name could be one that a hostile site has pointed at this address. */
 int access_check_host(const struct gateway *gateway, struct lws *socket)
 {
     const struct address *address = &gateway->address;
     g_autofree char *authority = header(socket, WSI_TOKEN_HOST);
-    g_autofree char *host = host_of(authority);
-    g_autofree char *public = address->public_url ? host_of(address->public_url) : NULL;
+    g_autofree char *host = url_host(authority);
+    g_autofree char *public = address->public_url ? url_host(address->public_url) : NULL;
     bool known =
-        host &&
-        (dsh_list_has(DSH_LIST("localhost", "127.0.0.1", "::1", address->host), host) ||
-         dsh_same(host, public) || (!address->is_loopback && g_hostname_is_ip_address(host)));
+        host && (dsh_list_has(DSH_LIST("localhost", "127.0.0.1", "::1", address->host), host) ||
+                 dsh_same(host, public) || dsh_same(host, address->name) ||
+                 (!address->is_loopback && g_hostname_is_ip_address(host)));
 
     return known ? HTTP_STATUS_OK : HTTP_STATUS_FORBIDDEN;
 }

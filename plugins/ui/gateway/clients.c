@@ -3,7 +3,6 @@
 
 enum {
     CLOSE_GONE = 1006,
-    CLOSE_TOO_SLOW = 1013,
 };
 
 static void frame_free(void *frame)
@@ -196,7 +195,9 @@ GPtrArray *clients_take_pending(struct gateway *gateway)
 
 static enum audience kind_of(const struct client *client)
 {
-    return client->is_page ? TO_PAGES : TO_MOBILE;
+    if (client->is_page)
+        return TO_PAGES;
+    return client->is_streaming ? TO_STREAMING : TO_PLAIN;
 }
 
 static void send_to(const GPtrArray *clients, enum audience audience, dsh_str frame)
@@ -227,7 +228,7 @@ enum audience clients_following(struct gateway *gateway, const char *session_id)
 {
     DSH_LOCK(&gateway->lock);
     const GPtrArray *clients = g_hash_table_lookup(gateway->audiences, session_id);
-    enum audience audience = gateway->unfiltered->len ? TO_MOBILE : 0;
+    enum audience audience = gateway->unfiltered->len ? TO_PLAIN : 0;
 
     for (guint i = 0; clients && i < clients->len; i++)
         audience |= kind_of(clients->pdata[i]);

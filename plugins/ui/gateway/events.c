@@ -79,7 +79,7 @@ bool event_write_live(const struct gateway *gateway, const dsh_event *event, dsh
     dsh_str data = event->data;
 
     dsh_jsonf(json, "{'type':%s", type);
-    if (needs_step(type) || g_str_has_prefix(type, "turn/"))
+    if (needs_step(type) || g_str_has_prefix(type, "turn/") || dsh_same(type, EVENT_CHANGES))
         dsh_jsonf(json, "'turn':%ld", dsh_json_count(data, "turn"));
     if (needs_step(type))
         dsh_jsonf(json, "'step':%ld", dsh_json_count(data, "step"));

@@ -3,6 +3,7 @@
 #ifndef GATEWAY_GATEWAY_H
 #define GATEWAY_GATEWAY_H
 
+#include <dsh/spaces.h>
 #include <dsh/transcript.h>
 #include <dsh/view.h>
 #include <dshlib.h>
@@ -14,6 +15,16 @@ enum {
     MAX_UNANSWERED = 256,       /* requests of one client */
     HISTORY_FORMAT = 4,         /* the one that the newest apps know */
     SECRET_SIZE = 44,           /* 32 bytes in base64url, and a NUL */
+    CLOSE_TOO_SLOW = 1013,
+};
+
+/* {turn}: that turn has changed files. */
+#define EVENT_CHANGES "workspace/changes"
+
+enum direction {
+    DOWNLOAD,
+    UPLOAD,
+    DIRECTIONS,
 };
 
 /* Where it listens. */
@@ -22,6 +33,7 @@ struct address {
     int port;
     const char *certificate, *key; /* both NULL without TLS */
     const char *public_url;        /* of a reverse proxy, or NULL */
+    char *name; /* from the certificate, for a gateway on every address; or NULL */
     bool is_loopback;
 };
 
@@ -34,6 +46,8 @@ struct gateway {
     const dsh_asks_v1 *asks;
     const dsh_transcript_v1 *transcript;
     const dsh_view_v1 *view;
+    const dsh_tools_v1 *tools;
+    const dsh_spaces_v1 *spaces;
     dsh_workers workers;
     size_t max_clients;
 
@@ -43,6 +57,9 @@ struct gateway {
     const char *cwd;
     dsh_cancel *closing;
     atomic_bool serving;
+
+    pthread_mutex_t streams_lock; /* for all streams; after a session's lock, and before `lock` */
+    GPtrArray *streams;
 
     pthread_mutex_t lock; /* for the rest, and for each client's shared part; a leaf */
     struct lws_context *server;
@@ -54,6 +71,7 @@ struct gateway {
     GHashTable *running; /* session ids */
     GHashTable *queues;  /* session id -> its waiting messages as JSON, unless there are none */
     GHashTable *stale;   /* ids of the sessions whose queue is to be pushed */
+    GHashTable *moving;  /* call id -> the transfer that it is to carry out */
     bool stale_archives, refreshing;
 };
 
@@ -76,6 +94,9 @@ struct client {
     atomic_int close_code; /* once set, it is being dropped */
     dsh_session *followed;
     struct feed *feed; /* of a page that follows a session */
+    atomic_bool is_streaming;
+    struct stream *stream; /* under the streams' lock */
+    struct transfer *transfers[DIRECTIONS];
     GQueue outbox, inbox;
     size_t unread_bytes, unanswered, unanswered_bytes;
 };
@@ -97,8 +118,10 @@ dsh_buf *client_next_frame(struct client *client);
 GPtrArray *clients_take_pending(struct gateway *gateway);
 
 enum audience {
-    TO_MOBILE = 1,
-    TO_PAGES = 2,
+    TO_PLAIN = 1,
+    TO_STREAMING = 2, /* apps whose events come through a stream */
+    TO_MOBILE = TO_PLAIN | TO_STREAMING,
+    TO_PAGES = 4,
 };
 
 /* To those who follow a session, or with NULL to everyone. */
@@ -110,6 +133,24 @@ enum audience clients_following(struct gateway *gateway, const char *session_id)
 int feed_start(struct client *client, dsh_session *session, dsh_error *err);
 /* Call it after client_disconnect, too. */
 void feed_stop(struct client *client);
+
+/* stream.c: an app gets a snapshot of one session, and then each event. */
+/* Sends the snapshot that stream_prepare made, and takes over the stream. */
+void stream_start(struct stream *stream);
+void stream_stop(struct client *client);
+void streams_offer(struct gateway *gateway, const char *session_id, const dsh_event *event);
+
+/* transfers.c: cancels the client's download and upload. */
+void transfers_stop(struct client *client);
+/* carry.c */
+int carry_add_tools(struct gateway *gateway, dsh_error *err);
+
+/* goals.c: appends the member `goal`, from the data and the seq of a goal/state event. */
+void goal_write(dsh_str state, int64_t seq, dsh_buf *json);
+void goal_write_latest(dsh_session *session, dsh_buf *json);
+
+/* changes.c: the agent's hook `ended`. */
+bool changes_announce(void *gateway, const dsh_turn *turn, const dsh_error *failure);
 
 /* server.c */
 int server_open(struct gateway *gateway, dsh_error *err);
@@ -144,8 +185,17 @@ int token_load(dsh_ctx *ctx, bool renew, char out[SECRET_SIZE], dsh_error *err);
 
 /* pair.c */
 int pair_add_commands(dsh_ctx *ctx, dsh_error *err);
-/* Tells `dshc pair` where apps can reach this gateway; NULL takes that back. */
-void pair_publish(dsh_ctx *ctx, const char *url);
+/* Tells `dshc pair` where apps can reach this gateway: {url, port, loopback, certificate}. An empty
+ * text takes that back. */
+void pair_publish(dsh_ctx *ctx, dsh_str listening);
+
+/* reach.c */
+/* The host of an authority or a URL, in lower case and to be freed; NULL if it has none. */
+char *url_host(const char *text);
+/* The first whole host name in a PEM file's certificate, to be freed; or NULL. */
+char *certificate_name(const char *path);
+/* Appends a line for each reason why an app could not use `url`. `listening` may be NULL. */
+void reach_warn(const char *url, const cJSON *listening, dsh_buf *text);
 
 /* requests.c: takes over one whole frame, and answers it on a worker. */
 void requests_take(struct client *client, dsh_buf *frame);

@@ -60,29 +60,26 @@ static bool take_newest(struct page *page)
 static int write_projections(struct request *request, int64_t count)
 {
     g_autoptr(cJSON) titled = dsh_session_latest(request->session, DSH_EVENT_SESSION_TITLE);
+    g_autoptr(cJSON) tasks = dsh_session_latest(request->session, DSH_EVENT_TODO_WRITE);
 
     dsh_jsonf(request->reply, "'projections':{'asOfSeq':%ld,'values':{'title':%s", count - 1,
               dsh_json_string(titled, "title", NULL));
+    dsh_json_put(request->reply, "todos", dsh_json_get(tasks, "todos"));
+    goal_write_latest(request->session, request->reply);
     if (statistics_write(request) < 0)
         return -1;
     dsh_jsonf(request->reply, "}}");
     return 0;
 }
 
-int history_answer(struct request *request)
+int history_write(struct request *request, struct history_range range)
 {
     dsh_session *session = request->session;
-    const cJSON *args = request->args;
-    int64_t count = session->next_seq(session), before = dsh_json_int(args, "beforeSeq", count);
     DSH_CLEANUP(page_clear)
-    struct page page = {
-        .conversation = dsh_same(dsh_json_string(args, "view", NULL), "conversation"),
-        .messages_left = MAX(dsh_json_int(args, "maxMessages", USUAL_MESSAGES), 1),
-        .max_bytes = MIN(dsh_json_int(args, "maxBytes", USUAL_BYTES), USUAL_BYTES),
-    };
+    struct page page = {range.conversation, range.max_messages, .max_bytes = range.max_bytes};
     bool has_more = false;
 
-    for (int64_t to = MIN(before, count); to > 0 && !has_more; to -= EVENTS_A_READ) {
+    for (int64_t to = range.before; to > 0 && !has_more; to -= EVENTS_A_READ) {
         if (session->read(session, to - EVENTS_A_READ, to, NULL, collect, &page, request->err) < 0)
             return -1;
         has_more = !take_newest(&page);
@@ -98,5 +95,21 @@ int history_answer(struct request *request)
     if (has_more)
         dsh_jsonf(request->reply, "'nextBeforeSeq':%ld",
                   ((struct stored *)g_queue_peek_head(&page.events))->seq);
-    return before < count ? 0 : write_projections(request, count);
+    return range.is_newest ? write_projections(request, range.before) : 0;
+}
+
+int history_answer(struct request *request)
+{
+    const cJSON *args = request->args;
+    int64_t count = request->session->next_seq(request->session);
+    int64_t before = MIN(dsh_json_int(args, "beforeSeq", count), count);
+    const struct history_range range = {
+        .before = before,
+        .max_messages = MAX(dsh_json_int(args, "maxMessages", USUAL_MESSAGES), 1),
+        .max_bytes = MIN(dsh_json_int(args, "maxBytes", USUAL_BYTES), USUAL_BYTES),
+        .conversation = dsh_same(dsh_json_string(args, "view", NULL), "conversation"),
+        .is_newest = before == count,
+    };
+
+    return history_write(request, range);
 }

@@ -11,15 +11,16 @@ enum {
 
 static char *address_path(const dsh_ctx *ctx)
 {
-    return g_build_filename(ctx->home, "gateway-url", NULL);
+    return g_build_filename(ctx->home, "gateway-address", NULL);
 }
 
-void pair_publish(dsh_ctx *ctx, const char *url)
+void pair_publish(dsh_ctx *ctx, dsh_str listening)
 {
     g_autofree char *path = address_path(ctx);
 
-    if (url)
-        g_file_set_contents_full(path, url, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    if (listening.len)
+        g_file_set_contents_full(path, listening.ptr, (gssize)listening.len,
+                                 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     else
         unlink(path);
 }
@@ -45,17 +46,37 @@ static void print_code(const char *text)
     QRcode_free(code);
 }
 
-static int find_url(const dsh_ctx *ctx, dsh_str args, dsh_buf *url, dsh_error *err)
+static cJSON *read_listening(const dsh_ctx *ctx)
+{
+    g_autofree char *path = address_path(ctx);
+    DSH_BUF(json);
+
+    return dsh_file_read_text(path, 16 << 10, &json, NULL) < 0 ? NULL
+                                                               : dsh_json_parse(json.str, NULL);
+}
+
+/* An address may be given as a browser has it, and without the socket's path. */
+static int find_url(dsh_str args, const cJSON *listening, dsh_buf *url, dsh_error *err)
 {
     g_autofree char *given = dsh_json_unquote(dsh_json_member(args, "url"));
-    g_autofree char *path = address_path(ctx);
+    const char *address = given ?: dsh_json_string(listening, "url", "");
+    const char *authority = strstr(address, "://");
+    g_autofree char *host = url_host(address);
 
-    if (given)
-        dsh_buf_puts(url, given);
-    else if (dsh_file_read_text(path, 4096, url, NULL) < 0)
+    if (!authority)
         return dsh_fail(
             err, DSH_E_USAGE,
             "no gateway is running; start `dshc web` first, or give its address with --url");
+    if (!host || dsh_list_has(DSH_LIST("", "0.0.0.0", "::"), host) || strpbrk(address, "?#\\"))
+        return dsh_fail(err, DSH_E_USAGE,
+                        "an app cannot connect to '%s'; give an address such as "
+                        "wss://agent.example/ws/mobile",
+                        address);
+    const char *path = strchrnul(authority + strlen("://"), '/');
+    bool is_secure = g_str_has_prefix(address, "wss:") || g_str_has_prefix(address, "https:");
+
+    dsh_buf_printf(url, "%s%.*s%s", is_secure ? "wss" : "ws", (int)(path - authority), authority,
+                   strlen(path) > 1 ? path : "/ws/mobile");
     return 0;
 }
 
@@ -66,9 +87,11 @@ static int pair_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
     DSH_BUF(url);
     DSH_BUF(id);
     DSH_BUF(offer);
+    DSH_BUF(warnings);
+    g_autoptr(cJSON) listening = read_listening(data);
 
     secret_new(code);
-    if (find_url(data, call->args, &url, err) < 0 ||
+    if (find_url(call->args, listening, &url, err) < 0 ||
         devices_offer(data, code, expires_at, &id, err) < 0)
         return -1;
     dsh_jsonf(&offer,
@@ -80,14 +103,12 @@ static int pair_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 
     if (!call->wants_json && isatty(STDOUT_FILENO))
         print_code(text);
+    reach_warn(url.ptr, listening, &warnings);
     dsh_jsonf(result, "{'qr':%s,'offer':%p", text, &offer.str);
     return dsh_result_end(result,
                           "Scan or paste this in the app. It works once, for five minutes.\n%s\n"
                           "The app will connect to %s%s",
-                          text, url.ptr,
-                          strstr(url.ptr, "//127.")
-                              ? "\nOnly this machine can reach that; see `dshc help web`."
-                              : "");
+                          text, url.ptr, warnings.ptr);
 }
 
 static int list_run(void *data, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -120,8 +141,8 @@ static int revoke_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_err
 }
 
 static const char pair_schema[] = DSH_JSON({"properties": {
-    "url": {"type": "string", "pattern": "^wss?://[!-~]+$", "maxLength": 400,
-        "description": "The socket's address as the app sees it, such as wss://HOST/ws/mobile"}}});
+    "url": {"type": "string", "pattern": "^(wss?|https?)://[!-~]+$", "maxLength": 400,
+        "description": "The address as the app sees it, such as https://agent.example"}}});
 
 static const char revoke_schema[] = DSH_JSON({"required": ["id"], "properties": {
     "id": {"type": "string", "minLength": 1, "description": "The device's id, or its start"}}});

@@ -1,6 +1,7 @@
 /* `dshc web`: where to listen, and the link that opens the page. */
 #include "gateway.h"
 #include <arpa/inet.h>
+#include <dsh/host.h>
 #include <dshlib/net.h>
 #include <dshlib/process.h>
 #include <ifaddrs.h>
@@ -14,6 +15,11 @@ static const char *setting(const cJSON *args, const cJSON *config, const char *k
 static int check_readable(const char *path, dsh_error *err)
 {
     return !path || access(path, R_OK) == 0 ? 0 : dsh_fail_errno(err, "cannot read '%s'", path);
+}
+
+static bool is_every_address(const struct address *address)
+{
+    return dsh_list_has(DSH_LIST("0.0.0.0", "::"), address->host);
 }
 
 /* A row that the managed layer locks takes no address from the command line. */
@@ -33,9 +39,12 @@ static int choose_address(struct gateway *gateway, const cJSON *config, const cJ
     };
     address->is_loopback =
         g_str_has_prefix(address->host, "127.") || dsh_same(address->host, "::1");
+    if (is_every_address(address))
+        address->name = certificate_name(address->certificate);
     if (!g_hostname_is_ip_address(address->host))
         return dsh_fail(err, DSH_E_USAGE,
-                        "the host is an IP address to listen on, such as 0.0.0.0");
+                        "the host is an IP address to listen on, such as 0.0.0.0; give a name with "
+                        "--public-url");
     if (!address->certificate != !address->key)
         return dsh_fail(err, DSH_E_USAGE, "give both --tls-cert and --tls-key");
     if (!address->is_loopback && !address->certificate &&
@@ -66,7 +75,9 @@ static void write_outer_host(dsh_buf *url)
 static void write_url(const struct address *address, dsh_buf *url)
 {
     dsh_buf_puts(url, address->certificate ? "https://" : "http://");
-    if (dsh_list_has(DSH_LIST("0.0.0.0", "::"), address->host))
+    if (address->name)
+        dsh_buf_puts(url, address->name);
+    else if (is_every_address(address))
         write_outer_host(url);
     else
         dsh_buf_printf(url, strchr(address->host, ':') ? "[%s]" : "%s", address->host);
@@ -92,6 +103,26 @@ static void open_browser(const struct gateway *gateway, const char *path, const 
         child->finish(child, dsh_str_of(""), NULL, NULL, gateway->closing, &exit, NULL);
 }
 
+static void publish(const struct gateway *gateway, const char *origin)
+{
+    const struct address *address = &gateway->address;
+    g_autofree char *url = g_strdup_printf("ws%s/ws/mobile", origin + strlen("http"));
+    g_autofree char *certificate =
+        address->certificate ? g_canonicalize_filename(address->certificate, NULL) : NULL;
+    DSH_BUF(json);
+    DSH_BUF(warnings);
+
+    dsh_jsonf(&json, "{'url':%s,'port':%d,'loopback':%i,'certificate':%s}", url, address->port,
+              address->is_loopback, certificate);
+    pair_publish(gateway->ctx, json.str);
+    g_autoptr(cJSON) listening = dsh_json_tree(json.str);
+
+    if (!address->is_loopback || address->public_url)
+        reach_warn(url, listening, &warnings);
+    if (warnings.len)
+        dsh_ctx_notice(gateway->ctx, "a phone app cannot connect to %s:%s", url, warnings.ptr);
+}
+
 static void announce(const struct gateway *gateway, const char *opener)
 {
     const char *public_url = gateway->address.public_url;
@@ -99,10 +130,8 @@ static void announce(const struct gateway *gateway, const char *opener)
 
     write_url(&gateway->address, &url);
     g_autofree char *link = g_strdup_printf("%s/#token=%s", url.ptr, gateway->token);
-    g_autofree char *for_apps =
-        g_strdup_printf("ws%s/ws/mobile", (public_url ?: url.ptr) + strlen("http"));
 
-    pair_publish(gateway->ctx, for_apps);
+    publish(gateway, public_url ?: url.ptr);
     puts(link);
     if (public_url)
         printf("%s/#token=%s\n", public_url, gateway->token);
@@ -132,7 +161,7 @@ static int web_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     server_run(gateway);
     gateway->serving = false;
     dsh_workers_join(&gateway->workers);
-    pair_publish(gateway->ctx, NULL);
+    pair_publish(gateway->ctx, dsh_str_of(""));
     unlink(opener);
     return 0;
 }
@@ -157,7 +186,9 @@ static int web_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *resu
     "port": {"type": "integer", "minimum": 0, "maximum": 65535, "default": 3080, \
         "description": "The port"}, \
     "max_clients": {"type": "integer", "minimum": 1, "maximum": 20000, "default": 2000, \
-        "description": "Further sockets get HTTP 503"})
+        "description": "Further sockets get HTTP 503"}, \
+    "transfers": {"enum": ["all", "text", "off"], \
+        "description": "The files that apps may move: all, or text under a managed layer"})
 
 static const dsh_command_v1 web_command = {
     .name = "web",
@@ -172,9 +203,12 @@ static void gateway_clear(void *data)
     struct gateway *gateway = data;
 
     dsh_workers_join(&gateway->workers);
+    g_free(gateway->address.name);
     g_ptr_array_unref(gateway->pending);
     g_ptr_array_unref(gateway->unfiltered);
     g_ptr_array_unref(gateway->pages);
+    g_ptr_array_unref(gateway->streams);
+    g_hash_table_unref(gateway->moving);
     g_hash_table_unref(gateway->audiences);
     g_hash_table_unref(gateway->running);
     g_hash_table_unref(gateway->queues);
@@ -200,6 +234,11 @@ static int gateway_start(dsh_ctx *ctx, dsh_error *err)
         .asks = ctx->service(ctx, DSH_ASKS_V1),
         .transcript = ctx->service(ctx, DSH_TRANSCRIPT_V1),
         .view = ctx->service(ctx, DSH_VIEW_V1),
+        .tools = ctx->service(ctx, DSH_TOOLS_V1),
+        .spaces = ctx->service(ctx, DSH_SPACES_V1),
+        .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+        .streams = g_ptr_array_new(),
+        .moving = g_hash_table_new(g_str_hash, g_str_equal),
         .workers = DSH_WORKERS_INIT,
         .max_clients = (size_t)dsh_json_int(config, "max_clients", 1),
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -213,13 +252,15 @@ static int gateway_start(dsh_ctx *ctx, dsh_error *err)
     };
     ctx->defer(ctx, gateway_clear, gateway);
     push_start(gateway);
-    if (dsh_ctx_add_commands(ctx, &web_command, 1, gateway, err) < 0)
+    if (dsh_ctx_add_commands(ctx, &web_command, 1, gateway, err) < 0 ||
+        carry_add_tools(gateway, err) < 0)
         return -1;
     return pair_add_commands(ctx, err);
 }
 
 DSH_PLUGIN(.id = "gateway", .summary = "Serves the web workbench and the mobile protocol",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_ASKS_V1,
-                             DSH_TRANSCRIPT_V1, DSH_VIEW_V1),
+                             DSH_TRANSCRIPT_V1, DSH_VIEW_V1, DSH_TOOLS_V1, DSH_SPACES_V1,
+                             DSH_HOST_V1),
            .uses = DSH_LIST(DSH_PROCESS_V1), .config_schema = DSH_ARGS((), CONFIG "," ADDRESS),
            .resident = true, .start = gateway_start);

@@ -2,9 +2,21 @@
  * that needs the agent or a query is left to a worker. */
 #include "gateway.h"
 
-static const char *const capabilities[] = {"images",         "session-cancel",  "session-create",
-                                           "session-rename", "session-archive", "queue-control",
-                                           "commands",       "tasks",           NULL};
+static const char *const capabilities[] = {"images",
+                                           "session-cancel",
+                                           "session-create",
+                                           "session-rename",
+                                           "session-archive",
+                                           "queue-control",
+                                           "commands",
+                                           "tasks",
+                                           "goals",
+                                           "assistant-stream-v1",
+                                           "session-agent-preset",
+                                           "file-downloads",
+                                           "file-upload-v1",
+                                           "workspace-changes-v1",
+                                           NULL};
 
 G_GNUC_PRINTF(4, 5)
 static void push(struct gateway *gateway, enum audience audience, const char *session_id,
@@ -104,8 +116,9 @@ static void push_to_followers(struct gateway *gateway, const char *id, const dsh
     enum audience audience = clients_following(gateway, id);
     DSH_BUF(live);
 
-    if (audience & TO_MOBILE && event_write_live(gateway, event, &live))
-        push(gateway, TO_MOBILE, id,
+    streams_offer(gateway, id, event);
+    if (audience & TO_PLAIN && event_write_live(gateway, event, &live))
+        push(gateway, TO_PLAIN, id,
              "{'kind':'event','sessionId':%s,'seq':%ld,'time':%ld,'event':%p}", id, event->seq,
              event->time, &live.str);
     /* The blocks come through a feed. This tells a page that its panes may be out of date. */
@@ -139,6 +152,18 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
         push(gateway, TO_MOBILE, id,
              "{'kind':'tasks-updated','sessionId':%s,'asOfSeq':%ld,'todos':%p}", id, event->seq,
              &todos);
+    } else if (dsh_same(type, DSH_EVENT_GOAL_STATE)) {
+        DSH_BUF(goal);
+
+        goal_write(event->data, event->seq, &goal);
+        push(gateway, TO_MOBILE, id, "{'kind':'goal-updated','sessionId':%s,'asOfSeq':%ld,%p}", id,
+             event->seq, &goal.str);
+    } else if (dsh_same(type, DSH_EVENT_SETUP_SELECTED)) {
+        dsh_str setup = dsh_json_member(event->data, "id");
+
+        push(gateway, TO_MOBILE, id,
+             "{'kind':'session-agent-preset-updated','sessionId':%s,'seq':%ld,'agentPreset':%p}",
+             id, event->seq, &setup);
     }
 }
 
@@ -295,7 +320,8 @@ static bool show_notice(void *data, const char *row, const char *text)
 void push_start(struct gateway *gateway)
 {
     static const dsh_session_listener_v1 listener = {.event = on_event};
-    static const dsh_agent_hooks_v1 hooks = {.state_changed = state_changed};
+    static const dsh_agent_hooks_v1 hooks = {.ended = changes_announce,
+                                             .state_changed = state_changed};
     static const dsh_attendant_v1 attendant = {asked, resolved};
     static const dsh_notice_v1 notices = {show_notice};
 

@@ -15,7 +15,8 @@ struct job {
 static const struct handler *find_handler(const char *type)
 {
     const struct handler *const tables[] = {session_handlers, settings_handlers, workspace_handlers,
-                                            page_handlers};
+                                            page_handlers,    command_handlers,  goal_handlers,
+                                            change_handlers,  transfer_handlers};
 
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const struct handler *handler = tables[i]; handler->type; handler++)
@@ -34,6 +35,7 @@ static const char *wire_code(const struct handler *handler, const dsh_error *err
         {"agent_busy", "agent-busy"},
         {"unknown_command", "unknown-command"},
         {"not_an_image", "attachment-error"},
+        {"not_a_file", "file-not-regular"},
     };
 
     if (strchr(err->code, '-'))
@@ -83,17 +85,22 @@ static void write_error(const struct job *job, const dsh_error *err, dsh_buf *re
               dsh_json_string(job->args, "type", "unknown"));
 }
 
-static void write_echoes(const struct request *request, bool failed)
+static void write_echoes(const struct request *request, unsigned flags, bool failed)
 {
     const char *named = failed ? dsh_json_string(request->args, "sessionId", NULL) : NULL;
+    const char *const *keys =
+        flags & OPENS ? DSH_LIST("requestId")
+                      : DSH_LIST("requestId", "rpcId", "itemId", "transferId", "uploadId");
 
     if (request->session || named)
         dsh_jsonf(request->reply, "'sessionId':%s",
                   request->session ? request->session->id : named);
-    for (const char *const *key = DSH_LIST("requestId", "rpcId", "itemId", "transferId"); *key;
-         key++)
+    for (const char *const *key = keys; *key; key++)
         if (dsh_json_string(request->args, *key, NULL))
             dsh_jsonf(request->reply, "%s:%s", *key, dsh_json_string(request->args, *key, ""));
+    if (flags & PLACED)
+        dsh_jsonf(request->reply, "'seq':%ld,'index':%ld", dsh_json_int(request->args, "seq", 0),
+                  dsh_json_int(request->args, "index", 0));
     dsh_jsonf(request->reply, "}");
 }
 
@@ -122,10 +129,12 @@ static void answer(void *data)
 
     if (failed)
         write_error(job, &err, &reply);
-    write_echoes(&request, failed);
+    write_echoes(&request, job->handler ? job->handler->flags : 0, failed);
     /* Once a client has its answer, it may count on the session being closed. */
     g_clear_pointer(&request.session, dsh_session_release);
     client_send(job->client, reply.str);
+    if (request.stream)
+        stream_start(request.stream);
     if (request.replays_asks)
         push_replay_asks(job->client);
     job_free(job);

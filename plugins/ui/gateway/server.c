@@ -95,6 +95,15 @@ static void check_device(struct client *client)
         lws_set_timer_usecs(client->socket, REVOCATION_CHECK_US);
 }
 
+static void part_with(struct client *client)
+{
+    client->socket = NULL;
+    client_disconnect(client);
+    feed_stop(client);
+    stream_stop(client);
+    transfers_stop(client);
+}
+
 static int on_client(struct client *client, struct lws *socket, enum lws_callback_reasons reason,
                      dsh_str bytes)
 {
@@ -112,14 +121,10 @@ static int on_client(struct client *client, struct lws *socket, enum lws_callbac
         check_device(client);
         return 0;
     case LWS_CALLBACK_CLOSED:
-        client->socket = NULL;
-        client_disconnect(client);
-        feed_stop(client);
+        part_with(client);
         return 0;
     case LWS_CALLBACK_WSI_DESTROY:
-        client->socket = NULL;
-        client_disconnect(client);
-        feed_stop(client);
+        part_with(client);
         client_release(client);
         return 0;
     default:

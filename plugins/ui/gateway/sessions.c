@@ -9,18 +9,25 @@ static int ping(struct request *request)
 
 static int subscribe(struct request *request)
 {
+    bool streams = dsh_json_bool(request->args, "assistantStream", false);
+
+    stream_stop(request->client);
+    request->client->is_streaming = streams;
     client_follow(request->client, request->session);
     cJSON_Delete(request_call(request, "workbench watch", "{}"));
     push_queue_soon(request->gateway, request->session->id);
     request->replays_asks = !request->client->is_page;
-    return request->client->is_page ? feed_start(request->client, request->session, request->err)
-                                    : 0;
+    if (request->client->is_page)
+        return feed_start(request->client, request->session, request->err);
+    return streams ? stream_prepare(request) : 0;
 }
 
 static int unsubscribe(struct request *request)
 {
+    request->client->is_streaming = false;
     client_follow(request->client, NULL);
     feed_stop(request->client);
+    stream_stop(request->client);
     dsh_jsonf(request->reply, "'sessionId':null");
     return 0;
 }
@@ -31,14 +38,20 @@ static int message(struct request *request)
     bool steers = dsh_same(dsh_json_string(request->args, "mode", NULL), "steer");
     bool has_images = cJSON_GetArraySize(dsh_json_get(request->args, "images")) > 0;
     dsh_str images = has_images ? dsh_json_member(request->json, "images") : dsh_str_of("[]");
+    bool has_files = cJSON_GetArraySize(dsh_json_get(request->args, "files")) > 0;
+    const char *words = !*text && has_files ? "See what I uploaded." : text;
+    DSH_BUF(files);
 
-    if (!*text && !has_images)
+    if (uploads_write_attached(request, &files) < 0)
+        return -1;
+    if (!*text && !has_images && !has_files)
         return dsh_fail(request->err, DSH_E_USAGE, "the message is empty");
     if (!request->session && workspace_start_session(request) < 0)
         return -1;
     dsh_jsonf(request->reply, "'mode':%s", steers ? "steer" : "queue");
     return request_done(request_call(request, "workbench send",
-                                     "{'text':%s,'steer':%i,'images':%p}", text, steers, &images));
+                                     "{'text':%s,'steer':%i,'images':%p,'files':%p}", words, steers,
+                                     &images, &files.str));
 }
 
 static int cancel(struct request *request)
@@ -126,54 +139,6 @@ static int tasks(struct request *request)
     return 0;
 }
 
-static void write_command(const cJSON *command, dsh_buf *reply)
-{
-    const char *name = dsh_json_string(command, "name", "");
-    bool takes_words = cJSON_GetArraySize(dsh_json_get(command, "positional")) > 0;
-    g_autofree char *line = g_strconcat("/", name, takes_words ? " " : "", NULL);
-
-    dsh_jsonf(
-        reply,
-        "{'name':%s,'description':%s,'ui':{'kind':%s,'submitRequest':'command-execute',%s:%s}}",
-        name, dsh_json_string(command, "summary", ""), takes_words ? "input" : "immediate",
-        takes_words ? "insertText" : "submitText", line);
-}
-
-static int list_commands(struct request *request)
-{
-    DSH_BUF(json);
-
-    request->gateway->commands->list(request->gateway->commands, &json);
-    g_autoptr(cJSON) commands = dsh_json_tree(json.str);
-
-    dsh_jsonf(request->reply, "'groups':[{'id':'commands','title':'Commands','items':[");
-    DSH_JSON_EACH(command, commands)
-        if (!dsh_json_bool(command, "hidden", false) &&
-            !dsh_json_bool(command, "shell_only", false))
-            write_command(command, request->reply);
-    dsh_jsonf(request->reply, "]}]");
-    return 0;
-}
-
-static int execute(struct request *request)
-{
-    const dsh_commands_v1 *commands = request->gateway->commands;
-    const char *line = request_need(request, "line");
-    dsh_invocation call = {.session = request->session, .cancel = request->gateway->closing};
-    char id[DSH_UUID_SIZE];
-    DSH_BUF(result);
-    DSH_BUF(text);
-
-    if (!line)
-        return -1;
-    bool done = commands->run_line(commands, line, &call, &result, &text, request->err) == 0;
-
-    dsh_uuid(id);
-    dsh_jsonf(request->reply, "'line':%s,'commandId':%s,'result':{'kind':%s,'text':%s}", line, id,
-              done ? "success" : "error", done ? text.ptr : request->err->message);
-    return !done && dsh_error_is(request->err, "unknown_command") ? -1 : 0;
-}
-
 /* The first valid answer wins, and a later one is told so. */
 static int settle(struct request *request, const char *key, dsh_str answer)
 {
@@ -236,8 +201,6 @@ const struct handler session_handlers[] = {
     {"queue-update", update_queue, WRITES, .kind = "queue-item-updated"},
     {"attachment", attachment, READS, .error = "attachment-error"},
     {"tasks", tasks, .flags = READS},
-    {"commands", list_commands, .flags = READS | OPTIONAL},
-    {"command-execute", execute, WRITES | LONG, .kind = "command-executed"},
     {"approval-response", .answer = answer_approval},
     {"question-answer", answer_question, .kind = "question-response"},
     {"question-cancel", cancel_question, .kind = "question-response"},

@@ -13,7 +13,7 @@ static void write_selection(const cJSON *list, const char *key, dsh_buf *reply)
     dsh_jsonf(reply, "}");
 }
 
-static int answer_selection(struct request *request, const char *key)
+int selection_write(struct request *request, const char *key)
 {
     g_autoptr(cJSON) list = request_call(request, "model list", "{}");
 
@@ -85,7 +85,7 @@ static int choose_model(struct request *request, const char *command, const char
     if (effort && request->session)
         dsh_jsonf(&args, "'effort':%s", effort);
     return request_done(request_call(request, command, "{%p}", &args.str))
-               ?: answer_selection(request, key);
+               ?: selection_write(request, key);
 }
 
 static int select_model(struct request *request)
@@ -100,7 +100,7 @@ static int save_default_model(struct request *request)
 
 static int default_model(struct request *request)
 {
-    return answer_selection(request, "selection");
+    return selection_write(request, "selection");
 }
 
 static int permission_options(struct request *request)
@@ -145,6 +145,25 @@ static int agent_presets(struct request *request)
     }
     dsh_jsonf(request->reply, "]");
     return 0;
+}
+
+static int session_preset(struct request *request)
+{
+    g_autoptr(cJSON) list = request_call(request, "setup list", "{}");
+
+    /* A session's setup can be changed at any time. */
+    dsh_jsonf(request->reply, "'agentPreset':%s,'locked':false",
+              dsh_json_string(list, "current", "standard"));
+    return 0;
+}
+
+static int select_preset(struct request *request)
+{
+    const char *name = request_need(request, "agentPreset");
+
+    if (!name || request_done(request_call(request, "setup use", "{'name':%s}", name)) < 0)
+        return -1;
+    return session_preset(request);
 }
 
 static int defaults(struct request *request)
@@ -231,6 +250,8 @@ const struct handler settings_handlers[] = {
     {"permission-options", permission_options, .flags = READS | OPTIONAL},
     {"permission", permission, .flags = WRITES},
     {"agent-presets", .answer = agent_presets},
+    {"session-agent-preset", session_preset, .flags = READS},
+    {"select-agent-preset", select_preset, WRITES, .error = "agent-preset/invalid"},
     {"defaults", .answer = defaults},
     {"set-default", .answer = set_default},
     {"context-usage", statistics, .flags = READS},

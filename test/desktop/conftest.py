@@ -44,7 +44,11 @@ def launch(dshc, model, display):
         return windows[-1]
 
     yield start
+    if windows and windows[-1].child.poll() is None:
+        windows[-1].picture().save(dshc.root / "last.png")
     for window in windows:
         window.child.send_signal(signal.SIGTERM)
         ended = dshc.finish(window.child, code=None)
-        assert ended.returncode in (0, 130, -signal.SIGKILL) and not ended.stderr, ended
+        # This desktop has no server for notifications.
+        complaints = [line for line in ended.stderr.splitlines() if "Notifications" not in line]
+        assert ended.returncode in (0, -signal.SIGKILL) and not any(complaints), ended.stderr

@@ -5,9 +5,10 @@ import os
 import subprocess
 import time
 
+from accessible import Tree
 from PIL import ImageGrab
 
-PATIENCE = 20
+PATIENCE = 10
 # No service is started by name, so no portal or notification server of the machine is reached.
 BUS_CONFIG = """<busconfig><type>session</type><listen>unix:dir={}</listen>
 <policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/>
@@ -24,7 +25,7 @@ def until(condition, what):
 
 @contextlib.contextmanager
 def screen(folder):
-    """Yields the variables that put a program on it. pyatspi keeps its bus, so make only one."""
+    """Yields the variables that put a program on it. This process gets them too."""
     env = {"PATH": os.environ["PATH"], "HOME": str(folder)}
     with contextlib.ExitStack() as stack:
 
@@ -54,41 +55,22 @@ class Window:
     """`dshc desktop`, as a screen reader finds it and a keyboard drives it."""
 
     def __init__(self, child):
-        import pyatspi  # only once the bus is there
-
-        def find():
-            apps = pyatspi.Registry.getDesktop(0)
-            return [app for app in apps if app is not None and app.get_process_id() == child.pid]
-
-        self.spi, self.child = pyatspi, child
-        self.app = until(find, "the window")[0]
+        self.child = child
+        self.tree = Tree(os.environ["AT_SPI_BUS_ADDRESS"])
+        self.root = until(lambda: self.tree.application(child.pid), "the window")
         self.find("Message")
         self.id = xdotool("search", "--sync", "--onlyvisible", "--pid", child.pid).split()[0]
         xdotool("windowactivate", "--sync", self.id)
 
-    def nodes(self):
-        """All that is shown, the newest window first. What vanishes meanwhile is left out."""
-        from gi.repository import GLib
+    def nodes(self, name=None):
+        """All that is shown, or has this name. What is shown last comes first, as a dialog does."""
+        return [node for node in self.tree.walk(self.root)[::-1] if name in (None, node.name)]
 
-        waiting = [self.app]
-        while waiting:
-            node = waiting.pop()
-            with contextlib.suppress(GLib.Error, IndexError):
-                node.clear_cache()
-                waiting += [child for child in node if child is not None]
-                yield node, node.name
-
-    def look(self, name, role=None):
-        for node, own in self.nodes():
-            if own == name and role in (None, node.getRoleName()):
-                return node
-        return None
-
-    def find(self, name, role=None):
-        return until(lambda: [node] if (node := self.look(name, role)) is not None else [], name)[0]
+    def find(self, name, interface="Accessible"):
+        return until(lambda: [n for n in self.nodes(name) if n.has(interface)], name)[0]
 
     def text(self):
-        return "\n".join(name for _, name in self.nodes())
+        return "\n".join(node.name for node in self.nodes())
 
     def see(self, *texts, gone=False):
         def holds():
@@ -98,47 +80,20 @@ class Window:
         until(holds, f"{texts} {'to go' * gone}")
 
     def click(self, name):
-        def press():
-            for node, own in self.nodes():
-                is_button = (
-                    own == name and node.get_action_iface() and node.getRoleName() != "label"
-                )
-                if (
-                    is_button
-                    and node.queryAction().nActions
-                    and node.queryAction().getName(0) == "click"
-                ):
-                    return node.queryAction().doAction(0)
-            return False
-
-        until(press, f"the button {name}")
-
-    def field(self, name):
-        def find():
-            return [n for n, own in self.nodes() if own == name and n.get_editable_text_iface()]
-
-        return until(find, f"the field {name}")[0]
+        """Waits until such a button can be pressed."""
+        until(lambda: any(node.click() for node in self.nodes(name)), f"the button {name}")
 
     def fill(self, name, text):
-        self.field(name).queryEditableText().setTextContents(text)
+        self.find(name, "EditableText").ask("EditableText", "SetTextContents", "s", text)
 
     def value(self, name):
-        text = self.field(name).queryText()
-        return text.getText(0, text.characterCount)
-
-    def tab_to(self, name):
-        def has_focus():
-            own = (node for node, own in self.nodes() if own == name)
-            parts = (part for node in own for part in (node, *node))
-            return any(part.getState().contains(self.spi.STATE_FOCUSED) for part in parts)
-
-        until(lambda: has_focus() or self.keys("shift+Tab"), f"the focus on {name}")
+        return self.find(name, "EditableText").ask("Text", "GetText", "ii", 0, -1)
 
     def keys(self, *keys):
         xdotool("key", *keys)
 
     def type(self, text):
-        xdotool("type", "--delay", 2, "--", text)
+        xdotool("type", "--delay", 2, "--", text.replace("\n", "\r"))
 
     def say(self, text):
         self.fill("Message", text)

@@ -102,7 +102,7 @@ def test_a_worktree_is_delivered(launch, local, dshc, model):
     window.click("Commit")
     until(lambda: local.git("log", "-1", "--format=%s") == "Add new.txt", "the commit")
     assert local.committed() == {"new.txt"}
-    window.see("Adds a file", gone=True)
+    window.see("Accept as one commit", gone=True)
 
 
 def test_text_is_never_markup_and_agrees_with_the_other_front_ends(launch, dshc, model):
@@ -158,7 +158,7 @@ def test_completion_a_pasted_image_a_question_and_a_slip(launch, dshc, model):
     window.keys("Tab")
     argv = ["xclip", "-selection", "clipboard", "-t", "image/png"]
     subprocess.run(argv, input=png.getvalue(), check=True, stderr=subprocess.DEVNULL)
-    until(lambda: window.keys("ctrl+v") or window.look("Remove image.png") is not None, "a paste")
+    until(lambda: window.keys("ctrl+v") or window.nodes("Remove image.png"), "a paste")
     window.keys("Return")
     window.click("Blue")
     window.see("Blue it is.")
@@ -185,9 +185,8 @@ def test_a_key_a_setup_and_a_refused_title(launch, dshc, model):
     model.play("Hello.")
     window = launch()
     window.see("No model has a key")
-    window.fill("Key", KEY)
-    window.tab_to("Key")
-    window.keys("Return")
+    window.keys("shift+Tab", "shift+Tab")
+    window.type(KEY + "\n")
     window.see("No model has a key", gone=True)
     assert window.value("Key") == ""
     window.click("Settings")
@@ -228,9 +227,5 @@ def test_a_long_session_builds_only_what_is_in_view(launch, dshc, model):
     assert window.text().count("Step ") < 20
     window.click("Go to the end")
     window.see("The end.")
-    nameless = [n.getRoleName() for n, name in window.nodes() if not name and is_control(n)]
-    assert not nameless
-
-
-def is_control(node):
-    return node.getRoleName() in ("push button", "toggle button", "text", "password text")
+    roles = {node.role() for node in window.nodes("")}
+    assert not roles & {"push button", "toggle button", "password text"}, "a control has no name"

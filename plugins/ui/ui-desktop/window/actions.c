@@ -75,7 +75,7 @@ static void toggle_told(struct app *app)
 
 static void leave(struct app *app)
 {
-    gtk_window_destroy(app->window);
+    app->is_open = false;
 }
 
 static const struct {
@@ -120,9 +120,10 @@ static gboolean on_close(struct app *app)
                  "'text':'The agent is still working. Closing stops it, and what it has done so "
                  "far is kept.','label':'Stop and close','isHarmful':true}}");
 
-    if (!g_hash_table_size(app->running))
-        return GDK_EVENT_PROPAGATE;
-    deed_do(app, deed);
+    if (g_hash_table_size(app->running))
+        deed_do(app, deed);
+    else
+        leave(app);
     return GDK_EVENT_STOP;
 }
 

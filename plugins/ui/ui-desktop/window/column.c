@@ -55,6 +55,13 @@ int column_count(DeskColumn *column)
     return column->rows->len;
 }
 
+/* Rows are made while the column is allocated, which marks its ancestors. With a resize those are
+ * being allocated as well, and so none is left marked. */
+static void lay_out_again(DeskColumn *column)
+{
+    gtk_widget_queue_resize(GTK_WIDGET(column));
+}
+
 static void drop_widget(struct row *row)
 {
     g_clear_pointer(&row->widget, gtk_widget_unparent);
@@ -215,7 +222,7 @@ static void on_scrolled(DeskColumn *column)
             column->offset -= row_at(column, column->anchor++)->height;
     column->value = value;
     set_follows(column, value + page + 1 >= gtk_adjustment_get_upper(column->adjustment));
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 static void end_click(void *data)
@@ -223,7 +230,7 @@ static void end_click(void *data)
     DeskColumn *column = data;
 
     column->click = 0;
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 static gboolean on_event(DeskColumn *column, GdkEvent *event)
@@ -311,7 +318,7 @@ void column_insert(DeskColumn *column, int index, cJSON *block)
     *row = (struct row){block, .height = GUESSED_HEIGHT, .state = ROW_STALE};
     column->anchor += index <= column->anchor && column->anchor < column_count(column);
     g_ptr_array_insert(column->rows, index, row);
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 void column_replace(DeskColumn *column, int index, cJSON *block)
@@ -321,20 +328,20 @@ void column_replace(DeskColumn *column, int index, cJSON *block)
     cJSON_Delete(row->block);
     row->block = block;
     row->state = ROW_STALE;
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 void column_mark_grown(DeskColumn *column, int index)
 {
     row_at(column, index)->state = MAX(row_at(column, index)->state, ROW_GROWN);
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 void column_remove(DeskColumn *column, int index)
 {
     column->anchor -= index < column->anchor;
     g_ptr_array_remove_index(column->rows, index);
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 void column_clear(DeskColumn *column)
@@ -348,13 +355,13 @@ void column_redraw(DeskColumn *column)
 {
     for (int index = 0; index < column_count(column); index++)
         drop_widget(row_at(column, index));
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 void column_follow(DeskColumn *column)
 {
     set_follows(column, true);
-    gtk_widget_queue_allocate(GTK_WIDGET(column));
+    lay_out_again(column);
 }
 
 bool column_follows(DeskColumn *column)

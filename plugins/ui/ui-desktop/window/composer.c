@@ -86,6 +86,8 @@ static gboolean on_key(GtkEventController *keys, guint key, UNUSED guint code, G
     key = key == GDK_KEY_KP_Enter ? GDK_KEY_Return : key;
     if (composer->is_composing)
         return false;
+    if (is_empty && !(held & ~GDK_SHIFT_MASK) && g_unichar_isgraph(gdk_keyval_to_unicode(key)))
+        call(composer->app, (struct order){"workbench typing", .scope = SCOPE_READ});
     if (!held && completer_press(composer->completer, key))
         return true;
     /* With nothing to select, these are the window's. */

@@ -69,22 +69,18 @@ static int start_gtk(dsh_error *err)
 
 static gboolean on_cancel(UNUSED int fd, UNUSED GIOCondition condition, void *data)
 {
-    gtk_window_destroy(((struct app *)data)->window);
+    ((struct app *)data)->is_open = false;
     return G_SOURCE_REMOVE;
-}
-
-static void on_hidden(struct app *app)
-{
-    app->is_open = false;
 }
 
 static void run_loop(struct app *app)
 {
     g_unix_fd_add(app->closing->fd(app->closing), G_IO_IN, on_cancel, app);
-    g_signal_connect_swapped(app->window, "unrealize", G_CALLBACK(on_hidden), app);
     gtk_window_present(app->window);
     while (app->is_open)
         g_main_context_iteration(NULL, true);
+    gtk_widget_hide(GTK_WIDGET(app->window));
+    gdk_display_flush(gdk_display_get_default());
 }
 
 /* The process is about to end, so only what belongs to other rows is given back. */

@@ -71,9 +71,11 @@ def temporary_bench() -> Iterator[Bench]:
         yield Bench(Path(folder).resolve())
 
 
-def test_module(name: str) -> Any:
+def test_module(name: str, folder: str = "e2e") -> Any:
     """One of the tests' helpers."""
-    spec = importlib.util.spec_from_file_location(f"e2e_{name}", SOURCE / f"test/e2e/{name}.py")
+    spec = importlib.util.spec_from_file_location(
+        f"{folder}_{name}", SOURCE / f"test/{folder}/{name}.py"
+    )
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

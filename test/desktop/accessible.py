@@ -6,7 +6,9 @@ import dataclasses
 from gi.repository import Gio, GLib
 
 ROOT = "/org/a11y/atspi/accessible/root"
-NAME = "org.freedesktop.DBus.Properties", "Get", "ss", "org.a11y.atspi.Accessible", "Name"
+FOCUSED = 1 << 12
+PROPERTY = "org.freedesktop.DBus.Properties", "Get", "ss"
+NAME = *PROPERTY, "org.a11y.atspi.Accessible", "Name"
 CHILDREN = "org.a11y.atspi.Accessible", "GetChildren", ""
 
 
@@ -26,9 +28,17 @@ class Node:
     def role(self):
         return self.ask("Accessible", "GetRoleName", "")
 
+    def text(self):
+        count = self.tree.ask([self.address], *PROPERTY, "org.a11y.atspi.Text", "CharacterCount")[0]
+        return self.ask("Text", "GetText", "ii", 0, count)
+
+    def has_focus(self):
+        return bool((self.ask("Accessible", "GetState", "") or [0])[0] & FOCUSED)
+
     def click(self):
         is_button = self.has("Action") and self.ask("Action", "GetName", "i", 0) == "click"
-        return is_button and self.ask("Action", "DoAction", "i", 0)
+        is_drawn = is_button and (self.ask("Component", "GetExtents", "u", 1) or [0] * 4)[2] > 0
+        return is_drawn and self.ask("Action", "DoAction", "i", 0)
 
 
 class Tree:
@@ -68,7 +78,9 @@ class Tree:
         """The nodes below an address, in the order in which they are read out."""
         found, level = {}, [root]
         while level:
-            for address, name, children in zip(level, self.ask(level, *NAME), self.ask(level, *CHILDREN)):
+            for address, name, children in zip(
+                level, self.ask(level, *NAME), self.ask(level, *CHILDREN)
+            ):
                 found[address] = Node(self, address, name or "", children or [])
             level = [child for address in level for child in found[address].children]
 

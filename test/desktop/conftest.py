@@ -4,14 +4,15 @@ import signal
 
 import pytest
 from checkouts import empty, local  # noqa: F401
+from display import private_display
 from harness import Dshc
 from model_server import KEY, ModelServer
-from screen import Window, screen
+from window import Window
 
 
 @pytest.fixture(scope="session")
 def display(tmp_path_factory):
-    with screen(tmp_path_factory.mktemp("screen")) as shared:
+    with private_display(tmp_path_factory.mktemp("screen")) as shared:
         yield shared
 
 

@@ -9,9 +9,10 @@ import time
 from pathlib import Path
 
 from checkouts import GIT_CONFIG, Local
+from display import private_display
 from harness import Dshc
 from model_server import KEY, ModelServer, Reply, call
-from screen import Window, screen
+from window import Window
 
 RING = """#include "ring.h"
 
@@ -90,7 +91,7 @@ def main(folder, style="light"):
         time.sleep(1)
         window.picture().save(Path(folder, f"{name}-{style}.png"))
 
-    with tempfile.TemporaryDirectory() as root, screen(
+    with tempfile.TemporaryDirectory() as root, private_display(
         Path(root)
     ) as shared, ModelServer() as model:
         dshc = Dshc(Path(root))

@@ -8,7 +8,7 @@ import threading
 
 from model_server import DONE, KEY, Raw, Reply, call, event, said, text_of
 from PIL import Image
-from screen import until
+from window import until
 
 
 def test_no_display_names_the_other_workbenches(dshc):
@@ -89,7 +89,7 @@ def test_a_worktree_is_delivered(launch, local, dshc, model):
     model.play(call("write_file", path="new.txt", content="new\n"), ready, "Ready.")
     window = launch()
     window.click("New isolated session")
-    window.see("Open its session")
+    window.see("Worktree menu")
     window.say("add a file")
     window.see("Adds a file", "Ready.")
     assert not (local / "new.txt").exists()
@@ -185,16 +185,19 @@ def test_a_key_a_setup_and_a_refused_title(launch, dshc, model):
     model.play("Hello.")
     window = launch()
     window.see("No model has a key")
-    window.keys("shift+Tab", "shift+Tab")
+    window.tab_back_to("Key")
     window.type(KEY + "\n")
     window.see("No model has a key", gone=True)
     assert window.value("Key") == ""
     window.click("Settings")
     window.click("Setups")
     window.click("New setup")
-    for name, text in ("Id", "terse"), ("Name", "Terse"), ("Tools", "read_fil"):
+    for name, text in ("Id", "research"), ("Name", "Terse"), ("Tools", "read_fil"):
         window.fill(name, text)
     window.fill("Prompt, if not the usual one", "Answer in one word.")
+    window.click("Save")
+    window.see("there is a setup 'research' already")
+    window.fill("Id", "terse")
     window.click("Save")
     window.see("did you mean 'read_file'")
     window.fill("Tools", "read_file, grep")
@@ -227,5 +230,6 @@ def test_a_long_session_builds_only_what_is_in_view(launch, dshc, model):
     assert window.text().count("Step ") < 20
     window.click("Go to the end")
     window.see("The end.")
-    roles = {node.role() for node in window.nodes("")}
-    assert not roles & {"push button", "toggle button", "password text"}, "a control has no name"
+    # GTK gives a widget that has no name that of its type.
+    roles = {node.role() for node in window.nodes() if node.name[:3] in ("", "Gtk", "Adw")}
+    assert not roles & {"push button", "toggle button", "text", "password text"}

@@ -303,6 +303,7 @@ struct change {
     dsh_ctx *ctx;
     const char *id;
     const cJSON *setup; /* NULL to remove it */
+    bool is_new;
 };
 
 static int edit_file(void *data, dsh_str file, dsh_buf *edited, dsh_error *err)
@@ -314,6 +315,9 @@ static int edit_file(void *data, dsh_str file, dsh_buf *edited, dsh_error *err)
     cJSON *old = find(saved, "id", change->id);
     DSH_BUF(json);
 
+    if (change->is_new && (old || find(shipped, "id", change->id)))
+        return dsh_fail(err, DSH_E_USAGE, "there is a setup '%s' already; choose another id",
+                        change->id);
     if (!change->setup && !old)
         return dsh_fail(err, "not_found", "harness-setups.json has no setup '%s'", change->id);
     if (!change->setup && dsh_same(usual, change->id) && !find(shipped, "id", usual))
@@ -330,17 +334,27 @@ static int edit_file(void *data, dsh_str file, dsh_buf *edited, dsh_error *err)
     return check_setups(change->ctx, saved, err);
 }
 
-static int change_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+static int change_file(const struct setups *setups, dsh_str given, bool is_new, dsh_buf *result,
+                       dsh_error *err)
 {
-    dsh_ctx *ctx = ((struct setups *)data)->ctx;
-    g_autoptr(cJSON) args = dsh_json_tree(call->args);
-    struct change change = {ctx, dsh_json_string(args, "id", ""),
-                            dsh_json_get(args, "name") ? args : NULL};
+    g_autoptr(cJSON) args = dsh_json_tree(given);
+    struct change change = {setups->ctx, dsh_json_string(args, "id", ""),
+                            dsh_json_get(args, "name") ? args : NULL, is_new};
 
-    if (ctx->edit_settings(ctx, edit_file, &change, err) < 0)
+    if (setups->ctx->edit_settings(setups->ctx, edit_file, &change, err) < 0)
         return -1;
     dsh_jsonf(result, "{'id':%s", change.id);
     return dsh_result_end(result, change.setup ? "Saved." : "Removed.");
+}
+
+static int add_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    return change_file(data, call->args, true, result, err);
+}
+
+static int change_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
+{
+    return change_file(data, call->args, false, result, err);
 }
 
 static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
@@ -383,8 +397,9 @@ static const dsh_command_v1 commands[] = {
      DSH_LIST("name..."), .flags = DSH_COMMAND_NEEDS_SESSION, .run = use_run},
     {"setup default", "Choose the setup of new sessions", name_schema, DSH_LIST("name..."),
      .run = default_run},
-    {"setup save", "Add a setup, or replace the one with its id", SETUP_SCHEMA,
-     .flags = DSH_COMMAND_HIDDEN, .run = change_run},
+    {"setup add", "Add a setup", SETUP_SCHEMA, .flags = DSH_COMMAND_HIDDEN, .run = add_run},
+    {"setup save", "Replace the setup that has this id", SETUP_SCHEMA, .flags = DSH_COMMAND_HIDDEN,
+     .run = change_run},
     {"setup remove", "Remove a saved setup", id_schema, .flags = DSH_COMMAND_HIDDEN,
      .run = change_run},
     {"config-check setups", "Check the setups", .flags = DSH_COMMAND_HIDDEN, .run = check_run},

@@ -130,8 +130,10 @@ static gboolean on_close(struct app *app)
 /* Files may have changed while the user was elsewhere. */
 static void on_focus(struct app *app)
 {
-    if (gtk_window_is_active(app->window))
-        sources_touch_all(app);
+    if (!gtk_window_is_active(app->window))
+        return;
+    activity_update(app);
+    sources_touch_all(app);
 }
 
 static void add(struct app *app, void *map, const char *name, const GVariantType *type,

@@ -36,7 +36,8 @@ void activity_update(struct app *app)
     app->asks->pending(app->asks, &json);
     g_autoptr(cJSON) pending = dsh_json_tree(json.str);
 
-    if (app->session && g_hash_table_remove(app->unread, app->session->id))
+    if (app->session && is_in_sight(app, app->session->id) &&
+        g_hash_table_remove(app->unread, app->session->id))
         g_application_withdraw_notification(G_APPLICATION(app->application), app->session->id);
     add_marks(marks, app->unread, "unread");
     add_marks(marks, app->running, "running");

@@ -33,6 +33,7 @@ enum source {
     SOURCE_MARKS, /* by session id: waiting, running or unread */
     SOURCE_DOCK,  /* its blocks, newest first */
     SOURCE_ALERT, /* {text, level} */
+    SOURCE_BUSY,  /* whether a submitted line is running */
     SOURCE_COUNT,
 };
 

@@ -3,7 +3,8 @@
 #include "panes.h"
 
 enum {
-    PREVIEW_HEIGHT = 260
+    PREVIEW_HEIGHT = 260,
+    LASTING_HEIGHT = 110,
 };
 
 struct card {
@@ -81,8 +82,7 @@ static void show(struct card *card, const char *title, GtkWidget *reading, const
         box_add(box, line_new(origin, "dim small"));
     box_add(box, prose_new(title, "heading"));
     if (reading)
-        gtk_scrolled_window_set_overlay_scrolling(
-            GTK_SCROLLED_WINDOW(box_add(box, scroller_new(reading, PREVIEW_HEIGHT))), false);
+        box_add(box, scroller_new(reading, PREVIEW_HEIGHT));
     card->controls = box_add(box, stack_new(6));
     card->words =
         named(expanded(g_object_new(GTK_TYPE_ENTRY, "placeholder-text", hint, NULL)), hint);
@@ -122,19 +122,24 @@ static void show_approval(struct card *card)
         g_strdup_printf("Allow %s?", json_text(dsh_json_get(card->ask, "request"), "toolName"));
 
     show(card, title, preview_new(card), "If you deny it, say why");
-    GtkWidget *row = box_add(card->controls, row_new(6));
+    GtkWidget *row = box_add(card->controls, row_new(6)), *lasting = stack_new(0);
 
     DSH_JSON_EACH(choice, request_of(card, "choices")) {
         bool allows = json_is(choice, "id", "once"), denies = json_is(choice, "id", "deny");
         const char *style = allows ? "suggested-action" : denies ? "" : "flat lasting";
-        GtkWidget *button = box_add(allows || denies ? row : card->controls,
+        GtkWidget *button = box_add(allows || denies ? row : lasting,
                                     button_new(json_text(choice, "label"), style, NULL));
 
         gtk_widget_set_halign(button, GTK_ALIGN_START);
+        gtk_label_set_xalign(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))), 0);
         g_object_set_data(G_OBJECT(button), "choice", (void *)json_text(choice, "id"));
         g_signal_connect(button, "clicked", G_CALLBACK(choose), card);
     }
     g_signal_connect(box_add(row, card->words), "activate", G_CALLBACK(choose), card);
+    if (gtk_widget_get_first_child(lasting))
+        box_add(card->controls, scroller_new(lasting, LASTING_HEIGHT));
+    else
+        g_object_unref(g_object_ref_sink(lasting));
 }
 
 static const cJSON *question_of(const struct card *card)

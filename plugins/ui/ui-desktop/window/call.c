@@ -73,13 +73,9 @@ static bool is_brief(const cJSON *call)
 
 static const char *title_of(const cJSON *call)
 {
-    return json_is(call, "caller", "user") ? "You ran"
-                                           : dsh_json_string(call, "title", "Changed files");
-}
-
-static const char *subject_of(const cJSON *call)
-{
-    return json_text(call, json_is(call, "kind", "changes") ? "summary" : "subject");
+    return json_is(call, "caller", "user")
+               ? "You ran"
+               : dsh_json_string(call, "title", json_text(call, "summary"));
 }
 
 static GtkWidget *head_new(const cJSON *call)
@@ -91,7 +87,7 @@ static GtkWidget *head_new(const cJSON *call)
     box_add(row, mark_new(state));
     gtk_widget_set_hexpand(box_add(row, line_new(title_of(call), "title")), false);
     gtk_label_set_max_width_chars(
-        GTK_LABEL(box_add(row, expanded(line_new(subject_of(call), "code dim")))), 200);
+        GTK_LABEL(box_add(row, expanded(line_new(json_text(call, "subject"), "code dim")))), 200);
     box_add(row, counts_new(call));
     if (dsh_json_bool(call, "isEscalated", false))
         gtk_widget_set_valign(box_add(row, line_new("outside the sandbox", "chip warning")),
@@ -167,7 +163,7 @@ static void add_button(GtkWidget *fold, const char *label, cJSON *deed)
 GtkWidget *call_new(struct app *app, const cJSON *call)
 {
     g_autofree char *key = g_strjoin(" ", json_text(call, "id"), app_session_id(app), NULL);
-    g_autofree char *name = g_strdup_printf("%s %s, %s", title_of(call), subject_of(call),
+    g_autofree char *name = g_strdup_printf("%s %s, %s", title_of(call), json_text(call, "subject"),
                                             dsh_json_string(call, "state", "done"));
     GtkWidget *fold = fold_new(app, (struct fold){key, name, head_new(call), tail_new(call),
                                                   draw_body, call, starts_open(call)});

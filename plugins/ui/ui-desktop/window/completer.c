@@ -38,8 +38,7 @@ static void show_offers(struct completer *completer)
 {
     int first = completer->chosen - completer->chosen % SHOWN;
 
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(completer->list, 0));)
-        gtk_list_box_remove(completer->list, GTK_WIDGET(row));
+    list_clear(completer->list);
     for (int index = first; index < first + SHOWN && offer_at(completer, index); index++) {
         const cJSON *offer = offer_at(completer, index);
         GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", item_new(offer), NULL);
@@ -85,8 +84,11 @@ void completer_update(GtkWidget *widget)
 
     gtk_text_buffer_get_start_iter(buffer, &start);
     gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
-    g_free(completer->typed);
+    g_autofree char *before = completer->typed;
+
     completer->typed = gtk_text_iter_get_text(&start, &cursor);
+    if (dsh_same(before, completer->typed))
+        return;
     /* The rows stay until the new ones come, but no key takes one meanwhile. */
     g_clear_pointer(&completer->offers, cJSON_Delete);
     if (!is_completable(completer->typed)) {

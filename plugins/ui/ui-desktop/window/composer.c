@@ -10,41 +10,24 @@ struct composer {
     bool is_composing; /* an input method holds text that is not yet committed */
 };
 
-/* A draft on its way. */
-struct sending {
-    struct draft *draft;
-    cJSON *args;
-};
-
-static void sending_free(void *data)
-{
-    cJSON_Delete(((struct sending *)data)->args);
-    g_free(data);
-}
-
 /* What was not taken comes back into its draft. */
-static void take_sent(struct app *app, const struct outcome *outcome, void *data)
+static void settle(struct app *app, const struct outcome *outcome, const cJSON *args, void *draft)
 {
-    const struct sending *sending = data;
-
     if (outcome->error)
-        draft_restore(sending->draft, json_text(sending->args, "text"));
+        draft_restore(draft, json_text(args, "text"));
     if (!dsh_json_bool(outcome->result, "sent", false))
-        draft_restore_images(app, sending->draft, sending->args);
-    deed_follow(app, outcome, sending->args);
+        draft_restore_images(app, draft, args);
 }
 
 static void send_draft(struct app *app, bool steers)
 {
-    struct sending sending = {draft_current(app), draft_take(draft_current(app))};
+    cJSON *args = draft_take(draft_current(app));
 
-    if (!sending.args)
+    if (!args)
         return;
-    cJSON_AddBoolToObject(sending.args, "steer", steers);
     source_set(app, SOURCE_ALERT, NULL);
     column_follow(DESK_COLUMN(app->transcript));
-    call(app, (struct order){"workbench submit", json_copy(sending.args), SCOPE_SUBMIT, take_sent,
-                             g_memdup2(&sending, sizeof sending), sending_free});
+    deed_submit(app, json_set(args, "steer", cJSON_CreateBool(steers)), settle, draft_current(app));
 }
 
 static void on_send(struct app *app)
@@ -76,8 +59,12 @@ static void turn_page(const struct app *app, int pages)
                                          pages * gtk_adjustment_get_page_increment(scroll));
 }
 
-static gboolean on_key(GtkEventController *keys, guint key, UNUSED guint code, GdkModifierType held,
-                       struct composer *composer)
+/* In the order of their key codes. */
+static const char *const arrows[] = {"desk.previous-space", "desk.previous-setup",
+                                     "desk.next-space", "desk.next-setup"};
+
+static gboolean on_key(UNUSED GtkEventController *keys, guint key, UNUSED guint code,
+                       GdkModifierType held, struct composer *composer)
 {
     bool is_empty = !gtk_text_buffer_get_char_count(composer->buffer);
     bool is_arrow = key >= GDK_KEY_Left && key <= GDK_KEY_Down;
@@ -92,10 +79,7 @@ static gboolean on_key(GtkEventController *keys, guint key, UNUSED guint code, G
         return true;
     /* With nothing to select, these are the window's. */
     if (is_empty && is_arrow && held == (GDK_CONTROL_MASK | GDK_SHIFT_MASK))
-        return gtk_widget_activate_action(gtk_event_controller_get_widget(keys),
-                                          (const char *[]){"desk.previous-space",
-                                                           "desk.previous-setup", "desk.next-space",
-                                                           "desk.next-setup"}[key - GDK_KEY_Left],
+        return gtk_widget_activate_action(composer->app->composer, arrows[key - GDK_KEY_Left],
                                           NULL);
     if (key == GDK_KEY_Return && !(held & GDK_SHIFT_MASK))
         send_draft(composer->app, held & GDK_CONTROL_MASK);

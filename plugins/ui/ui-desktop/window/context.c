@@ -88,6 +88,8 @@ GtkWidget *context_new(struct app *app)
     box_add(box, live_new(app, SOURCE_STATE, "panels", draw_panels));
     box_add(box, live_new(app, SOURCE_STATE, "budget", draw_budget));
     box_add(box, live_new(app, SOURCE_GIT, NULL, git_new));
-    box_add(box, live_new(app, SOURCE_WORKTREES, "worktrees", worktrees_new));
+    source_watch(app, SOURCE_GIT, "repository",
+                 box_add(box, live_new(app, SOURCE_WORKTREES, "worktrees", worktrees_new)),
+                 show_if_true);
     return scroller_new(box, 0);
 }

@@ -76,8 +76,6 @@ static void make_popover(GtkMenuButton *menu, void *items)
         g_signal_connect_swapped(button, "clicked", G_CALLBACK(gtk_popover_popdown), popover);
         box_add(list, with_deed(styled(button, "flat"), json_text(item, "label"), json_copy(item)));
     }
-    gtk_scrolled_window_set_propagate_natural_width(
-        GTK_SCROLLED_WINDOW(gtk_popover_get_child(GTK_POPOVER(popover))), true);
     gtk_menu_button_set_popover(menu, styled(popover, "choices"));
 }
 
@@ -95,6 +93,5 @@ GtkWidget *menu_new(const char *name, const char *shown, cJSON *items)
         gtk_widget_set_halign(gtk_widget_get_parent(face), GTK_ALIGN_FILL);
     }
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(menu), make_popover, items, json_free);
-    named(gtk_widget_get_first_child(menu), name);
     return named(styled(menu, shown ? "flat choice" : "flat tiny"), name);
 }

@@ -60,24 +60,6 @@ static void run_command(struct app *app, const cJSON *deed, GtkWindow *form)
                              scope, take_outcome, doing, doing_free});
 }
 
-static void take_submitted(struct app *app, const struct outcome *outcome, void *deed)
-{
-    g_autoptr(cJSON) args = json_new("{'text':%s}", json_text(deed, "line"));
-
-    deed_follow(app, outcome, args);
-    if (!outcome->error && outcome->has_stayed)
-        deed_do(app, dsh_json_get(deed, "then"));
-}
-
-static void submit_line(struct app *app, const cJSON *deed)
-{
-    cJSON *args = json_new("{'text':%s,'dock':%i}", json_text(deed, "line"),
-                           dsh_json_bool(deed, "dock", false));
-
-    call(app, (struct order){"workbench submit", args, SCOPE_SUBMIT, take_submitted,
-                             json_copy(deed), json_free});
-}
-
 /* Text of several lines may be a table, so it keeps its columns. */
 static void show_result(struct app *app, const cJSON *deed)
 {
@@ -149,20 +131,6 @@ static void do_now(struct app *app, const cJSON *deed)
     show_result(app, deed);
 }
 
-void deed_do(struct app *app, const cJSON *deed)
-{
-    if (dsh_json_get(deed, "confirm"))
-        dialog_confirm(app, deed);
-    else if (dsh_json_get(deed, "form"))
-        form_open(app, deed, run_command);
-    else if (dsh_json_get(deed, "command"))
-        run_command(app, deed, NULL);
-    else if (dsh_json_get(deed, "line"))
-        submit_line(app, deed);
-    else
-        do_now(app, deed);
-}
-
 static void ask_to_confirm(struct app *app, const cJSON *confirm, const cJSON *args)
 {
     g_autoptr(cJSON) deed = json_new("{'line':%s}", json_text(confirm, "line"));
@@ -173,7 +141,7 @@ static void ask_to_confirm(struct app *app, const cJSON *confirm, const cJSON *a
     dialog_confirm(app, json_set(deed, "confirm", json_copy(confirm)));
 }
 
-void deed_follow(struct app *app, const struct outcome *outcome, const cJSON *args)
+static void follow(struct app *app, const struct outcome *outcome, const cJSON *args)
 {
     g_autoptr(cJSON) deed = json_copy(outcome->result);
     const char *id = dsh_json_string(deed, "open", NULL);
@@ -193,4 +161,66 @@ void deed_follow(struct app *app, const struct outcome *outcome, const cJSON *ar
     do_now(app, json_set(deed, "title", cJSON_CreateString(json_text(args, "text"))));
     if (dsh_json_get(deed, "confirm"))
         ask_to_confirm(app, dsh_json_get(deed, "confirm"), args);
+}
+
+struct submission {
+    cJSON *args, *then;
+    settler *settle;
+    void *data;
+};
+
+static void submission_free(void *data)
+{
+    struct submission *submission = data;
+
+    cJSON_Delete(submission->args);
+    cJSON_Delete(submission->then);
+    g_free(submission);
+}
+
+static void take_submitted(struct app *app, const struct outcome *outcome, void *data)
+{
+    const struct submission *submission = data;
+
+    source_set(app, SOURCE_BUSY, cJSON_CreateBool(app->submitted.length > 1));
+    if (submission->settle)
+        submission->settle(app, outcome, submission->args, submission->data);
+    follow(app, outcome, submission->args);
+    if (!outcome->error && outcome->has_stayed)
+        deed_do(app, submission->then);
+}
+
+static void submit(struct app *app, struct submission submission)
+{
+    source_set(app, SOURCE_BUSY, cJSON_CreateTrue());
+    call(app, (struct order){"workbench submit", json_copy(submission.args), SCOPE_SUBMIT,
+                             take_submitted, g_memdup2(&submission, sizeof submission),
+                             submission_free});
+}
+
+void deed_submit(struct app *app, cJSON *args, settler *settle, void *data)
+{
+    submit(app, (struct submission){args, .settle = settle, .data = data});
+}
+
+static void submit_line(struct app *app, const cJSON *deed)
+{
+    cJSON *args = json_new("{'text':%s,'dock':%i}", json_text(deed, "line"),
+                           dsh_json_bool(deed, "dock", false));
+
+    submit(app, (struct submission){args, .then = json_copy(dsh_json_get(deed, "then"))});
+}
+
+void deed_do(struct app *app, const cJSON *deed)
+{
+    if (dsh_json_get(deed, "confirm"))
+        dialog_confirm(app, deed);
+    else if (dsh_json_get(deed, "form"))
+        form_open(app, deed, run_command);
+    else if (dsh_json_get(deed, "command"))
+        run_command(app, deed, NULL);
+    else if (dsh_json_get(deed, "line"))
+        submit_line(app, deed);
+    else
+        do_now(app, deed);
 }

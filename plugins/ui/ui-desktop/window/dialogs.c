@@ -5,6 +5,7 @@ enum {
     WIDE = 820,
     NARROW = 480,
     CONTENT_HEIGHT = 560,
+    FRAME = 12,
     TOAST_CHARACTERS = 56,
     TOAST_SECONDS = 3,
 };
@@ -37,7 +38,6 @@ AdwHeaderBar *sheet_header(GtkWindow *sheet)
     return ADW_HEADER_BAR(gtk_widget_get_first_child(adw_window_get_content(ADW_WINDOW(sheet))));
 }
 
-/* A window takes its height from its least width, and so is told the one that it will have. */
 static GtkWindow *reading_new(struct app *app, const char *title, GtkWidget *content,
                               GtkWidget *footer, int width)
 {
@@ -46,7 +46,15 @@ static GtkWindow *reading_new(struct app *app, const char *title, GtkWidget *con
 
     gtk_widget_set_vexpand(scroller, true);
     box_add(box, footer);
-    return sheet_new(app, title, box, width, -1);
+    GtkWindow *sheet = sheet_new(app, title, box, width, -1);
+    int height;
+
+    /* Left alone, it would be as high as its text is when unwrapped. */
+    gtk_window_get_default_size(sheet, &width, &height);
+    gtk_widget_measure(adw_window_get_content(ADW_WINDOW(sheet)), GTK_ORIENTATION_VERTICAL,
+                       width - FRAME, NULL, &height, NULL, NULL);
+    gtk_window_set_default_size(sheet, width, height + FRAME);
+    return sheet;
 }
 
 void dialog_show(struct app *app, const char *title, GtkWidget *content)

@@ -1,36 +1,20 @@
 /* The dock: allowed programs, which run beside the conversation, and the user's shell. */
 #include "panes.h"
 
-struct running {
-    GtkEditable *entry;
-    cJSON *args;
-};
-
-static void running_free(void *data)
+static void settle(UNUSED struct app *app, const struct outcome *outcome, const cJSON *args,
+                   void *entry)
 {
-    cJSON_Delete(((struct running *)data)->args);
-    g_free(data);
-}
-
-static void take_outcome(struct app *app, const struct outcome *outcome, void *data)
-{
-    const struct running *running = data;
-
-    if (outcome->error && !*gtk_editable_get_text(running->entry))
-        gtk_editable_set_text(running->entry, json_text(running->args, "text"));
-    deed_follow(app, outcome, running->args);
+    if (outcome->error && !*gtk_editable_get_text(entry))
+        gtk_editable_set_text(entry, json_text(args, "text"));
 }
 
 static void run_line(GtkEditable *entry, struct app *app)
 {
-    if (!*gtk_editable_get_text(entry))
-        return;
-    struct running running = {entry,
-                              json_new("{'text':%s,'dock':true}", gtk_editable_get_text(entry))};
+    const char *line = gtk_editable_get_text(entry);
 
+    if (*line)
+        deed_submit(app, json_new("{'text':%s,'dock':true}", line), settle, entry);
     gtk_editable_set_text(entry, "");
-    call(app, (struct order){"workbench submit", json_copy(running.args), SCOPE_SUBMIT,
-                             take_outcome, g_memdup2(&running, sizeof running), running_free});
 }
 
 static GtkWidget *draw_results(struct app *app, const cJSON *blocks)

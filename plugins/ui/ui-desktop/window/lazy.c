@@ -34,6 +34,11 @@ GtkWidget *live_new(struct app *app, enum source source, const char *member, dra
     return bin;
 }
 
+void show_if_true(UNUSED struct app *app, GtkWidget *widget, const cJSON *value)
+{
+    gtk_widget_set_visible(widget, cJSON_IsTrue(value));
+}
+
 static void take_loaded(struct app *app, const struct outcome *outcome, void *bin)
 {
     if (outcome->error)

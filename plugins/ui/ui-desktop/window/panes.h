@@ -25,8 +25,10 @@ const char *draft_image_name(GdkTexture *image);
 
 /* deeds.c */
 void deed_do(struct app *app, const cJSON *deed);
-/* Shows the failure of a `workbench submit` with these arguments, or does what its result says. */
-void deed_follow(struct app *app, const struct outcome *outcome, const cJSON *args);
+/* Runs `workbench submit`, and shows its failure or does what its result says. Before that `settle`
+ * is told, to give back what was not taken. */
+typedef void settler(struct app *app, const struct outcome *outcome, const cJSON *args, void *data);
+void deed_submit(struct app *app, cJSON *args, settler *settle, void *data);
 cJSON *deed_for_key(const char *name);
 cJSON *deed_to_add_space(void);
 

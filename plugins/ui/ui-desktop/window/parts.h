@@ -32,6 +32,7 @@ GtkWidget *row_new(int spacing);
 GtkWidget *stack_new(int spacing);
 /* Appends to a box, and returns the child, which may be NULL. */
 GtkWidget *box_add(GtkWidget *box, GtkWidget *child);
+void list_clear(GtkListBox *list);
 /* Buttons that flow into as many rows as they need. */
 GtkWidget *flow_new(void);
 void flow_add(GtkWidget *flow, GtkWidget *child);
@@ -44,14 +45,15 @@ GtkWidget *prose_new(const char *text, const char *style);
 GtkWidget *mark_new(const char *state);
 /* Lines added and removed. NULL if there are none. */
 GtkWidget *counts_new(const cJSON *change);
-/* It grows with its child up to a height, or fills its place if that is 0. */
-GtkWidget *scroller_new(GtkWidget *child, int most_height);
 /* A text with a `level`, as a notice has. */
 GtkWidget *notice_new(const char *text, const char *level);
 /* The timer, which must repeat, ends with the widget. */
 void keep_timer(GtkWidget *widget, guint timer);
 /* An object of a builder's file. */
 void *built(GtkBuilder *builder, const char *id);
+
+/* scroller.c: it grows with its child up to a height, or fills its place if that is 0. */
+GtkWidget *scroller_new(GtkWidget *child, int most_height);
 
 /* controls.c */
 /* Has a deed carried out. */
@@ -65,6 +67,7 @@ GtkWidget *item_new(const cJSON *item);
 /* lazy.c: widgets that are drawn later, or again. */
 /* Shows a member of a source, as it changes. */
 GtkWidget *live_new(struct app *app, enum source source, const char *member, drawer *draw);
+updater show_if_true;
 /* Shows the result of a command, once that has come. */
 GtkWidget *loaded_new(struct app *app, struct order order, drawer *draw);
 

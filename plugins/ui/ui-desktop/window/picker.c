@@ -21,16 +21,28 @@ static void picker_free(void *data)
     g_free(data);
 }
 
-/* The words may come in any order. */
-static bool matches(const cJSON *item, char **words)
+/* 0 if the label has all the words, in any order; 1 if it takes the detail too; otherwise 2. */
+static int rank_of(const cJSON *item, char **words)
 {
-    g_autofree char *text =
-        g_strjoin(" ", json_text(item, "label"), json_text(item, "detail"), NULL);
-    g_autofree char *folded = g_utf8_casefold(text, -1);
+    g_autofree char *label = g_utf8_casefold(json_text(item, "label"), -1);
+    g_autofree char *detail = g_utf8_casefold(json_text(item, "detail"), -1);
+    int rank = 0;
 
-    while (*words && strstr(folded, *words))
-        words++;
-    return !*words;
+    for (; *words; words++)
+        if (!strstr(label, *words))
+            rank = MAX(rank, strstr(detail, *words) ? 1 : 2);
+    return rank;
+}
+
+/* NULL stands for the items that are left out. */
+static void add_row(struct picker *picker, const cJSON *item)
+{
+    GtkWidget *row =
+        g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", item != NULL, "selectable", item != NULL,
+                     "child", item ? item_new(item) : line_new("Type to find more", "dim"), NULL);
+
+    g_object_set_data(G_OBJECT(row), "item", (void *)item);
+    gtk_list_box_append(picker->list, named(row, json_text(item, "label")));
 }
 
 static void filter(struct picker *picker)
@@ -38,20 +50,15 @@ static void filter(struct picker *picker)
     g_autofree char *typed =
         g_utf8_casefold(gtk_editable_get_text(GTK_EDITABLE(picker->search)), -1);
     g_auto(GStrv) words = g_strsplit(typed, " ", -1);
-    int shown = 0;
+    int found = 0;
 
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(picker->list, 0));)
-        gtk_list_box_remove(picker->list, GTK_WIDGET(row));
-    DSH_JSON_EACH(item, picker->items) {
-        if (!matches(item, words) || shown++ > MOST_SHOWN)
-            continue;
-        GtkWidget *row = g_object_new(
-            GTK_TYPE_LIST_BOX_ROW, "activatable", shown <= MOST_SHOWN, "child",
-            shown <= MOST_SHOWN ? item_new(item) : line_new("Type to find more", "dim"), NULL);
-
-        g_object_set_data(G_OBJECT(row), "item", (void *)item);
-        gtk_list_box_append(picker->list, named(row, json_text(item, "label")));
-    }
+    list_clear(picker->list);
+    for (int rank = 0; rank < 2; rank++)
+        DSH_JSON_EACH(item, picker->items)
+            if (rank_of(item, words) == rank && found++ < MOST_SHOWN)
+                add_row(picker, item);
+    if (found > MOST_SHOWN)
+        add_row(picker, NULL);
     gtk_list_box_select_row(picker->list, gtk_list_box_get_row_at_index(picker->list, 0));
 }
 

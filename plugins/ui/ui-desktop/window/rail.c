@@ -94,11 +94,6 @@ static GtkWidget *draw_sessions(struct app *app, const cJSON *sessions)
     return box;
 }
 
-static void show_more(UNUSED struct app *app, GtkWidget *button, const cJSON *more)
-{
-    gtk_widget_set_visible(button, cJSON_IsTrue(more));
-}
-
 static GtkWidget *choice_new(const char *name, cJSON *items)
 {
     GtkWidget *row = styled(row_new(6), "setting");
@@ -165,7 +160,7 @@ GtkWidget *rail_new(struct app *app)
     g_signal_connect(built(builder, "key"), "activate", G_CALLBACK(save_key), app);
     source_watch(app, SOURCE_SPACES, NULL, space, show_spaces);
     source_watch(app, SOURCE_PLACE, NULL, space, show_spaces);
-    source_watch(app, SOURCE_SESSIONS, "more", built(builder, "more"), show_more);
+    source_watch(app, SOURCE_SESSIONS, "more", built(builder, "more"), show_if_true);
     source_watch(app, SOURCE_KEYS, "keys", built(builder, "key"), show_key);
     gtk_box_prepend(built(builder, "list"),
                     live_new(app, SOURCE_SESSIONS, "sessions", draw_sessions));

@@ -15,8 +15,9 @@ static const struct field {
 /* NULL is a new one. What has no field stays as it is, and so does the id. */
 static cJSON *deed_to_edit(const cJSON *setup)
 {
-    cJSON *deed = json_new("{'command':'setup save','form':{'title':%s,'fields':[]}}",
-                           dsh_json_string(setup, "name", "New setup"));
+    cJSON *deed =
+        json_new("{'command':%s,'form':{'title':%s,'fields':[]}}",
+                 setup ? "setup save" : "setup add", dsh_json_string(setup, "name", "New setup"));
 
     for (const struct field *field = fields + !!setup; field < fields + G_N_ELEMENTS(fields);
          field++)

@@ -40,18 +40,13 @@ static GtkWidget *draw_cost(UNUSED struct app *app, const cJSON *usage)
                : NULL;
 }
 
-static void show_mark(struct app *app, GtkWidget *label, const cJSON *marks)
+static void show_activity(struct app *app, GtkWidget *label, UNUSED const cJSON *value)
 {
-    const char *mark = json_text(marks, app_session_id(app) ?: "");
+    bool is_working = activity_is_running(app) || cJSON_IsTrue(source_get(app, SOURCE_BUSY, NULL));
+    const char *text = is_working ? "Working…" : "";
 
-    gtk_label_set_text(GTK_LABEL(label), dsh_same(mark, "waiting")   ? "Waiting for you (Alt+A)"
-                                         : dsh_same(mark, "running") ? "Working…"
-                                                                     : "");
-}
-
-static void show_place(struct app *app, GtkWidget *label, UNUSED const cJSON *place)
-{
-    show_mark(app, label, source_get(app, SOURCE_MARKS, NULL));
+    gtk_label_set_text(GTK_LABEL(label),
+                       source_get(app, SOURCE_ASK, NULL) ? "Waiting for you (Alt+A)" : text);
 }
 
 GtkWidget *status_new(struct app *app)
@@ -61,8 +56,10 @@ GtkWidget *status_new(struct app *app)
     box_add(row, live_new(app, SOURCE_STATE, "permission", draw_permission));
     GtkWidget *activity = box_add(row, expanded(line_new("", "accent")));
 
-    source_watch(app, SOURCE_MARKS, NULL, activity, show_mark);
-    source_watch(app, SOURCE_PLACE, NULL, activity, show_place);
+    source_watch(app, SOURCE_MARKS, NULL, activity, show_activity);
+    source_watch(app, SOURCE_PLACE, NULL, activity, show_activity);
+    source_watch(app, SOURCE_ASK, NULL, activity, show_activity);
+    source_watch(app, SOURCE_BUSY, NULL, activity, show_activity);
     box_add(row, live_new(app, SOURCE_STATE, "plan", draw_plan));
     box_add(row, live_new(app, SOURCE_STATE, "stats", draw_context));
     box_add(row, live_new(app, SOURCE_STATE, "usage", draw_cost));

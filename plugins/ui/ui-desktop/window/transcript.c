@@ -20,12 +20,24 @@ static void show_way_back(DeskColumn *column, GtkWidget *button)
     gtk_widget_set_visible(button, !column_follows(column));
 }
 
+/* Typing after a click into the transcript goes to the composer. */
+static gboolean on_key(GtkEventControllerKey *keys, guint key, UNUSED guint code,
+                       GdkModifierType held, struct app *app)
+{
+    if ((held & (GDK_CONTROL_MASK | GDK_ALT_MASK)) ||
+        !g_unichar_isgraph(gdk_keyval_to_unicode(key)))
+        return false;
+    gtk_widget_grab_focus(app->composer);
+    return gtk_event_controller_key_forward(keys, app->composer);
+}
+
 GtkWidget *transcript_new(struct app *app)
 {
     DeskColumn *column = column_new(app, block_new);
     GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", column,
                                        "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
     GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", scroller, "vexpand", true, NULL);
+    GtkEventController *keys = gtk_event_controller_key_new();
     GtkWidget *welcome = live_new(app, SOURCE_PLACE, NULL, draw_welcome);
     GtkWidget *back =
         g_object_new(GTK_TYPE_BUTTON, "icon-name", "go-bottom-symbolic", "visible", false, "halign",
@@ -41,6 +53,8 @@ GtkWidget *transcript_new(struct app *app)
     g_signal_connect(column, "moved", G_CALLBACK(show_way_back), back);
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                             G_CALLBACK(column_redraw), column, G_CONNECT_SWAPPED);
+    g_signal_connect(keys, "key-pressed", G_CALLBACK(on_key), app);
+    gtk_widget_add_controller(overlay, keys);
     app->transcript = named(GTK_WIDGET(column), "Transcript");
     feed_start(app, column);
     return overlay;

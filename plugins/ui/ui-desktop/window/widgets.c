@@ -47,6 +47,12 @@ GtkWidget *box_add(GtkWidget *box, GtkWidget *child)
     return child;
 }
 
+void list_clear(GtkListBox *list)
+{
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(list, 0));)
+        gtk_list_box_remove(list, GTK_WIDGET(row));
+}
+
 GtkWidget *flow_new(void)
 {
     return g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "row-spacing", 6,
@@ -89,11 +95,11 @@ GtkWidget *prose_new(const char *text, const char *style)
 static const char *icon_of(const char *state)
 {
     static const char *const icons[][2] = {
-        {"done", "object-select-symbolic"},        {"failed", "window-close-symbolic"},
-        {"denied", "action-unavailable-symbolic"}, {"stopped", "media-playback-stop-symbolic"},
-        {"running", "content-loading-symbolic"},   {"asking", "dialog-question-symbolic"},
-        {"waiting", "dialog-question-symbolic"},   {"unread", "media-record-symbolic"},
-        {"error", "dialog-error-symbolic"},        {"warning", "dialog-warning-symbolic"},
+        {"done", "object-select-symbolic"},           {"failed", "window-close-symbolic"},
+        {"denied", "action-unavailable-symbolic"},    {"stopped", "media-playback-stop-symbolic"},
+        {"running", "emblem-synchronizing-symbolic"}, {"asking", "dialog-question-symbolic"},
+        {"waiting", "dialog-question-symbolic"},      {"unread", "media-record-symbolic"},
+        {"error", "dialog-error-symbolic"},           {"warning", "dialog-warning-symbolic"},
         {"info", "dialog-information-symbolic"},
     };
 
@@ -125,16 +131,6 @@ GtkWidget *counts_new(const cJSON *change)
     box_add(row, word_new(plus, "small numeric success"));
     box_add(row, word_new(minus, "small numeric error"));
     return row;
-}
-
-GtkWidget *scroller_new(GtkWidget *child, int most_height)
-{
-    GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "child", child, "scroll-to-focus", true,
-                                       "vscroll-policy", GTK_SCROLL_NATURAL, NULL);
-
-    return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
-                        GTK_POLICY_NEVER, "propagate-natural-height", most_height > 0,
-                        "max-content-height", most_height ?: -1, "vexpand", !most_height, NULL);
 }
 
 GtkWidget *notice_new(const char *text, const char *level)

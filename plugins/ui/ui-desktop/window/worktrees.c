@@ -1,6 +1,10 @@
 /* The project's worktrees, each with its review. The engine says which steps each has. */
 #include "panes.h"
 
+enum {
+    STEP_BUTTONS = 2
+};
+
 static GtkWidget *draw_patch(UNUSED struct app *app, const cJSON *result)
 {
     const cJSON *file = cJSON_GetArrayItem(dsh_json_get(result, "files"), 0);
@@ -129,31 +133,27 @@ static void add_review(struct app *app, GtkWidget *card, const cJSON *worktree)
         add_fold(app, card, worktree, "Details", draw_details, dsh_json_get(review, "details"));
 }
 
-static void add_steps(struct app *app, GtkWidget *card, const cJSON *worktree)
+/* The engine lists the likeliest steps first. Those get buttons, and the rest go into a menu. */
+static void add_steps(struct app *app, GtkWidget *card, const cJSON *worktree, cJSON *menu)
 {
     GtkWidget *buttons = flow_new();
-    bool is_first = cJSON_IsObject(dsh_json_get(worktree, "review"));
+    bool is_reviewed = cJSON_IsObject(dsh_json_get(worktree, "review"));
+    int shown = 0;
 
     DSH_JSON_EACH(step, dsh_json_get(worktree, "actions")) {
         const char *label = json_text(step, "label");
-        bool is_harmful = dsh_json_get(step, "confirmation");
+        const char *style = is_reviewed && !shown ? "suggested-action" : "";
 
-        if (json_is(step, "command", "worktree diff")) {
+        if (json_is(step, "command", "worktree diff"))
             add_fold(app, card, worktree, label, load_files, step);
-        } else if (json_is(step, "command", "worktree preflight")) {
+        else if (json_is(step, "command", "worktree preflight"))
             add_fold(app, card, worktree, label, load_check, step);
-        } else {
-            flow_add(buttons, button_new(label,
-                                         is_harmful ? "error"
-                                         : is_first ? "suggested-action"
-                                                    : "",
-                                         deed_of(step, worktree)));
-            is_first = false;
-        }
+        else if (shown++ < STEP_BUTTONS)
+            flow_add(buttons, button_new(label, style, deed_of(step, worktree)));
+        else
+            cJSON_AddItemToArray(
+                menu, json_set(deed_of(step, worktree), "label", cJSON_CreateString(label)));
     }
-    flow_add(buttons,
-             button_new("Open its session", "",
-                        json_new("{'open':%s}", json_text(worktree, "target_session_id"))));
     box_add(card, buttons);
 }
 
@@ -169,7 +169,11 @@ static GtkWidget *card_new(struct app *app, const cJSON *worktree)
         add_review(app, card, worktree);
     if (cJSON_IsObject(dsh_json_get(worktree, "conflict")))
         add_conflict(card, dsh_json_get(worktree, "conflict"));
-    add_steps(app, card, worktree);
+    cJSON *menu = json_new("[{'label':'Open its session','open':%s}]",
+                           json_text(worktree, "target_session_id"));
+
+    add_steps(app, card, worktree, menu);
+    box_add(head, menu_new("Worktree menu", NULL, menu));
     return named(card, title);
 }
 

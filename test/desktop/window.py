@@ -1,6 +1,5 @@
-"""A display of its own, with a window manager and an accessibility bus, and a window on it."""
+"""Drives the desktop window."""
 
-import contextlib
 import os
 import subprocess
 import time
@@ -8,11 +7,7 @@ import time
 from accessible import Tree
 from PIL import ImageGrab
 
-PATIENCE = 10
-# No service is started by name, so no portal or notification server of the machine is reached.
-BUS_CONFIG = """<busconfig><type>session</type><listen>unix:dir={}</listen>
-<policy context="default"><allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/>
-<allow own="*"/></policy></busconfig>"""
+PATIENCE = 30
 
 
 def until(condition, what):
@@ -21,30 +16,6 @@ def until(condition, what):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)
     return result
-
-
-@contextlib.contextmanager
-def screen(folder):
-    """Yields the variables that put a program on it. This process gets them too."""
-    env = {"PATH": os.environ["PATH"], "HOME": str(folder)}
-    with contextlib.ExitStack() as stack:
-
-        def start(*argv):
-            quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-            child = stack.enter_context(subprocess.Popen(argv, env=env, **quiet))
-            stack.callback(child.terminate)
-            return child.stdout
-
-        (folder / "bus.conf").write_text(BUS_CONFIG.format(folder))
-        display = start("Xvfb", "-displayfd", "1", "-screen", "0", "1440x900x24", "-noreset")
-        env["DISPLAY"] = ":" + display.readline().strip()
-        bus = start("dbus-daemon", "--config-file", folder / "bus.conf", "--print-address")
-        env["DBUS_SESSION_BUS_ADDRESS"] = env["AT_SPI_BUS_ADDRESS"] = bus.readline().strip()
-        start("/usr/libexec/at-spi2-registryd").readline()
-        start("openbox", "--startup", "echo ready").readline()
-        shared = {key: env[key] for key in env.keys() - {"PATH", "HOME"}}
-        os.environ.update(shared)
-        yield shared
 
 
 def xdotool(*args):
@@ -87,7 +58,15 @@ class Window:
         self.find(name, "EditableText").ask("EditableText", "SetTextContents", "s", text)
 
     def value(self, name):
-        return self.find(name, "EditableText").ask("Text", "GetText", "ii", 0, -1)
+        return self.find(name, "EditableText").text()
+
+    def tab_back_to(self, name):
+        def has_arrived():
+            return any(
+                part.has_focus() for part in self.tree.walk(self.find(name, "EditableText").address)
+            )
+
+        until(lambda: has_arrived() or self.keys("shift+Tab"), f"the focus on {name}")
 
     def keys(self, *keys):
         xdotool("key", *keys)

@@ -12,8 +12,10 @@ from checkouts import GIT_CONFIG, Local
 from display import private_display
 from harness import Dshc
 from model_server import KEY, ModelServer, Reply, call
+from PIL import ImageOps
 from window import Window
 
+FRAME = 5  # what GTK draws around a window where there is no compositor
 RING = """#include "ring.h"
 
 /* Returns false if the ring is full. */
@@ -88,8 +90,10 @@ def play(dshc, model, save):
 
 def main(folder, style="light"):
     def save(window, name):
-        time.sleep(1)
-        window.picture().save(Path(folder, f"{name}-{style}.png"))
+        time.sleep(2)
+        ImageOps.crop(window.picture(), FRAME).save(
+            Path(folder, f"{name}-{style}.png"), optimize=True
+        )
 
     with tempfile.TemporaryDirectory() as root, private_display(
         Path(root)

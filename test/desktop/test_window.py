@@ -1,12 +1,13 @@
 """The real window, driven as a person with a keyboard and a screen reader would."""
 
 import io
+import itertools
 import json
 import select
 import subprocess
 import threading
 
-from model_server import DONE, KEY, Raw, Reply, call, event, said, text_of
+from model_server import DONE, KEY, Raw, Reply, call, event, pieces, said, text_of
 from PIL import Image
 from window import until
 
@@ -113,6 +114,26 @@ def test_text_is_never_markup_and_agrees_with_the_other_front_ends(launch, dshc,
     window.say(hostile)
     window.see("3~5天，费用7~9万 注意：不要 x (src/a.c#L3) a <b>")
     assert "\u202e" not in window.text() and window.text().count(hostile) >= 3
+
+
+def test_a_reply_looks_the_same_while_it_streams(launch, model):
+    code = [f"line {n}" for n in range(20)]
+    text = "Title\n===\n\n1. a\n\n2. b\n\n```c\n" + "\n".join(code) + "\n```\n|h|\n|-|\n|c|\n\nLast"
+    go_on = threading.Event()
+    slowly = [(event({"content": part}), lambda: go_on.wait(0.04)) for part in pieces(text, 7)]
+    model.play(Raw([*itertools.chain(*slowly), go_on.wait, event(finish="stop"), DONE]))
+    window = launch()
+    window.say("go")
+
+    def lines():
+        nodes = window.tree.walk(window.find("Transcript").address)
+        return "\n".join(node.name for node in nodes if node.role() == "label").split("\n")
+
+    window.see("Last")
+    streamed = lines()
+    go_on.set()
+    window.see("Copy the reply")
+    assert streamed == lines() == ["go", "Title", "1.", "a", "2.", "b", *code, "h", "c", "Last"]
 
 
 def test_a_reply_streams_and_the_hidden_session_says_when_it_ends(launch, model):

@@ -45,6 +45,19 @@ static PangoAttribute *colour_at(const GtkTextIter *place)
     return NULL;
 }
 
+/* Each language keeps a buffer, since its grammar is read again whenever no buffer has it. */
+static GtkSourceBuffer *buffer_of(GtkSourceLanguage *language)
+{
+    GtkSourceBuffer *buffer = g_object_get_data(G_OBJECT(language), "dshc-buffer");
+
+    if (buffer)
+        return buffer;
+    buffer = g_object_new(GTK_SOURCE_TYPE_BUFFER, "language", language, "enable-undo", false,
+                          "highlight-matching-brackets", false, NULL);
+    g_object_set_data(G_OBJECT(language), "dshc-buffer", buffer);
+    return buffer;
+}
+
 void colours_add(PangoAttrList *attributes, const char *code, const char *hint, int indent)
 {
     GtkSourceLanguage *language =
@@ -52,12 +65,11 @@ void colours_add(PangoAttrList *attributes, const char *code, const char *hint, 
 
     if (!language)
         return;
-    g_autoptr(GtkSourceBuffer) buffer = gtk_source_buffer_new_with_language(language);
+    GtkSourceBuffer *buffer = buffer_of(language);
     GtkTextIter place, end;
     const char *start = code;
 
     gtk_source_buffer_set_style_scheme(buffer, scheme());
-    gtk_source_buffer_set_highlight_matching_brackets(buffer, false);
     gtk_text_buffer_set_text(GTK_TEXT_BUFFER(buffer), code, -1);
     gtk_text_buffer_get_bounds(GTK_TEXT_BUFFER(buffer), &place, &end);
     gtk_source_buffer_ensure_highlight(buffer, &place, &end);

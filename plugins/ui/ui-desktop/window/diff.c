@@ -1,4 +1,4 @@
-/* A diff. The lines of a file are one label, behind which the bands and numbers are drawn. */
+/* A diff. A run of lines is one label, behind which the bands and numbers are drawn. */
 #include "parts.h"
 #include <dshlib/diff.h>
 
@@ -6,7 +6,8 @@ enum {
     SIGN_BYTES = 2,
     GUTTER_WIDTH = 44,
     NUMBER_GAP = 8,
-    MOST_LINES = 5000,
+    PIECES_AT_ONCE = 2,
+    PIECE_LINES = 200, /* in one label, whose time grows with the square of its length */
 };
 
 static const GdkRGBA green = {0.18F, 0.76F, 0.49F, 0.15F}, red = {0.93F, 0.2F, 0.23F, 0.13F},
@@ -135,36 +136,77 @@ static struct line write_line(const cJSON *line, dsh_buf *shown, dsh_buf *code,
     if (is_remark)
         apply(attributes, pango_attr_foreground_alpha_new(G_MAXUINT16 / 2), start, shown->len);
     dsh_buf_printf(code, "%*s\n", (int)(shown->len - start), is_remark ? "" : shown->ptr + start);
-    dsh_buf_puts(shown, line->next ? "\n" : "");
     return (struct line){sign, dsh_json_int(line, "new", dsh_json_int(line, "old", 0))};
 }
 
-static GtkWidget *lines_new(const cJSON *file)
+/* Takes lines off the front of a list of them. */
+static GtkWidget *lines_new(const cJSON **rest, const char *path)
 {
     DeskLines *self = g_object_new(desk_lines_get_type(), NULL);
     GtkWidget *label = prose_new("", "code");
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    g_autoptr(PangoAttrList) attributes = prose_attributes();
     DSH_BUF(shown);
     DSH_BUF(code);
 
-    DSH_JSON_EACH(each, dsh_json_get(file, "lines")) {
-        struct line line = write_line(each, &shown, &code, attributes);
+    for (; *rest && self->lines->len < PIECE_LINES; *rest = (*rest)->next) {
+        dsh_buf_puts(&shown, shown.len ? "\n" : "");
+        struct line line = write_line(*rest, &shown, &code, attributes);
 
         g_array_append_val(self->lines, line);
     }
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(false));
-    colours_add(attributes, code.ptr, json_text(file, "path"), SIGN_BYTES);
+    colours_add(attributes, code.ptr, path, SIGN_BYTES);
     g_object_set(label, "label", shown.ptr, "attributes", attributes, "margin-start", GUTTER_WIDTH,
                  NULL);
+    prose_fit(label);
     adw_bin_set_child(ADW_BIN(self), label);
     return GTK_WIDGET(self);
+}
+
+/* The lines of a long diff that are not drawn yet. */
+struct rest {
+    cJSON *file;
+    const cJSON *line;
+    int count;
+    GtkWidget *box;
+};
+
+static void rest_free(void *data)
+{
+    cJSON_Delete(((struct rest *)data)->file);
+    g_free(data);
+}
+
+static void draw_more(GtkButton *button)
+{
+    struct rest *rest = g_object_get_data(G_OBJECT(button), "rest");
+
+    for (int piece = 0; piece < PIECES_AT_ONCE && rest->line; piece++, rest->count -= PIECE_LINES)
+        box_add(rest->box, lines_new(&rest->line, json_text(rest->file, "path")));
+    g_autofree char *label = g_strdup_printf("Show more: %d lines follow", rest->count);
+
+    g_object_set(button, "label", label, "visible", rest->line != NULL, NULL);
+}
+
+static void add_lines(GtkWidget *box, const cJSON *file)
+{
+    struct rest *rest = g_new(struct rest, 1);
+
+    rest->file = json_copy(file);
+    rest->line = cJSON_GetArrayItem(dsh_json_get(rest->file, "lines"), 0);
+    rest->count = cJSON_GetArraySize(dsh_json_get(file, "lines"));
+    rest->box = box_add(box, stack_new(0));
+    GtkWidget *button = box_add(box, styled(gtk_button_new(), "flat compact"));
+
+    g_object_set_data_full(G_OBJECT(button), "rest", rest, rest_free);
+    g_signal_connect(button, "clicked", G_CALLBACK(draw_more), NULL);
+    draw_more(GTK_BUTTON(button));
 }
 
 static GtkWidget *file_new(const cJSON *file, bool is_named)
 {
     GtkWidget *box = styled(stack_new(0), "well diff");
     int64_t hidden = dsh_json_int(file, "hiddenLines", 0);
-    g_autofree char *rest = g_strdup_printf("%ld more lines are not shown", hidden);
+    g_autofree char *note = g_strdup_printf("%ld more lines are not shown", hidden);
 
     gtk_widget_set_overflow(box, GTK_OVERFLOW_HIDDEN);
     if (is_named) {
@@ -173,10 +215,9 @@ static GtkWidget *file_new(const cJSON *file, bool is_named)
         box_add(head, expanded(prose_new(json_text(file, "path"), "code")));
         box_add(head, counts_new(file));
     }
-    if (cJSON_GetArraySize(dsh_json_get(file, "lines")))
-        box_add(box, lines_new(file));
+    add_lines(box, file);
     if (hidden)
-        box_add(box, line_new(rest, "caption-bar dim small"));
+        box_add(box, line_new(note, "caption-bar dim small"));
     return box;
 }
 
@@ -195,6 +236,6 @@ cJSON *diff_of_patch(const char *patch)
 {
     DSH_BUF(json);
 
-    dsh_diff_layout(dsh_str_of(patch), MOST_LINES, &json);
+    dsh_diff_layout(dsh_str_of(patch), SIZE_MAX, &json);
     return dsh_json_tree(json.str);
 }

@@ -6,6 +6,7 @@ enum {
     MAX_DEPTH = 12, /* what is nested deeper is shown without its structure */
     BLOCK_GAP = 10,
     TIGHT_GAP = 3,
+    CELL_CHARACTERS = 6,        /* a cell can be made this narrow */
     LIVE_COLOURED_BYTES = 1024, /* longer code gets its colours once it is whole */
 };
 
@@ -13,6 +14,7 @@ enum {
 struct growth {
     size_t settled;
     GtkWidget *tail; /* all that follows */
+    bool is_code;    /* that is one block of code, which grows by itself */
 };
 
 static void write_escaped(dsh_buf *markup, const char *text)
@@ -110,6 +112,7 @@ static GtkWidget *text_new(cmark_node *node)
 
     write_inline(&markup, node, 0, false);
     gtk_label_set_markup(GTK_LABEL(label), markup.ptr);
+    prose_fit(label);
     return label;
 }
 
@@ -169,11 +172,14 @@ static GtkWidget *table_new(cmark_node *table)
             gtk_label_set_xalign(GTK_LABEL(label), alignments[x] == 'r'   ? 1
                                                    : alignments[x] == 'c' ? 0.5F
                                                                           : 0);
+            gtk_label_set_width_chars(
+                GTK_LABEL(label),
+                MIN(gtk_label_get_width_chars(GTK_LABEL(label)), CELL_CHARACTERS));
             gtk_grid_attach(GTK_GRID(grid), label, x++, y, 1, 1);
         }
         y++;
     }
-    return grid;
+    return sideways_new(grid);
 }
 
 static GtkWidget *fenced_new(cmark_node *block, bool is_live)
@@ -206,15 +212,39 @@ GtkWidget *markdown_new(const char *text)
     return elements_new(document, BLOCK_GAP, 0, false);
 }
 
-/* Where the last block begins, if its first line is whole: nothing before that can change. */
-static size_t settled_length(cmark_node *document, const char *text)
+/* The last block whose first line is whole, and where that begins: nothing before it can change. */
+static cmark_node *find_unsettled(cmark_node *document, const char *text, size_t *start)
 {
-    int number = cmark_node_get_start_line(cmark_node_last_child(document));
+    cmark_node *unsettled = cmark_node_first_child(document);
     dsh_str rest = dsh_str_of(text), line;
+    int number = 1;
 
-    for (int passed = 1; passed < number && dsh_text_next_line(&rest, &line);)
-        passed++;
-    return memchr(rest.ptr, '\n', rest.len) && !strchr(text, '\r') ? rest.ptr - text : 0;
+    /* cmark counts a lone CR as the end of a line. */
+    DSH_PROSE_EACH(block, strchr(text, '\r') ? NULL : document) {
+        while (number < cmark_node_get_start_line(block) && dsh_text_next_line(&rest, &line))
+            number++;
+        if (!memchr(rest.ptr, '\n', rest.len))
+            break;
+        unsettled = block;
+        *start = rest.ptr - text;
+    }
+    return unsettled;
+}
+
+static void renew_tail(GtkWidget *markdown, struct growth *growth, cmark_node *document,
+                       const cmark_node *unsettled, bool is_code)
+{
+    bool is_live = false;
+
+    if (growth->tail)
+        gtk_box_remove(GTK_BOX(markdown), growth->tail);
+    growth->tail = is_code ? styled(stack_new(0), "well padded") : stack_new(BLOCK_GAP);
+    DSH_PROSE_EACH(block, document) {
+        is_live |= block == unsettled;
+        if (!is_live || !is_code)
+            box_add(is_live ? growth->tail : markdown, element_new(block, 0, is_live));
+    }
+    box_add(markdown, growth->tail);
 }
 
 void markdown_grow(GtkWidget *markdown, const char *text)
@@ -225,18 +255,20 @@ void markdown_grow(GtkWidget *markdown, const char *text)
         growth = g_new0(struct growth, 1);
         g_object_set_data_full(G_OBJECT(markdown), "growth", growth, g_free);
     }
-    if (growth->tail)
-        gtk_box_remove(GTK_BOX(markdown), growth->tail);
     const char *rest = text + growth->settled;
     g_autoptr(cmark_node) document = dsh_prose_parse(dsh_str_of(rest));
-    size_t length = settled_length(document, rest);
+    size_t length = 0;
+    cmark_node *unsettled = find_unsettled(document, rest, &length);
+    bool is_code =
+        unsettled && dsh_prose_is(unsettled, "code_block") && !cmark_node_next(unsettled);
 
+    if (length || !is_code || !growth->is_code)
+        renew_tail(markdown, growth, document, unsettled, is_code);
     growth->settled += length;
-    growth->tail = stack_new(BLOCK_GAP);
-    DSH_PROSE_EACH(block, document) {
-        bool is_settled = length && cmark_node_next(block);
+    growth->is_code = is_code;
+    if (is_code) {
+        g_autofree char *language = dsh_prose_language(unsettled);
 
-        box_add(is_settled ? markdown : growth->tail, element_new(block, 0, !is_settled));
+        code_grow(growth->tail, cmark_node_get_literal(unsettled), language);
     }
-    box_add(markdown, growth->tail);
 }

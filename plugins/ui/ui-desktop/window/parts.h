@@ -41,6 +41,10 @@ void flow_add(GtkWidget *flow, GtkWidget *child);
 GtkWidget *line_new(const char *text, const char *style);
 GtkWidget *word_new(const char *text, const char *style);
 GtkWidget *prose_new(const char *text, const char *style);
+/* Those that such a text starts with. */
+PangoAttrList *prose_attributes(void);
+/* To be called when such a text has been replaced. */
+void prose_fit(GtkWidget *label);
 /* A sign for a state of a call, a job or a session. */
 GtkWidget *mark_new(const char *state);
 /* Lines added and removed. NULL if there are none. */
@@ -54,6 +58,8 @@ void *built(GtkBuilder *builder, const char *id);
 
 /* scroller.c: it grows with its child up to a height, or fills its place if that is 0. */
 GtkWidget *scroller_new(GtkWidget *child, int most_height);
+/* It scrolls sideways if its child cannot be made narrow enough. */
+GtkWidget *sideways_new(GtkWidget *child);
 
 /* controls.c */
 /* Has a deed carried out. */
@@ -89,7 +95,9 @@ void colours_add(PangoAttrList *attributes, const char *code, const char *hint, 
 
 /* code.c and diff.c */
 GtkWidget *code_new(const char *code, const char *hint);
-/* The same in a frame, with a button that copies it. */
+/* Shows code in a box, which is empty or shows its start. Only the last lines are made again. */
+void code_grow(GtkWidget *box, const char *code, const char *hint);
+/* Code in a frame, with a button that copies it. */
 GtkWidget *snippet_new(const char *code, const char *hint);
 /* Files, as docs/view.md lays them out. */
 GtkWidget *diff_new(const cJSON *files, bool is_named);

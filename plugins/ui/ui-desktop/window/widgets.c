@@ -1,6 +1,11 @@
 /* Labels, boxes and signs. */
 #include "parts.h"
 
+enum {
+    LINES_AT_LEAST_WIDTH = 6,
+    WIDEST_LEAST_WIDTH = 32, /* in characters */
+};
+
 char *text_inert(const char *text)
 {
     DSH_BUF(inert);
@@ -83,12 +88,33 @@ GtkWidget *line_new(const char *text, const char *style)
     return label;
 }
 
+/* GTK finds a label's least width by wrapping it there. Left at one character, that takes a hundred
+ * times as long as all the rest. */
+void prose_fit(GtkWidget *label)
+{
+    size_t length = strlen(gtk_label_get_text(GTK_LABEL(label)));
+
+    gtk_label_set_width_chars(GTK_LABEL(label),
+                              MIN(length / LINES_AT_LEAST_WIDTH, WIDEST_LEAST_WIDTH));
+}
+
+/* A hyphen where a path or a command wraps would be read as part of it. */
+PangoAttrList *prose_attributes(void)
+{
+    PangoAttrList *attributes = pango_attr_list_new();
+
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(false));
+    return attributes;
+}
+
 GtkWidget *prose_new(const char *text, const char *style)
 {
     GtkWidget *label = word_new(text, style);
+    g_autoptr(PangoAttrList) attributes = prose_attributes();
 
-    g_object_set(label, "wrap", true, "wrap-mode", PANGO_WRAP_WORD_CHAR, "selectable", true,
-                 "yalign", 0.0, NULL);
+    g_object_set(label, "attributes", attributes, "wrap", true, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                 "selectable", true, "yalign", 0.0, NULL);
+    prose_fit(label);
     return label;
 }
 

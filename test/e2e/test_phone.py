@@ -118,6 +118,8 @@ def test_a_sessions_preset_is_its_setup(app, session):
     chosen = app.ask("select-agent-preset", sessionId=session, agentPreset="research")
     assert chosen["agentPreset"] == app.next("session-agent-preset-updated")["agentPreset"]
     assert chosen["agentPreset"] == "research"
+    app.ask("select-agent-preset", sessionId=session, agentPreset="minimal")
+    assert "setup" in upload(app, session, "a.txt", b"a", FAILED)["message"]
     app.ask("select-agent-preset", "agent-preset/invalid", sessionId=session, agentPreset="x")
 
 
@@ -152,6 +154,12 @@ def test_a_file_goes_up_and_comes_down_unchanged(app, session, dshc, data):
     entries = app.ask("file-list", sessionId=session, path="uploads")["entries"]
     assert [(each["kind"], each["bytes"]) for each in entries] == [("file", len(data))] * 2
     assert download(app, session, entries[0]["path"]) == data
+
+
+def test_an_upload_can_be_as_large_as_the_docs_say(app, session, dshc):
+    data = random.Random(2).randbytes(32 << 20)
+    assert (dshc.space / upload(app, session, "a.bin", data)["receiptId"]).read_bytes() == data
+    assert "16 MiB" in upload(app, session, "a.txt", b"a" * (16 << 20), FAILED)["message"]
 
 
 def test_a_message_tells_the_model_of_its_uploads(app, session, model):
@@ -247,9 +255,7 @@ def test_the_policy_on_the_file_tools_binds_transfers_which_are_audited(start, d
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can make root-owned files")
-def test_a_released_managed_layer_admits_only_text_that_dlp_passes(
-    machine, start, dshc
-):  # noqa: F811
+def test_a_released_managed_layer_admits_only_clean_text(machine, start, dshc):  # noqa: F811
     released = (SOURCE / "test/release/0.1.0/examples/enterprise/managed.yml").read_text()
     # Its collector is no server of this test's.
     layer = released.partition("- insert:")[0]

@@ -16,6 +16,7 @@ static const char layer[] =
     " {id: keys, name: credentials}, {id: process, name: process}, {id: git, name: git}, {id: "
     "spaces, name: spaces},"
     " {id: shown, name: transcript}, {id: care, name: session-care}, {id: setups, name: setups},"
+    " {id: goals, name: goals}, {id: viewer, name: files},"
     " {id: images, name: attachments}, {id: bench, name: workbench}, {id: web, name: gateway}]\n";
 
 static struct {

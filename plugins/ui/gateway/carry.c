@@ -1,5 +1,5 @@
-/* The two tools that read a download and write an upload. Being tools, they are judged, recorded
- * for undo and audited like any call. A rule about read_file or write_file binds them too. */
+/* The two tools that read a download and write an upload. Being tools, they are judged, logged and
+ * audited like any call. A rule about read_file or write_file binds them too. */
 #include "transfer.h"
 #include <dsh/host.h>
 #include <dshlib/space.h>
@@ -11,6 +11,11 @@
 #define DOWNLOAD_TOOL "gateway_download"
 #define UPLOAD_TOOL "gateway_upload"
 
+enum {
+    SHORTEST_RUN = 4,
+    MAX_JUDGED_BYTES = 16 << 20, /* the pipeline's limit on a call's arguments */
+};
+
 /* NULL unless transfer_carry made the call, so a model or a command cannot use these tools. */
 static struct transfer *transfer_of(struct gateway *gateway, const dsh_call *call)
 {
@@ -19,15 +24,27 @@ static struct transfer *transfer_of(struct gateway *gateway, const dsh_call *cal
     return g_hash_table_lookup(gateway->moving, call->id);
 }
 
-/* Appends the bytes as text that the filters can scan. Returns whether they were text. */
+static bool is_plain(char byte)
+{
+    return g_ascii_isprint(byte) || g_ascii_isspace(byte);
+}
+
+/* Appends what the filters can scan: the text, or else each run of ASCII on a line of its own.
+ * Returns whether the bytes were text. */
 static bool write_as_text(dsh_str bytes, dsh_buf *text)
 {
     dsh_buf_add(text, bytes);
     if (dsh_text_decode(text, 0, NULL) == 0)
         return true;
-    for (size_t i = 0; i < text->len; i++)
-        if (!g_ascii_isprint(text->ptr[i]) && text->ptr[i] != '\t')
-            ((char *)text->ptr)[i] = '\n';
+    dsh_buf_set_len(text, 0);
+    for (size_t start = 0, end; start < bytes.len; start = end + 1) {
+        for (end = start; end < bytes.len && is_plain(bytes.ptr[end]);)
+            end++;
+        if (end - start < SHORTEST_RUN)
+            continue;
+        dsh_buf_add(text, (dsh_str){bytes.ptr + start, end - start});
+        dsh_buf_putc(text, '\n');
+    }
     return false;
 }
 
@@ -173,6 +190,10 @@ static int upload_prepare(void *data, dsh_call *call, dsh_error *err)
     bool is_text = write_as_text(transfer->bytes.str, &text);
 
     dsh_jsonf(&args, "{'path':%s,'content':%.*s}", transfer->path, DSH_STR_ARG(text));
+    if (args.len > MAX_JUDGED_BYTES)
+        return dsh_fail(err, "too_large",
+                        "this file has more text than the %d MiB that the rules can be checked on",
+                        MAX_JUDGED_BYTES >> 20);
     return judge_as(data, call, "write_file", args.str, err)
                ?: check_content(data, call, is_text, &text, err);
 }

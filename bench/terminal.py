@@ -3,6 +3,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import os
 import pty
 import re
@@ -31,6 +32,8 @@ class Screen:
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
         env = {**bench.env, "TERM": "xterm-256color"}
+        # They take turns: one that is erased and typed again within a frame is not drawn again.
+        self.marks = itertools.cycle(("Ж".encode(), "Щ".encode()))
         self.started = time.perf_counter()
         self.child = subprocess.Popen(
             [DSHC, *args], cwd=bench.space, env=env, stdin=slave, stdout=slave
@@ -58,8 +61,9 @@ class Screen:
 
     def echo_ms(self, before: bytes = b"") -> float:
         """How long until a typed character shows, when it comes behind some other key."""
-        self.press(before + "Ж".encode())
-        taken = self.wait_for("Ж".encode())
+        mark = next(self.marks)
+        self.press(before + mark)
+        taken = self.wait_for(mark)
         self.press(b"\x7f")
         self.drain(0.01)
         return taken
@@ -99,7 +103,7 @@ def measure_start(bench: Bench) -> Figures:
         idle = screen.wakeups() - before
     return [
         ("First frame with 1,000 sessions, ms", open_ms(bench, b"F1 keys")),
-        ("Their list, ms", open_ms(bench, b"events")),
+        ("Their list, ms", open_ms(bench, "…".encode())),
         ("Wake-ups in 5 idle seconds", idle),
     ]
 

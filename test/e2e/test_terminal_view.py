@@ -204,3 +204,20 @@ def test_typing_after_a_click_in_the_context_pane_makes_a_message(tmux, local, m
     tmux.keys("q")
     tmux.say("go on")
     tmux.see("▌ go on", "Heard.")
+
+
+def test_a_port_that_opens_after_the_turn_is_one_click_away(tmux, dshc, model):
+    dshc.write("~/permissions.json", {"default": "auto"})
+    script = "until [ -e go ]; do sleep .05; done; python3 -m http.server 8123 >/dev/null 2>&1"
+    model.play(call("bash", command=script, background=True), "Serving.")
+    tmux.start(size=(80, 24)).say("serve")
+    tmux.see("Serving.")
+    tmux.see("working", gone=True)
+    dshc.write("go", "")
+    tmux.click("› Open  Ports: Port 8123")
+    tmux.see("http://")
+
+
+def test_a_table_wraps_below_its_last_column(tmux, model):
+    tmux.start(size=(60, 24)).say("/status")
+    assert re.search(r"│ Permission  .*\n │ {13}\w", tmux.see("Budget"))

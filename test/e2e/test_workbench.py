@@ -188,3 +188,18 @@ def test_messages_about_commands_are_in_a_workbenchs_words(bench):
     assert "`dshc import` in a shell" in bench.submit("/mcp")["text"]
     assert bench.submit("/claer", "unknown_command").startswith("there is no command '/claer'")
     assert "`/job` needs a second word; use one of" in bench.submit("/job", "unknown_command")
+
+
+def test_a_model_is_picked_or_named(bench):
+    last = bench.submit("/model")["pick"]["items"][-1]["label"]
+    bench.submit(f"/model {last}")
+    assert bench.call("workbench state")["models"]["current"]["model"] == last
+    assert "did you mean 'list'" in bench.submit("/model lsit", "unknown_command")
+
+
+def test_a_compaction_is_said_once(bench, model):
+    model.respond = lambda request: "Short." if len(model.requests) > 3 else "Long words. " * 900
+    for text in "one", "two", "three":
+        bench.say(text)
+    assert "`/summary`" in bench.submit("/compact")["text"]
+    assert sum("ompacted" in block["text"] for block in bench.blocks("notice")) == 1

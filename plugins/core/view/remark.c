@@ -109,27 +109,11 @@ static cJSON *changes_of(const dsh_event *event, bool is_whole)
     return block;
 }
 
-static cJSON *compaction_of(const dsh_event *event)
-{
-    int64_t before = dsh_json_count(event->data, "tokensBefore");
-    int64_t after = dsh_json_count(event->data, "tokensAfter");
-
-    if (after >= before)
-        return NULL;
-    cJSON *block = block_new("notice", event);
-
-    block_set(block, "{'level':'info','text':'The history was compacted from %ld to %ld tokens.'}",
-              before, after);
-    return block;
-}
-
 cJSON *remark_of(const struct view *view, const dsh_event *event, bool is_whole)
 {
     if (dsh_same(event->type, DSH_EVENT_JOB_STATUS))
         return job_of(event);
     if (dsh_same(event->type, DSH_EVENT_FILE_CHANGED))
         return changes_of(event, is_whole);
-    if (dsh_same(event->type, DSH_EVENT_COMPACTION_END))
-        return compaction_of(event);
     return from_entry(view, event, is_whole);
 }

@@ -90,7 +90,8 @@ static int compact_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_er
     if (run(compaction, &turn, CAUSE_USER, err) < 0)
         return dsh_fail_prefix(err, "the history is unchanged: ");
     dsh_jsonf(result, "{");
-    return dsh_result_end(result, "The history is compacted. `summary` shows what the model has.");
+    return dsh_result_end(result,
+                          "The history is compacted. `dshc summary` shows what the model has.");
 }
 
 static int summary_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *result,

@@ -171,26 +171,9 @@ void act_pick_setup(struct app *app, G_GNUC_UNUSED const char *text)
     dialog_pick(app, "Setup", choices);
 }
 
-static void use_model(struct app *app, const char *name)
-{
-    choose(app, "/model use", name);
-}
-
 void act_pick_model(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    GPtrArray *choices = items_new();
-
-    DSH_JSON_EACH(provider, dsh_json_get(source_get(app, SOURCE_STATE, "models"), "providers")) {
-        DSH_JSON_EACH(model, dsh_json_get(provider, "models")) {
-            const char *id = dsh_json_string(model, "id", ""),
-                       *row = dsh_json_string(provider, "id", "");
-            g_autofree char *name = g_strconcat(row, "/", id, NULL);
-
-            items_add(choices, use_model, name, "%s  " DIM "%s%s", id, row,
-                      dsh_json_bool(provider, "ready", false) ? "" : ", which has no key");
-        }
-    }
-    dialog_pick(app, "Model", choices);
+    act_submit(app, "/model");
 }
 
 static void use_permission(struct app *app, const char *name)

@@ -54,7 +54,7 @@ enum source {
 struct fetched {
     cJSON *value; /* NULL until it has come, or if it failed */
     bool is_stale, is_running;
-    int64_t due_at;
+    int64_t due_at, taken_at;
 };
 
 struct dialog {

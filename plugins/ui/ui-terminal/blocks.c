@@ -2,6 +2,7 @@
 #include "talk.h"
 
 #define SAID ACCENT "▌ "
+#define OUTPUT DIM "│ "
 #define ASKED WARN "┃ "
 
 enum {
@@ -112,6 +113,23 @@ static void add_end(struct page *page, const struct block *block)
         page_add_line(page, "  " ACCENT "› Retry" DIM "  Alt+R");
 }
 
+/* What a command says is often a table, so a line wraps below its last column. */
+static void add_output(struct page *page, dsh_str text)
+{
+    for (dsh_str line; dsh_text_next_line(&text, &line);) {
+        g_autofree char *plain = g_strndup(line.ptr, line.len);
+        DSH_BUF(styled);
+
+        style(&styled, "%s", plain);
+        const char *gap = g_strrstr(styled.ptr ?: "", "  ");
+        int indent = gap ? styled_width(styled.ptr) - styled_width(gap + strlen("  ")) : 0;
+        g_autofree char *rest =
+            g_strdup_printf(OUTPUT "%*s", indent < page->width / 2 ? indent : 0, "");
+
+        lines_wrap(page->lines, page->width, OUTPUT, rest, styled.ptr ?: "");
+    }
+}
+
 static void add_remark(struct page *page, const struct block *block)
 {
     const char *level = dsh_json_string(block->entry, "level", "info");
@@ -122,9 +140,10 @@ static void add_remark(struct page *page, const struct block *block)
         add_marked(page, BAD "! ", BAD, text_of(block));
     else if (dsh_same(level, "warning"))
         add_marked(page, WARN "! ", PLAIN, text_of(block));
-    else if (block_is(block, "output") || block_is(block, "text"))
-        lines_add(page->lines, page->width, block_is(block, "text") ? "" : DIM "│ ", "%s",
-                  text_of(block));
+    else if (block_is(block, "output"))
+        add_output(page, dsh_str_of(text_of(block)));
+    else if (block_is(block, "text"))
+        lines_add(page->lines, page->width, "", "%s", text_of(block));
     else
         add_marked(page, DIM "· ", DIM, text_of(block));
 }

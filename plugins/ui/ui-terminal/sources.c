@@ -3,7 +3,8 @@
 #include "app.h"
 
 enum {
-    LISTED_SESSIONS = 200
+    LISTED_SESSIONS = 200,
+    POLL_MS = 1500,
 };
 
 static const struct {
@@ -36,6 +37,7 @@ static void take(struct app *app, const char *json)
     struct fetched *fetched = &app->fetched[source];
 
     fetched->is_running = false;
+    fetched->taken_at = dsh_clock_ms();
     fetched->due_at = dsh_clock_ms() + sources[source].pause_ms;
     if (!dsh_same(dsh_json_string(answer, "session", NULL), session_id(app))) {
         fetched->is_stale = true;
@@ -99,8 +101,21 @@ static void start(struct app *app, enum source source)
         fetch_free(fetch);
 }
 
+/* A job opens ports and changes files without an event to say so. */
+static void poll_while_work_runs(struct app *app)
+{
+    const struct fetched *state = &app->fetched[SOURCE_STATE];
+    g_autoptr(GPtrArray) running = panels_strip(app);
+
+    if (!running->len || state->is_running || !app_has_reached(app, state->taken_at + POLL_MS))
+        return;
+    source_touch(app, SOURCE_STATE);
+    source_touch(app, SOURCE_GIT);
+}
+
 void sources_fetch(struct app *app)
 {
+    poll_while_work_runs(app);
     for (enum source source = 0; source < SOURCE_COUNT; source++) {
         const struct fetched *fetched = &app->fetched[source];
 

@@ -161,15 +161,30 @@ static void write_sequel(struct entry *entry, const cJSON *result, const char *t
         dsh_jsonf(entry->result, "'text':%s", text);
 }
 
-static int run_command(struct entry *entry, const char *word, dsh_error *err)
+/* "/model NAME" is typed from habit, and stands for "/model use NAME". */
+static int run_line(struct entry *entry, const char *word, dsh_buf *json, dsh_buf *text,
+                    dsh_error *err)
 {
     const dsh_commands_v1 *commands = entry->ctx->service(entry->ctx, DSH_COMMANDS_V1);
     bool picks = dsh_list_has(DSH_LIST("/undo", "/model"), entry->text);
     g_autofree char *line = g_strconcat(picks ? "/workbench " : "/", entry->text + 1, NULL);
+
+    if (commands->run_line(commands, line, &entry->call, json, text, err) == 0)
+        return 0;
+    if (!dsh_same(word, "model") || !dsh_error_is(err, "unknown_command") ||
+        strstr(err->message, "did you mean"))
+        return -1;
+    g_autofree char *use = g_strconcat("/model use", entry->text + strlen("/model"), NULL);
+
+    return commands->run_line(commands, use, &entry->call, json, text, err);
+}
+
+static int run_command(struct entry *entry, const char *word, dsh_error *err)
+{
     DSH_BUF(json);
     DSH_BUF(text);
 
-    if (commands->run_line(commands, line, &entry->call, &json, &text, err) < 0)
+    if (run_line(entry, word, &json, &text, err) < 0)
         return dsh_error_is(err, "unknown_command") && entry->call.session &&
                        reads_as_message(entry->text, word, err)
                    ? send_message(entry, err)

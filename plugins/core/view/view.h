@@ -46,7 +46,7 @@ void call_end(dsh_ctx *ctx, struct call *call, const dsh_event *event, bool is_w
 bool call_ends_quietly(const struct call *call, const dsh_event *result);
 /* For one whose program ended before it did. */
 void call_abandon(struct call *call);
-void call_free(void *call);
+void call_free(void *data);
 
 /* remark.c: the block of an event that stands alone; NULL if it has none. */
 cJSON *remark_of(const struct view *view, const dsh_event *event, bool is_whole);

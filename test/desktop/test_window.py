@@ -239,6 +239,36 @@ def test_a_key_a_setup_and_a_refused_title(launch, dshc, model):
     assert window.value("Title") == "x" * 201
 
 
+def test_a_provider_a_grant_and_a_space_are_added(launch, dshc, model):
+    (dshc.root / "other").mkdir()
+    window = launch()
+    window.click("Settings")
+    window.click("Add a provider")
+    window.find("Filter")
+    window.type("openai\n")
+    window.fill("The key", KEY)
+    window.click("Save")
+    window.fill("Address", model.url)
+    window.click("Add")
+    window.see("now in the model menu")
+    assert model.url in (dshc.home / "patch.yml").read_text()
+    for name in "Permissions", "Add a grant", "A host":
+        window.click(name)
+    window.fill("A host", "a.invalid")
+    window.click("Grant")
+    window.see("Take back")
+    assert "a.invalid" in dshc("grant", "list").stdout
+    window.click("Spaces")
+    window.click("Add a space")
+    window.fill("Folder", str(dshc.root / "other"))
+    window.click("Add")
+    window.see("Space menu")
+    window.keys("Escape")
+    window.see("Space menu", gone=True)
+    window.keys("ctrl+shift+Right")
+    window.see("What shall we do in other?")
+
+
 def test_a_long_session_builds_only_what_is_in_view(launch, dshc, model):
     dshc.write("a.txt", "a\n")
     steps = [Reply(f"Step {n}.", calls=[("read_file", {"path": f"{n}.txt"})]) for n in range(90)]

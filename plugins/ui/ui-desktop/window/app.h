@@ -78,6 +78,7 @@ struct app {
     GSimpleActionGroup *actions; /* "desk"; unlike the application's, these are not on the bus */
     GtkWindow *window;
     GtkWindow *settings;   /* NULL unless it is open */
+    AdwToast *toast;       /* NULL unless one is shown */
     GtkWidget *composer;   /* its text view */
     GtkWidget *transcript; /* its column */
 };

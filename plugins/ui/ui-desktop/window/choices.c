@@ -6,10 +6,15 @@ static void add(cJSON *items, cJSON *item)
     cJSON_AddItemToArray(items, item);
 }
 
-static cJSON *on_session(const cJSON *session, const char *label, const char *command)
+/* Returns the item, which the list holds. */
+static cJSON *add_on_session(cJSON *items, const cJSON *session, const char *label,
+                             const char *command, const char *says)
 {
-    return json_new("{'label':%s,'command':%s,'args':{'id':%s}}", label, command,
-                    json_text(session, "id"));
+    cJSON *item = json_new("{'label':%s,'command':%s,'args':{'id':%s}}", label, command,
+                           json_text(session, "id"));
+
+    add(items, json_set(item, "says", says ? cJSON_CreateString(says) : NULL));
+    return item;
 }
 
 cJSON *choices_of_session(const cJSON *session)
@@ -17,20 +22,23 @@ cJSON *choices_of_session(const cJSON *session)
     cJSON *items = cJSON_CreateArray();
 
     if (dsh_json_get(session, "error")) {
-        add(items, json_set(on_session(session, "Make a repaired copy", "session repair"), "opens",
-                            cJSON_CreateString("id")));
+        cJSON_AddStringToObject(
+            add_on_session(items, session, "Make a repaired copy", "session repair", NULL), "opens",
+            "id");
         return items;
     }
-    add(items, json_set(on_session(session, "Rename", "session rename"), "form",
-                        json_new("{'title':'Rename the session',"
-                                 "'fields':[{'name':'title','label':'Title','value':%s}]}",
-                                 json_text(session, "title"))));
-    add(items,
-        json_set(on_session(session, "Fork", "session fork"), "opens", cJSON_CreateString("id")));
-    add(items, on_session(session, "Export as Markdown", "session export"));
-    add(items, dsh_json_bool(session, "archived", false)
-                   ? on_session(session, "Restore", "session restore")
-                   : on_session(session, "Archive", "session archive"));
+    json_set(add_on_session(items, session, "Rename", "session rename", "Renamed"), "form",
+             json_new("{'title':'Rename the session',"
+                      "'fields':[{'name':'title','label':'Title','value':%s}]}",
+                      json_text(session, "title")));
+    cJSON_AddStringToObject(
+        add_on_session(items, session, "Fork", "session fork", "This is the fork"), "opens", "id");
+    add_on_session(items, session, "Export as Markdown", "session export", "Saved");
+    if (dsh_json_bool(session, "archived", false))
+        add_on_session(items, session, "Restore", "session restore", "Restored");
+    else
+        add_on_session(items, session, "Archive", "session archive",
+                       "Archived. The clock by the search lists it.");
     return items;
 }
 

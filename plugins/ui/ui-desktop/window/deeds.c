@@ -24,6 +24,17 @@ static void open_session(struct app *app, const char *id)
         tell_error(app, err.message);
 }
 
+/* A message may name shell commands for the next step. An `outcome` is the same without them. */
+static void report(struct app *app, const cJSON *deed, const struct outcome *outcome)
+{
+    g_autofree char *own =
+        g_strjoin(" ", json_text(deed, "says"), json_text(outcome->result, "path"), NULL);
+
+    tell(app, dsh_json_get(deed, "says")
+                  ? own
+                  : dsh_json_string(outcome->result, "outcome", outcome->text));
+}
+
 static void take_outcome(struct app *app, const struct outcome *outcome, void *data)
 {
     struct doing *doing = data;
@@ -42,8 +53,7 @@ static void take_outcome(struct app *app, const struct outcome *outcome, void *d
         gtk_window_destroy(form);
     if (id && outcome->has_stayed)
         open_session(app, id);
-    /* An outcome is the message without the shell commands for the next step. */
-    tell(app, dsh_json_string(outcome->result, "outcome", outcome->text));
+    report(app, doing->deed, outcome);
     deed_do(app, dsh_json_get(doing->deed, "then"));
 }
 

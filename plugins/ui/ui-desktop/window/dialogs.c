@@ -13,7 +13,7 @@ enum {
 GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int width, int height)
 {
     GtkWindow *parent = app->settings ?: app->window;
-    GtkWidget *box = stack_new(0), *toasts = adw_toast_overlay_new();
+    GtkWidget *box = stack_new(0);
     g_autofree char *inert = text_inert(title);
     GtkWidget *sheet = g_object_new(
         ADW_TYPE_WINDOW, "title", inert, "transient-for", parent, "modal", true,
@@ -22,9 +22,7 @@ GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int
     GtkEventController *keys = gtk_shortcut_controller_new();
 
     box_add(box, styled(adw_header_bar_new(), "flat"));
-    adw_toast_overlay_set_child(ADW_TOAST_OVERLAY(box_add(box, toasts)), content);
-    gtk_widget_set_vexpand(toasts, true);
-    g_object_set_data(G_OBJECT(sheet), "toasts", toasts);
+    gtk_widget_set_vexpand(box_add(box, content), true);
     gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
                                          gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
                                                           gtk_named_action_new("window.close")));
@@ -94,24 +92,34 @@ void dialog_confirm(struct app *app, const cJSON *deed)
 static void alert(struct app *app, const char *text, const char *level)
 {
     if (app->settings)
-        gtk_window_present(reading_new(app, "", notice_new(text, level), NULL, NARROW));
+        gtk_window_present(reading_new(app, dsh_same(level, "error") ? "That did not work" : "Done",
+                                       prose_new(text, "paragraph"), NULL, NARROW));
     else
         source_set(app, SOURCE_ALERT, json_new("{'text':%s,'level':%s}", text, level));
+}
+
+/* It takes the place of the one before, which would otherwise come back after it. */
+static void toast(struct app *app, const char *text)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+
+    if (app->toast)
+        adw_toast_dismiss(app->toast);
+    g_set_weak_pointer(&app->toast, adw_toast_new(markup));
+    adw_toast_set_timeout(app->toast, TOAST_SECONDS);
+    adw_toast_overlay_add_toast(g_object_get_data(G_OBJECT(app->settings ?: app->window), "toasts"),
+                                app->toast);
 }
 
 void tell(struct app *app, const char *text)
 {
     g_autofree char *inert = g_strstrip(text_inert(text));
-    g_autofree char *markup = g_markup_escape_text(inert, -1);
     bool is_long = g_utf8_strlen(inert, -1) > TOAST_CHARACTERS && !app->settings;
 
     if (is_long || strchr(inert, '\n'))
         alert(app, inert, "info");
     else if (*inert)
-        adw_toast_overlay_add_toast(
-            g_object_get_data(G_OBJECT(app->settings ?: app->window), "toasts"),
-            g_object_new(ADW_TYPE_TOAST, "title", markup, "timeout", TOAST_SECONDS, "priority",
-                         ADW_TOAST_PRIORITY_HIGH, NULL));
+        toast(app, inert);
 }
 
 void tell_error(struct app *app, const char *text)

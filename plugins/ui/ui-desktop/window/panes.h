@@ -58,9 +58,9 @@ void feed_stop(struct app *app);
 
 /* completer.c: offers what could finish the word at the cursor. */
 GtkWidget *completer_new(struct app *app, GtkTextView *view);
-void completer_update(GtkWidget *completer);
+void completer_update(GtkWidget *widget);
 /* False if the key is not for it. */
-bool completer_press(GtkWidget *completer, guint key);
+bool completer_press(GtkWidget *widget, guint key);
 
 /* images.c: takes the images that are pasted or dropped on the composer, and shows them. */
 GtkWidget *images_new(struct app *app, GtkWidget *view);

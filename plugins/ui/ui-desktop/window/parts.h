@@ -7,6 +7,7 @@
  *   line, dock        submit this, perhaps as a line of the dock
  *   command, args     run this, outside the session unless `scope` is "read" or "write"
  *   opens             then open the session that this member of its result names
+ *   says              then say this in place of its message, with its `path` if it has one
  *   then              then do this deed too
  *   form              first ask for more arguments: {title, label, text?, fields}, as in form.c
  *   confirm           first ask: {title, label, text?, diff?, isHarmful?}
@@ -146,6 +147,6 @@ void picker_open(struct app *app, const cJSON *pick);
  */
 typedef void form_runner(struct app *app, const cJSON *deed, GtkWindow *form);
 void form_open(struct app *app, const cJSON *deed, form_runner *run);
-void form_report(GtkWindow *form, const char *error);
+void form_report(GtkWindow *sheet, const char *error);
 
 #endif

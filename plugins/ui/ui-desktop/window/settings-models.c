@@ -9,6 +9,8 @@ static cJSON *deed_to_add(const cJSON *preset)
                           "{'name':'base_url','label':'Address','hint':'The usual one'},"
                           "{'name':'model','label':'Model','hint':'The usual one'}]}}",
                           json_text(preset, "name"), json_text(preset, "name"));
+
+    cJSON_AddStringToObject(add, "says", "Added. It is now in the model menu.");
     bool lacks_key = *json_text(preset, "key_ref") && !*json_text(preset, "key_source");
 
     return lacks_key ? json_set(deed_for_key(json_text(preset, "key_ref")), "then", add) : add;

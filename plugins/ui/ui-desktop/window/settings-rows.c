@@ -38,14 +38,20 @@ static GtkWidget *setting_new(const cJSON *row, const cJSON *setting)
     GtkWidget *line = row_new(8), *texts = box_add(line, expanded(stack_new(1)));
     const char *key = json_text(setting, "key"), *source = json_text(setting, "source");
     g_autofree char *edit = g_strconcat("Edit ", key, NULL);
+    bool is_set = !cJSON_IsNull(dsh_json_get(setting, "value"));
     DSH_BUF(value);
     DSH_BUF(origin);
 
-    dsh_buf_printf(&value, "%s:", key);
-    dsh_json_print(&value, dsh_json_get(setting, "value"));
-    dsh_buf_printf(&origin, "%s%s%s", *source ? "Set by " : "The default", source,
-                   dsh_json_get(setting, "saved") ? ". A change waits for a restart." : "");
-    box_add(texts, line_new(value.ptr, "code"));
+    if (is_set)
+        dsh_json_print(&value, dsh_json_get(setting, "value"));
+    dsh_buf_puts(&origin, *source ? "Set by " : is_set ? "The default" : "Not set");
+    dsh_buf_puts(&origin, source);
+    if (dsh_json_get(setting, "saved"))
+        dsh_buf_puts(&origin, ". A change waits for a restart.");
+    GtkWidget *pair = box_add(texts, row_new(10));
+
+    box_add(pair, word_new(key, "code title"));
+    box_add(pair, line_new(value.ptr, "code"));
     box_add(texts, prose_new(origin.ptr, "dim small"));
     if (dsh_json_bool(row, "locked", false))
         return line;

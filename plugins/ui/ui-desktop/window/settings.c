@@ -27,6 +27,7 @@ void settings_open(struct app *app)
     if (app->settings)
         return;
     GtkWidget *stack = adw_view_stack_new();
+    GtkWidget *toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", stack, NULL);
 
     for (const struct page *page = pages; page < pages + G_N_ELEMENTS(pages); page++) {
         GtkWidget *box = styled(stack_new(24), "settings");
@@ -36,7 +37,8 @@ void settings_open(struct app *app)
                                             page->title, page->icon);
     }
     sources_touch_all(app);
-    app->settings = sheet_new(app, "Settings", stack, WIDTH, HEIGHT);
+    app->settings = sheet_new(app, "Settings", toasts, WIDTH, HEIGHT);
+    g_object_set_data(G_OBJECT(app->settings), "toasts", toasts);
     adw_header_bar_set_title_widget(sheet_header(app->settings),
                                     g_object_new(ADW_TYPE_VIEW_SWITCHER, "stack", stack, "policy",
                                                  ADW_VIEW_SWITCHER_POLICY_WIDE, NULL));

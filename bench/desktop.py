@@ -29,6 +29,7 @@ from sessions import lengthen, record_session
 WIDTH, HEIGHT, RUNS = 1440, 900, 7
 CENTRE, COMPOSER = range(0, HEIGHT, 5), range(784, 800)  # rows of the screen
 FIRST_SESSION = 150, 165
+WITH_GL: dict[str, str] = {}
 WITHOUT_GL = {"GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable"}
 CHROMIUM = [
     *("chromium", "--no-first-run", "--disable-background-networking", "--disable-sync"),
@@ -213,7 +214,8 @@ def main() -> None:
         host.root
     ) as shared:
         screen = Screen(host.root)
-        columns = [measure(screen, shared, env) for env in ({}, WITHOUT_GL, None)]
+        columns = [measure(screen, shared, env) for env in (WITH_GL, WITHOUT_GL)]
+        columns.append(measure(screen, shared, None))
     rows = [[name, *(c[n] if n < len(c) else "" for c in columns)] for n, name in enumerate(names)]
     print_table(["", "Window, OpenGL", "Window, no OpenGL", "Page in Chromium"], rows)
 

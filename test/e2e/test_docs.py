@@ -23,8 +23,8 @@ SETTINGS = {
 }
 # What an example needs that is not here: root's layer, a built plugin, an installed one.
 OUT_OF_PLACE = {"libraries:": "managed layer", "write-limit": "already", "acme": "the id 'acme'"}
-# These need a second machine, a built project, a ready worktree or a terminal; others run them.
-ONLY_PARSED = "web", "pair", "worktree", "plugin", "audit", "auth"
+# These need a second machine, a built project, a ready worktree or a screen; others run them.
+ONLY_PARSED = "web", "desktop", "pair", "worktree", "plugin", "audit", "auth"
 
 
 def blocks(*languages):

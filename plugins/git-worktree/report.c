@@ -181,8 +181,10 @@ static void say_review(struct task *task, const cJSON *review)
     task_say(task, "  %s changed: %s",
              task_count(task, dsh_json_int(review, "file_count", 0), "file"),
              join_names(task->op, dsh_json_get(review, "changed_files")));
-    task_say(task, "  Validation: %s%s%s", json_text(review, "validation_status"),
-             *validation ? ". " : "", validation);
+    g_autofree char *status = g_strdup(json_text(review, "validation_status"));
+
+    task_say(task, "  Validation: %s%s%s", g_strdelimit(status, "_", ' '), *validation ? ". " : "",
+             validation);
 }
 
 static void say_state(struct task *task, enum verb verb)

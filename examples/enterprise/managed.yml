@@ -11,6 +11,10 @@
 - id: permissions
   set: {allowed: [read-only, workspace-write]}
 
+# Name your site here. That also locks the row; until then, users get the sample or choose a site.
+# - id: enterprise-atlassian
+#   config: {jira: {base_url: "https://example.atlassian.net"}}
+
 - id: enterprise-policy
   set:
     images: deny # DLP cannot see into them
@@ -33,4 +37,5 @@
 - insert:
     - id: siem
       name: audit-syslog
-      config: {host: localhost, port: 6514} # a relay on each machine, or the collector itself
+      # A relay on each machine, or the collector itself. Add `ca_file` for a private authority.
+      config: {host: localhost, port: 6514}

@@ -15,7 +15,7 @@ show() {
     expected=$1
     printf '\n# %s\n' "$2"
     shift 2
-    echo "\$ dshc $*"
+    echo "\$ dshc $*" | sed "s/{.*}/'&'/"
     code=0
     setsid -w "$dshc" "$@" </dev/null || code=$?
     [ "$code" = "$expected" ]
@@ -26,8 +26,8 @@ show 3 "SEC is not" call jira_issue_get '{"issue_key": "SEC-101"}'
 show 3 "A write needs a person, and --yes is none" call jira_issue_comment --yes \
     '{"issue_key": "ENG-42", "body": "Looks good."}'
 
-echo "AWS_ACCESS_KEY_ID=AKIA$(echo madeupmadeup1234 | tr '[:lower:]' '[:upper:]')" >.env
-show 0 "A secret never reaches the model" call read_file '{"path": ".env"}'
+echo "AWS_ACCESS_KEY_ID=AKIA$(echo madeupmadeup1234 | tr '[:lower:]' '[:upper:]')" >notes.txt
+show 0 "A secret never reaches the model" call read_file '{"path": "notes.txt"}'
 
 show 0 "Every call was recorded" audit show
 show 0 "The record is whole" audit verify

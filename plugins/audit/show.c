@@ -42,6 +42,9 @@ static bool passes(const cJSON *args, dsh_str line)
     for (const char *const *name = DSH_LIST("tool", "outcome", "user", "rule"); *name; name++)
         if (dsh_json_get(args, *name) && !glob_fits(args, *name, dsh_json_member(line, *name)))
             return false;
+    if (dsh_json_bool(args, "would", false) &&
+        !dsh_json_member(dsh_json_member(line, "policy"), "would").len)
+        return false;
     return (!dsh_json_get(args, "resource") || has_resource(args, line)) &&
            compare_start(args, "session", line, "session") == 0 &&
            compare_start(args, "since", line, "time") >= 0;
@@ -110,6 +113,7 @@ static void show_render(dsh_str result, dsh_buf *text)
     if (!cJSON_GetArraySize(records))
         dsh_buf_puts(text, "No record matches.\n");
     DSH_JSON_EACH(record, records) {
+        const cJSON *policy = dsh_json_get(record, "policy");
         size_t start = text->len;
 
         dsh_buf_printf(text, "%6ld  %s  %-9s  %-20s  %s", dsh_json_int(record, "seq", 0),
@@ -118,6 +122,9 @@ static void show_render(dsh_str result, dsh_buf *text)
                        dsh_json_string(record, "tool", ""), dsh_json_string(record, "rule", ""));
         DSH_JSON_EACH(resource, dsh_json_get(record, "resources"))
             dsh_buf_printf(text, "  %s", resource->valuestring ?: "?");
+        if (dsh_json_get(policy, "would"))
+            dsh_buf_printf(text, "  (would %s, by rule %s)", dsh_json_string(policy, "would", ""),
+                           dsh_json_string(policy, "rule", ""));
         g_strdelimit(text->ptr + start, "\n", ' '); /* a name must not pose as another record */
         dsh_buf_putc(text, '\n');
     }
@@ -136,10 +143,12 @@ const dsh_command_v1 show_command = {
         "resource": {"type": "string", "description": "Only calls that touched this"},
         "since": {"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]+Z?)?$",
                   "description": "From this UTC date or time, as 2026-01-31T09:00"},
+        "would": {"type": "boolean",
+                  "description": "Only calls that audit mode let through against the policy"},
         "all": {"type": "boolean", "description": "Intents and checkpoints too"},
         "limit": {"type": "integer", "minimum": 1, "maximum": 100000,
                   "description": "How many; 50 by default"},
         "file": {"type": "string", "description": "Another chain's current file"}}}),
-                                      .flags = DSH_COMMAND_SHELL_ONLY, .run = show_run,
-                                      .render = show_render,
+                                          .flags = DSH_COMMAND_SHELL_ONLY, .run = show_run,
+                                          .render = show_render,
 };

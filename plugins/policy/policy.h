@@ -19,6 +19,9 @@ struct policy {
 /* decide.c: gives a verdict with its rule and the policy's hash, or in audit mode only notes it. */
 void policy_decide(const struct policy *policy, dsh_call *call, dsh_verdict verdict,
                    const char *rule, const char *format, ...) G_GNUC_PRINTF(5, 6);
+/* Notes what enforcing would do: "ask", "withhold" or "deny". The first of the strongest stays. */
+void policy_would(const struct policy *policy, dsh_call *call, const char *effect,
+                  const char *rule);
 
 /* rules.c */
 int rules_compile(struct policy *policy, dsh_error *err);

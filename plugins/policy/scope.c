@@ -107,8 +107,10 @@ int scope_check(void *data, dsh_call *call, const char *resource, bool claimed, 
 
     if (!key && dsh_same(resource, DSH_EVERY_FILE) && rules_may_hold_reads(policy))
         key = "rules";
-    if (key && (claimed || !policy->enforcing))
+    if (key && claimed)
         policy_decide(policy, call, DSH_DENY, key, "%s is out of scope", resource);
+    else if (key && !policy->enforcing)
+        policy_would(policy, call, "withhold", key);
     if (!key || !policy->enforcing)
         return 0;
     return dsh_fail(err, key, "%s is out of scope (rule %s, policy %s)", resource, key,

@@ -1,4 +1,4 @@
-# The two workbenches, and what they share.
+# The front ends, and what they share.
 - insert:
     - {id: workbench, name: workbench, for: [front-end]}
     - {id: ui-acp, name: acp, for: [acp]}

@@ -260,6 +260,20 @@ def test_audit_mode_records_what_it_would_deny(dshc):
     assert (policy["would"], policy["rule"]) == ("deny", "no")
 
 
+def test_audit_mode_lists_the_verdict_that_would_hold(dshc):
+    configure(dshc, mode="audit")
+    dshc.call("echo", {"text": "x"})
+    dshc.call("jira_issue_get", {"issue_key": "ENG-42"})  # it links to an issue in SEC
+    for key in "SEC-101", "ENG-42":
+        arguments = json.dumps({"issue_key": key, "body": "Hi"})
+        done = dshc("call", "--yes", "jira_issue_comment", arguments)
+        assert done.stderr.count("the policy would") == 1
+    trimmed, denied, asked = dshc("audit", "show", "--would").stdout.splitlines()
+    assert trimmed.endswith("(would withhold, by rule allowed_jira_projects)")
+    assert denied.endswith("(would deny, by rule allowed_jira_projects)")
+    assert asked.endswith("(would ask, by rule external-write)")
+
+
 @pytest.mark.parametrize(
     "keys, told",
     [

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the desktop window against the page in Chromium, on one Xvfb and by what reaches its screen."""
+"""Times the window against the page in Chromium, by what reaches the screen of one Xvfb."""
 
 import contextlib
 import ctypes
@@ -29,8 +29,8 @@ from sessions import lengthen, record_session
 WIDTH, HEIGHT, RUNS = 1440, 900, 7
 CENTRE, COMPOSER = range(0, HEIGHT, 5), range(784, 800)  # rows of the screen
 FIRST_SESSION = 150, 165
-WITH_GL: dict[str, str] = {}
-WITHOUT_GL = {"GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable"}
+AS_IT_COMES: dict[str, str] = {}
+WITH_GL = {"GSK_RENDERER": "gl"}
 CHROMIUM = [
     *("chromium", "--no-first-run", "--disable-background-networking", "--disable-sync"),
     *("--disable-component-update", "--window-size=1360,860", "--window-position=40,20"),
@@ -52,6 +52,7 @@ class Screen:
         self.x, self.xtest = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
         self.x.XOpenDisplay.restype = ctypes.c_void_p
         self.display = ctypes.c_void_p(self.x.XOpenDisplay(None))
+        self.click(*FIRST_SESSION)  # the pointer is among the pixels, so it leaves the centre
 
     def row(self, y: int) -> bytes:
         """Its part between the side panes."""
@@ -214,10 +215,10 @@ def main() -> None:
         host.root
     ) as shared:
         screen = Screen(host.root)
-        columns = [measure(screen, shared, env) for env in (WITH_GL, WITHOUT_GL)]
+        columns = [measure(screen, shared, env) for env in (AS_IT_COMES, WITH_GL)]
         columns.append(measure(screen, shared, None))
     rows = [[name, *(c[n] if n < len(c) else "" for c in columns)] for n, name in enumerate(names)]
-    print_table(["", "Window, OpenGL", "Window, no OpenGL", "Page in Chromium"], rows)
+    print_table(["", "Window", "Window, made to use OpenGL", "Page in Chromium"], rows)
 
 
 if __name__ == "__main__":

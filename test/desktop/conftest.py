@@ -34,9 +34,10 @@ def model(dshc):
 def launch(dshc, model, display):
     """Opens a window. It must end cleanly, and without a complaint from GTK."""
     windows = []
-    # Xvfb has no GPU, and the stand-in for one is slow.
-    env = {**display, "GSK_RENDERER": "cairo", "GDK_DEBUG": "gl-disable"}
-    env["MALLOC_PERTURB_"] = "165"  # so that memory which was freed cannot pass for good
+    env = {
+        **display,
+        "MALLOC_PERTURB_": "165",
+    }  # so that memory which was freed cannot pass for good
     dshc.write(
         dshc.user_home / ".config/gtk-4.0/settings.ini", "[Settings]\ngtk-enable-animations=0\n"
     )

@@ -196,8 +196,9 @@ def test_the_dock_runs_a_program_and_a_shell(launch, dshc, model):
     window.click("Terminal")
     window.find("Shell")
     window.keys("ctrl+shift+t")
-    window.type("echo $((6 * 9)) > mine.txt\n")
+    window.type("echo $((6 * 9))$GDK_DEBUG > m && mv m mine.txt\n")
     until(lambda: (dshc.space / "mine.txt").exists(), "the shell's file")
+    assert (dshc.space / "mine.txt").read_text() == "54\n"
     assert "mine.txt" not in dshc.log().read_text() and not model.requests
 
 

@@ -52,6 +52,27 @@ static int find_first(dsh_ctx *ctx, const dsh_invocation *call, dsh_buf *id, dsh
     return 0;
 }
 
+/* Without a GPU, GTK would draw through an OpenGL in software, which takes ten times as long as its
+ * own drawing. It can be told only through the environment. Returns whether that was changed. */
+static bool avoid_software_gl(void)
+{
+    for (const char *const *gpu = DSH_LIST("/dev/dri", "/dev/nvidiactl", "/dev/dxg"); *gpu; gpu++)
+        if (g_file_test(*gpu, G_FILE_TEST_EXISTS))
+            return false;
+    if (g_getenv("GSK_RENDERER") || g_getenv("GDK_DEBUG"))
+        return false;
+    g_setenv("GSK_RENDERER", "cairo", false);
+    g_setenv("GDK_DEBUG", "gl-disable", false);
+    return true;
+}
+
+/* GTK has read them once a window is realized, and the user's shell must not inherit them. */
+static void restore_environment(void)
+{
+    g_unsetenv("GSK_RENDERER");
+    g_unsetenv("GDK_DEBUG");
+}
+
 static int start_gtk(dsh_error *err)
 {
     /* The rest of the locale would put commas into the numbers of our JSON. */
@@ -96,6 +117,7 @@ static void app_close(struct app *app)
 
 int dsh_window_run(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
 {
+    bool has_changed_environment = avoid_software_gl();
     DSH_BUF(id);
 
     if (find_first(ctx, call, &id, err) < 0 || start_gtk(err) < 0)
@@ -107,6 +129,9 @@ int dsh_window_run(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
         return dsh_fail(err, "io", "cannot start the window: %s", error->message);
     app->is_open = true;
     layout_build(app);
+    gtk_widget_realize(GTK_WIDGET(app->window));
+    if (has_changed_environment)
+        restore_environment();
     actions_add(app);
     activity_listen(app);
     if (!id.len)

@@ -1,6 +1,6 @@
 # Spaces, and the tools that work in them.
 - insert:
-    - {id: git, name: git}
+    - {id: git-runner, name: git}
     - {id: spaces, name: spaces, settings: spaces.json}
     - {id: grants, name: grants}
     - {id: tool-files, name: tool-files}

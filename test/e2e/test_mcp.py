@@ -172,6 +172,13 @@ def test_a_workbench_lists_servers_and_completes_and_sends_prompts(dshc, model):
     assert "weather in Oslo" in text_of(model.requests[0])
 
 
+def test_no_shipped_row_has_the_name_of_a_common_server(dshc):
+    names = "git github gitlab fetch memory time filesystem files docs search browser sqlite".split()
+    for name in names:
+        add(dshc, name, command="true")
+    assert dshc("mcp", "list").stdout.count("0 tools") == len(names)
+
+
 def test_odd_names_pages_and_noise(dshc, model):
     add_odd(dshc, "zed")
     add_odd(dshc)

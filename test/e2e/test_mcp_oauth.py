@@ -1,11 +1,15 @@
 """What the conformance suite leaves out of OAuth: renewal, masking, logout, and where secrets go."""
 
 import json
+import os
+import socket
+import subprocess
 import urllib.error
 import urllib.parse
 import urllib.request
 
 import pytest
+from harness import SOURCE, wait_for
 from json_server import Answer, JsonServer
 from mcp_server import McpServer, text
 
@@ -123,3 +127,29 @@ def test_a_login_leads_only_to_web_pages(dshc, server):
         "well-known", {"issuer": server.issuer.url, "authorization_endpoint": "file:///x"}
     )
     assert "'file:///x', which is no HTTPS" in dshc("mcp", "login", "web", code=1).stderr
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return str(listener.getsockname()[1])
+
+
+def test_each_login_to_the_sdks_example_gets_its_browser(dshc):
+    def is_up(port):
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", int(port))) == 0
+
+    ports = {"MCP_PORT": free_port(), "MCP_AUTH_PORT": free_port()}
+    config = {"url": f"http://localhost:{ports['MCP_PORT']}/mcp", "risk": "read"}
+    dshc.patch({"insert": [{"id": "web", "name": "mcp-client", "config": config}]})
+    dshc.write("browser", '#!/bin/sh\nexec curl -sL "$1"\n').chmod(0o755)
+    dshc.env["BROWSER"] = str(dshc.space / "browser")
+    argv = ["node", SOURCE / "test/mcp/oauth-example.mjs", "--oauth", "--oauth-strict"]
+    with subprocess.Popen(argv, env={**os.environ, **ports}, stdout=subprocess.DEVNULL) as server:
+        try:
+            wait_for(lambda: all(map(is_up, ports.values())))
+            for _ in range(15):  # the browser is lost if it is slower to start than we are
+                assert "Logged in" in dshc("mcp", "login", "web").stdout
+            assert dshc.call("mcp__web__greet", {"name": "Ada"})["value"]["text"] == "Hello, Ada!"
+        finally:
+            server.kill()

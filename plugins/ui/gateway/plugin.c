@@ -90,17 +90,11 @@ static void open_browser(const struct gateway *gateway, const char *path, const 
     DSH_ACQUIRE(dsh_process_v1, process, gateway->ctx, DSH_PROCESS_V1);
     g_autofree char *page = g_markup_printf_escaped(
         "<!doctype html><meta http-equiv=\"refresh\" content=\"0; url=%s\">\n", link);
-    const dsh_process_spec spec = {.argv = DSH_LIST("setsid", "--fork", "xdg-open", path),
-                                   .flags = DSH_PROCESS_LIGHT | DSH_PROCESS_INHERIT_ENV};
-    dsh_exit exit;
 
     if (!process || (!g_getenv("DISPLAY") && !g_getenv("WAYLAND_DISPLAY")) ||
         dsh_file_save(path, dsh_str_of(page), NULL) < 0)
         return;
-    g_autoptr(dsh_child) child = process->start(process, &spec, NULL);
-
-    if (child)
-        child->finish(child, dsh_str_of(""), NULL, NULL, gateway->closing, &exit, NULL);
+    dsh_process_browse(process, "xdg-open", path, gateway->closing);
 }
 
 static void publish(const struct gateway *gateway, const char *origin)

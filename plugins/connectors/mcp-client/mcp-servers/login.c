@@ -160,17 +160,9 @@ static void open_browser(dsh_ctx *ctx, const char *url, dsh_cancel *cancel)
 {
     const dsh_process_v1 *process = ctx->service(ctx, DSH_PROCESS_V1);
     const char *chosen = g_getenv("BROWSER");
-    const dsh_process_spec spec = {
-        .argv = DSH_LIST("setsid", "--fork", chosen && *chosen ? chosen : "xdg-open", url),
-        .flags = DSH_PROCESS_LIGHT | DSH_PROCESS_INHERIT_ENV};
-    dsh_exit exit;
 
-    if (!chosen && !g_getenv("DISPLAY") && !g_getenv("WAYLAND_DISPLAY"))
-        return;
-    g_autoptr(dsh_child) child = process->start(process, &spec, NULL);
-
-    if (child)
-        child->finish(child, dsh_str_of(""), NULL, NULL, cancel, &exit, NULL);
+    if (chosen || g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY"))
+        dsh_process_browse(process, chosen && *chosen ? chosen : "xdg-open", url, cancel);
 }
 
 static void send_user(const struct login *login, const char *scope)

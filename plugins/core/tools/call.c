@@ -152,6 +152,14 @@ static void unwrap(struct call *call)
     call->table.args = inner.len && !dsh_str_is(inner, "null") ? inner : dsh_str_of("{}");
 }
 
+static void look_up(struct call *call, const char *name)
+{
+    dsh_ctx *ctx = call->tools->ctx;
+
+    call->found->release(call->found);
+    call->found = ctx->hooks(ctx, TOOL_POINT, name);
+}
+
 void call_init(struct call *call, const struct tools *tools, const dsh_tool_batch *batch,
                dsh_tool_request *request)
 {
@@ -189,9 +197,12 @@ void call_init(struct call *call, const struct tools *tools, const dsh_tool_batc
     if (!call->found->count &&
         discover_tools(ctx, call->unknown_tool.name, batch->cancel, &why) < 0)
         request->error = why;
-    if (!call->found->count) {
-        call->found->release(call->found);
-        call->found = ctx->hooks(ctx, TOOL_POINT, call->unknown_tool.name);
+    if (!call->found->count)
+        look_up(call, call->unknown_tool.name);
+    if (!call->found->count && call->inner_name) {
+        g_autofree char *full_name = search_full_name(call->tools, session, call->inner_name);
+
+        look_up(call, full_name);
     }
     if (call->found->count) {
         call->registered = call->found->items[0].table;

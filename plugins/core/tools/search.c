@@ -2,6 +2,8 @@
  * list of tools never changes, and the provider's cached prefix holds under every protocol. */
 #include "tools.h"
 
+#define BETWEEN_NAMES " \t\n,"
+
 enum {
     NAME_WEIGHT = 3,
     EXACT_WEIGHT = 1000,
@@ -18,6 +20,41 @@ static bool is_named(const char *name, const char *word)
     g_autofree char *ending = g_strconcat("__", word, NULL);
 
     return dsh_same(name, word) || g_str_has_suffix(name, ending);
+}
+
+/* How many of the tools that are held back go by that word. `found` gets one of them. */
+static int count_named(const GPtrArray *held, const char *word, const char **found)
+{
+    int count = 0;
+
+    for (guint i = 0; i < held->len; i++) {
+        const char *name = TOOL_AT((const dsh_hook *)held->pdata[i])->name;
+
+        if (is_named(name, word)) {
+            *found = name;
+            count++;
+        }
+    }
+    return count;
+}
+
+char *search_full_name(const struct tools *tools, dsh_session *session, const char *name)
+{
+    OFFER(offer, tools, session);
+    const char *found = NULL;
+
+    return g_strdup(count_named(offer.held, name, &found) == 1 ? found : name);
+}
+
+static bool is_only_names(const GPtrArray *held, const char *query)
+{
+    g_auto(GStrv) words = g_strsplit_set(query, BETWEEN_NAMES, 0);
+    const char *found;
+
+    for (char **word = words; *word; word++)
+        if (**word && !count_named(held, *word, &found))
+            return false;
+    return true;
 }
 
 /* A word counts for less the more tools have it. */
@@ -50,7 +87,7 @@ static int compare_matches(const void *a, const void *b)
 
 static GArray *rank(const GPtrArray *held, const char *query)
 {
-    g_auto(GStrv) names = g_strsplit_set(query, " \t\n,", 0);
+    g_auto(GStrv) names = g_strsplit_set(query, BETWEEN_NAMES, 0);
     g_auto(GStrv) words = g_strsplit_set(query, " \t\n,._-:*?\"'", 0);
     GArray *matches = g_array_new(false, false, sizeof(struct match));
 
@@ -75,6 +112,7 @@ static int search_run(void *data, dsh_call *call, dsh_buf *value, G_GNUC_UNUSED 
     int64_t limit = dsh_json_count(call->args, "limit"), shown = 0, others = 0;
     OFFER(offer, data, call->session);
     g_autoptr(GArray) matches = rank(offer.held, query);
+    double least_shown = is_only_names(offer.held, query) ? EXACT_WEIGHT : 0;
 
     dsh_jsonf(value, "{'tools':[");
     for (guint i = 0; i < matches->len; i++) {
@@ -82,7 +120,7 @@ static int search_run(void *data, dsh_call *call, dsh_buf *value, G_GNUC_UNUSED 
 
         if (match->score <= 0)
             break;
-        if (shown == limit || value->len > MAX_FOUND_BYTES) {
+        if (shown == limit || match->score < least_shown || value->len > MAX_FOUND_BYTES) {
             others++;
             continue;
         }

@@ -96,6 +96,9 @@ void write_tool(const struct registered_tool *registered, bool for_model, dsh_bu
 
 /* search.c */
 extern const dsh_tool search_tool;
+/* The list of held tools leaves out the start of their names, and so may a model. Gives the name
+ * of the only one that ends so, or else `name`; to be freed. */
+char *search_full_name(const struct tools *tools, dsh_session *session, const char *name);
 
 /* sources.c: [blocks] Fails only for a cancel, or if the source of the tool `name` does. */
 int discover_tools(dsh_ctx *ctx, const char *name, dsh_cancel *cancel, dsh_error *err);

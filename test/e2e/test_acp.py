@@ -254,6 +254,21 @@ def test_the_editors_mcp_servers_serve_its_session_only(editor, model):
         editor.close()
 
 
+def test_mcp_prompts_are_commands_and_a_failed_server_is_still_named(editors, model):
+    editor = editors()
+    program = SOURCE / "test/mcp/node_modules/@modelcontextprotocol/server-everything/dist/index.js"
+    commands = {"all": "node", "gone": "no-such-program"}
+    servers = [
+        {"name": name, "command": command, "args": [str(program)], "env": []}
+        for name, command in commands.items()
+    ]
+    editor.open(mcpServers=servers)
+    editor.until(lambda: "all:args-prompt" in str(editor.of("available_commands_update")))
+    model.play("Sunny.")
+    editor.prompt("/all:args-prompt Oslo")
+    assert "weather in Oslo" in text_of(model.requests[0]) and "no-such-program" in editor.text()
+
+
 def test_bad_input_is_refused_and_the_session_goes_on(editor, model):
     for line, code in [("{", -32700), ("[]", -32600), ('{"id": 9, "method": "nope"}', -32601)]:
         editor.write(line)

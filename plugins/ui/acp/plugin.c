@@ -49,7 +49,6 @@ static int answer(struct request *request, const struct method *method, dsh_str 
     if (method->needs_seat)
         seat_flush(request->seat, true);
     dsh_rpc_answer(&request->acp->rpc, id, request->answer->str);
-    /* The list waits for MCP servers, whose prompts are commands too. */
     if (method->opens)
         dsh_workers_run(&request->seat->workers, state_tell_commands, request->seat, NULL);
     return 0;

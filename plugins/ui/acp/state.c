@@ -267,10 +267,9 @@ static void write_command(const cJSON *items, const char *word, dsh_buf *json)
     dsh_jsonf(json, "}");
 }
 
-void state_tell_commands(void *data)
+static void tell_commands(const struct seat *seat)
 {
     const char *const *editors_own = DSH_LIST("new", "clear", "resume", "key", "dock");
-    const struct seat *seat = data;
     g_autoptr(cJSON) found = dsh_command_call(seat->acp->ctx, seat->session, seat->closing, NULL,
                                               "workbench complete", "{'text':'/'}");
     const cJSON *items = dsh_json_get(found, "items");
@@ -288,4 +287,18 @@ void state_tell_commands(void *data)
     }
     dsh_jsonf(&update, "]");
     update_end(seat, &update);
+}
+
+/* An editor may refuse a command that is not in the list. Prompts of MCP servers are commands too,
+ * but a server can be slow to start, so the others are told first. */
+void state_tell_commands(void *data)
+{
+    const struct seat *seat = data;
+
+    tell_commands(seat);
+    g_autoptr(cJSON) listed =
+        dsh_command_call(seat->acp->ctx, seat->session, seat->closing, NULL, "mcp list", "{}");
+
+    if (cJSON_GetArraySize(dsh_json_get(listed, "servers")))
+        tell_commands(seat);
 }

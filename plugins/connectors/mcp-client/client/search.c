@@ -80,7 +80,7 @@ void search_begin(struct server *server, bool now)
     DSH_LOCK(&server->client.lock);
     eventfd_t ignored;
 
-    server->retrying = *server->failure.code;
+    server->retrying = *server->failure.code && server->was_awaited;
     if (server->running || stopping->fired(stopping) || !(now || is_due(server)))
         return;
     if (server->started)

@@ -15,16 +15,18 @@ static void source_begin(void *data, const char *name)
         search_begin(data, false);
 }
 
-static bool is_retrying(struct server *server)
+/* A turn waits for a failing server only once. */
+static bool may_skip(struct server *server)
 {
     DSH_LOCK(&server->client.lock);
 
+    server->was_awaited = true;
     return server->retrying;
 }
 
 static int source_wait(void *data, const char *name, dsh_cancel *cancel, dsh_error *err)
 {
-    if (!concerns(data, name) || (!name && is_retrying(data)))
+    if (!concerns(data, name) || (!name && may_skip(data)))
         return 0;
     return search_wait(data, cancel, err);
 }

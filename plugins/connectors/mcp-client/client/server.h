@@ -34,7 +34,8 @@ struct server {
     GHashTable *sessions; /* the ids of those that have it; NULL if all do */
     pthread_t thread;     /* which searches for its tools */
     bool started, running;
-    bool retrying; /* it has failed before, so no turn waits for it */
+    bool retrying;    /* it has failed before, so no turn waits for it */
+    bool was_awaited; /* by a turn, which told of its failure, if any */
     int64_t failed_at_ms, stale_at_ms;
     dsh_error failure;    /* of the last search */
     dsh_error last_error; /* of anything */

@@ -125,6 +125,24 @@ def test_resources_prompts_and_instructions_of_the_reference_server(dshc, model)
     assert "did you mean 'args-prompt'" in dshc("run", "/everything:arg-prompt", code=2).stderr
 
 
+def test_a_prompts_arguments_arrive_as_they_were_typed(dshc, model):
+    add_reference(dshc, "everything")
+    code = 'if (a)  puts("it\'s \\n");\n\tstate=1;'
+    cases = {
+        f"state=NY {code}": f"{code}, NY?",
+        '"New York" state="N Y"': "New York, N Y?",
+        f'"New York"\n{code}\n': f"New York, {code}?",
+        '5" state=': '5"?',
+    }
+    for typed, filled in cases.items():
+        model.play("sunny")
+        dshc("run", f"/everything:args-prompt {typed}")
+        assert f"weather in {filled}" in text_of(model.requests[-1])
+    model.play("no")
+    told = dshc("run", "See @everything:demo://a(b), (@everything:demo://c).").stderr
+    assert "demo://a(b) is not attached" in told and "demo://c is not attached" in told
+
+
 def test_a_list_of_tools_or_a_policy_also_keeps_the_rest_of_a_server_out(dshc, model):
     add_reference(dshc, "everything", tools=["echo"])
     model.play("done", "done")
@@ -173,7 +191,9 @@ def test_a_workbench_lists_servers_and_completes_and_sends_prompts(dshc, model):
 
 
 def test_no_shipped_row_has_the_name_of_a_common_server(dshc):
-    names = "git github gitlab fetch memory time filesystem files docs search browser sqlite".split()
+    names = (
+        "git github gitlab fetch memory time filesystem files docs search browser sqlite".split()
+    )
     for name in names:
         add(dshc, name, command="true")
     assert dshc("mcp", "list").stdout.count("0 tools") == len(names)

@@ -142,6 +142,46 @@ def test_the_model_gets_data_and_images_but_no_key(dshc, model):
     assert KEY not in dshc.log().read_text()
 
 
+def test_data_comes_once_and_a_long_error_keeps_both_ends(dshc, model):
+    results = [
+        {"content": [text('{"b": "é", "a": 1}')], "structuredContent": {"a": 1, "b": "é"}},
+        {"content": [text("[1, 2]")], "structuredContent": {"result": [1, 2]}},
+        {"content": [text("2")], "structuredContent": {"result": 3}},
+        {"content": [text("Traceback" + " é" * 3000 + " KeyError")], "isError": True},
+    ]
+    with McpServer(t=OBJECT, task=OBJECT) as server:
+        server.tools[1]["execution"] = {"taskSupport": "required"}
+        server.on_call = lambda request: results[request.body["params"]["arguments"]["n"]]
+        server.add_to(dshc)
+        model.play(Reply(calls=[("mcp__web__t", {"n": n}) for n in range(4)]), "done")
+        dshc("run", "go")
+    *said, failed = model.results()
+    assert said == ['{"b": "é", "a": 1}', "[1, 2]", '2\n{"result":3}']
+    assert "Traceback" in failed and "bytes are cut" in failed and failed.endswith("KeyError")
+    assert "mcp__web__task" not in schemas_in(model.requests[0])
+
+
+def test_a_row_can_keep_to_the_earlier_revisions(dshc):
+    with McpServer(t=OBJECT) as server:
+        server.add_to(dshc, stateless=False)
+        dshc.call("mcp__web__t", {}, code=0)
+    assert server.requests[0].body["method"] == "initialize"
+
+
+def test_slips_in_a_row_are_explained(dshc):
+    program = dshc.user_home / "server"
+    program.write_text("#!/bin/sh\necho started in $PWD >&2\n")
+    program.chmod(0o755)
+    rows = {"a": {"command": "npx -y server"}, "b": {"command": "~/server", "cwd": "~/"}}
+    dshc.patch({"insert": [{"id": k, "name": "mcp-client", "config": v} for k, v in rows.items()]})
+    with McpServer() as server:
+        server.route = lambda request: Answer(405)
+        server.add_to(dshc, path="/sse")
+        listed = dshc("mcp", "list").stdout
+    assert "the list 'args'" in listed and f"started in {dshc.user_home}\n" in listed
+    assert "old transport" in listed
+
+
 def add_many(dshc, server, count, words=""):
     verbs, nouns = ["list", "create", "delete"], ["issue", "branch", "release"]
     names = [f"{verb}_{noun}" for verb in verbs for noun in nouns]
@@ -175,6 +215,21 @@ def test_many_tools_are_searched_for_and_the_prefix_holds(dshc, model):
     best, _ = json.loads(found)["tools"]
     assert best["name"] == wrapped["name"] and best["parameters"]["required"] == ["title"]
     assert "'title' is required" in incomplete and "'name'" in nameless
+
+
+def test_a_held_tool_is_found_and_called_by_its_short_name(dshc, model):
+    dshc.write("~/approvals.json", {"tools": {"mcp__hub__delete_*": "deny"}})
+    with McpServer() as server:
+        add_many(dshc, server, 130)
+        names = "create_issue", "delete_issue", "issue"
+        calls = [("tool_call", {"name": name, "arguments": {"title": "A"}}) for name in names]
+        model.play(call("tool_search", query="create_issue"), Reply(calls=calls), "done")
+        dshc("run", "go")
+        assert [made["name"] for made in server.calls()] == ["create_issue"]
+    assert [t["name"] for t in json.loads(model.results()[0])["tools"]] == [
+        "mcp__hub__create_issue"
+    ]
+    assert dshc.events("tool/call")[1]["data"]["name"] == "mcp__hub__create_issue"
 
 
 def test_a_rule_holds_for_a_tool_that_was_searched_for(dshc, model):

@@ -66,8 +66,8 @@ static int call_in_time(struct client *client, const char *method, dsh_str param
     cancel->fire(cancel);
     pthread_join(thread, NULL);
     if (outcome < 0 && watch.ran_out)
-        return dsh_fail(err, "timeout", "'%s' did not finish within %ld ms%s", call->tool->name,
-                        watch.limit_ms,
+        return dsh_fail(err, "timeout", "'%s' did not finish within %ld ms (timeout_ms)%s",
+                        call->tool->name, watch.limit_ms,
                         call->tool->risk == DSH_RISK_READ ? "" : "; it may have taken effect");
     return outcome;
 }

@@ -54,6 +54,8 @@ const char server_schema[] = DSH_JSON({"type": "object", "properties": {
     "resources": {"type": "boolean",
         "description": "Take its resources; the default is true, but not with `tools` or a managed layer"},
     "prompts": {"type": "boolean", "description": "The same for its prompts"},
+    "stateless": {"type": "boolean", "default": true,
+        "description": "Prefer revision 2026-07-28 if an HTTP server also speaks an earlier one"},
     "risk": {"enum": ["read", "write", "execute"], "default": "execute",
         "description": "The risk of its tools"},
     "tool_risks": {"type": "object", "additionalProperties": {"enum": ["read", "write", "execute"]},

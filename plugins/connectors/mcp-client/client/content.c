@@ -71,19 +71,16 @@ void content_clear(struct content *content)
     dsh_buf_free(&content->images);
 }
 
-/* Servers are asked to repeat their data as text, and then once is enough. */
+/* Servers are asked to repeat their data as text, and then once is enough. Their SDKs put data that
+ * is no object under a key. */
 static bool repeats(const char *said, dsh_str structured)
 {
-    g_autoptr(cJSON) tree = dsh_json_tree(structured);
-    const char *wrapped = cJSON_GetArraySize(tree) == 1 ? tree->child->valuestring : NULL;
-    DSH_BUF(text);
-    DSH_BUF(data);
+    g_autoptr(cJSON) data = dsh_json_tree(structured);
+    g_autoptr(cJSON) text = dsh_json_parse(dsh_str_of(said), NULL);
+    const cJSON *wrapped = cJSON_GetArraySize(data) == 1 ? data->child : NULL;
 
-    if (dsh_json_check(dsh_str_of(said), NULL) < 0)
-        return dsh_same(said, wrapped);
-    dsh_json_compact(&text, dsh_str_of(said));
-    dsh_json_compact(&data, structured);
-    return dsh_same(said, wrapped) || dsh_str_equal(text.str, data.str);
+    return dsh_same(said, cJSON_GetStringValue(wrapped)) || cJSON_Compare(text, data, true) ||
+           (wrapped && cJSON_Compare(text, dsh_json_get(data, "result"), true));
 }
 
 void content_render(dsh_str value, dsh_buf *text)

@@ -122,7 +122,8 @@ static int probe(struct client *client, dsh_cancel *cancel, dsh_error *err)
  * which servers of either kind explain. */
 static int negotiate(struct client *client, dsh_cancel *cancel, dsh_error *err)
 {
-    int is_stateless = client->url ? probe(client, cancel, err) : 0;
+    bool may_probe = client->url && dsh_json_bool(client->config, "stateless", true);
+    int is_stateless = may_probe ? probe(client, cancel, err) : 0;
 
     if (is_stateless < 0)
         return -1;
@@ -143,5 +144,7 @@ int handshake(struct client *client, dsh_cancel *cancel, dsh_error *err)
     if (dsh_error_is(err, "timeout"))
         dsh_error_set(err, "timeout", "it did not start within %ld ms (start_timeout_ms)",
                       limit_ms);
+    if (dsh_error_is(err, E_REFUSED) && client->url && g_str_has_suffix(client->url, "/sse"))
+        dsh_fail_prefix(err, "dshc does not speak the old transport at /sse; try /mcp. Here ");
     return -1;
 }

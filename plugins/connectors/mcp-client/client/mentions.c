@@ -2,6 +2,8 @@
 #include "server.h"
 #include <dsh/command-fallback.h>
 
+#define BLANKS " \t\r\n"
+
 enum {
     MAX_MENTIONS = 20
 };
@@ -96,10 +98,12 @@ static void attach_resources(const struct expansion *expansion, const char *text
 
         if (!start || (at > text && !g_ascii_isspace(at[-1]) && at[-1] != '('))
             continue;
-        size_t length = strcspn(start, is_quoted ? "\"\n" : " \t\r\n");
+        size_t length = strcspn(start, is_quoted ? "\"\n" : BLANKS);
 
-        /* Punctuation after a name belongs to the sentence. */
-        while (!is_quoted && length && strchr(".,;:!?)'`", start[length - 1]))
+        /* Punctuation after a name belongs to the sentence, but for a bracket that it opened. */
+        const char *punctuation = memchr(start, '(', length) ? ".,;:!?'`" : ".,;:!?'`)";
+
+        while (!is_quoted && length && strchr(punctuation, start[length - 1]))
             length--;
         g_autofree char *uri = g_strndup(start, length);
 
@@ -140,38 +144,62 @@ static const char *next_unfilled(const cJSON *declared, const cJSON *filled)
     return NULL;
 }
 
-/* NAME=VALUE fills that argument. Other words fill the rest in order, and the last takes all that
- * are left. */
+/* Takes the first word off `rest`. White space between double quotes belongs to the word. */
+static dsh_str take_word(const char **rest)
+{
+    const char *start = *rest + strspn(*rest, BLANKS), *end = start;
+
+    while (*end && !strchr(BLANKS, *end))
+        end = (*end == '"' ? strchr(end + 1, '"') ?: end : end) + 1;
+    *rest = end;
+    return (dsh_str){start, (size_t)(end - start)};
+}
+
+static void fill(cJSON *filled, const char *name, dsh_str value)
+{
+    bool is_quoted = value.len > 1 && *value.ptr == '"' &&
+                     strchr(value.ptr + 1, '"') == value.ptr + value.len - 1;
+    g_autofree char *text = g_strndup(value.ptr + is_quoted, value.len - (is_quoted ? 2 : 0));
+
+    cJSON_AddStringToObject(filled, name, text);
+}
+
+/* Whether the word is NAME=VALUE for an argument that was still empty. */
+static bool fill_by_name(const cJSON *declared, cJSON *filled, dsh_str word)
+{
+    DSH_JSON_EACH(argument, declared) {
+        const char *name = dsh_json_string(argument, "name", "");
+        size_t length = strlen(name) + 1;
+
+        if (length <= word.len && g_str_has_prefix(word.ptr, name) && word.ptr[length - 1] == '=' &&
+            !dsh_json_get(filled, name)) {
+            fill(filled, name, (dsh_str){word.ptr + length, word.len - length});
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NAME=VALUE on the first line fills that argument. Other words fill the rest in order, and the
+ * last takes all that is left as it was typed, since that may be code. */
 static cJSON *fill_arguments(const cJSON *declared, const char *typed)
 {
-    g_auto(GStrv) words = NULL;
-    g_autoptr(GPtrArray) bare = g_ptr_array_new();
+    const char *line_end = strchrnul(typed, '\n'), *name;
     cJSON *filled = cJSON_CreateObject();
+    DSH_BUF(bare);
 
-    if (!strchr(typed, '"') || !g_shell_parse_argv(typed, NULL, &words, NULL))
-        words = g_strsplit_set(typed, " \t\r\n", 0);
-    for (char **word = words; *word; word++) {
-        g_auto(GStrv) pair = g_strsplit(*word, "=", 2);
-        bool is_named = false;
+    while (typed + strspn(typed, BLANKS) < line_end) {
+        const char *start = typed;
 
-        DSH_JSON_EACH(argument, declared)
-            is_named |=
-                pair[0] && pair[1] && dsh_same(dsh_json_string(argument, "name", ""), pair[0]);
-        if (is_named && !dsh_json_get(filled, pair[0]))
-            cJSON_AddStringToObject(filled, pair[0], pair[1]);
-        else if (**word)
-            g_ptr_array_add(bare, *word);
+        if (!fill_by_name(declared, filled, take_word(&typed)))
+            dsh_buf_add(&bare, (dsh_str){start, (size_t)(typed - start)});
     }
-    g_ptr_array_add(bare, NULL);
-    const char *name;
+    dsh_buf_puts(&bare, typed);
+    for (const char *rest = bare.str.ptr;
+         rest[strspn(rest, BLANKS)] && (name = next_unfilled(declared, filled));) {
+        bool is_last = cJSON_GetArraySize(filled) + 1 == cJSON_GetArraySize(declared);
 
-    for (char **word = (char **)bare->pdata; *word && (name = next_unfilled(declared, filled));
-         word++) {
-        g_autofree char *rest = g_strjoinv(" ", word);
-        cJSON *value = cJSON_AddStringToObject(filled, name, *word);
-
-        if (!next_unfilled(declared, filled))
-            cJSON_SetValuestring(value, rest);
+        fill(filled, name, is_last ? dsh_text_trim(dsh_str_of(rest)) : take_word(&rest));
     }
     return filled;
 }
@@ -179,7 +207,7 @@ static cJSON *fill_arguments(const cJSON *declared, const char *typed)
 static int attach_prompt(const struct expansion *expansion, const char *line, dsh_error *err)
 {
     struct server *server = expansion->server;
-    g_autofree char *name = g_strndup(line, strcspn(line, " \t\r\n"));
+    g_autofree char *name = g_strndup(line, strcspn(line, BLANKS));
     g_autoptr(cJSON) prompt = wake(server, err) < 0 ? NULL : find_prompt(server, name, err);
     const cJSON *declared = dsh_json_get(prompt, "arguments");
     g_autoptr(cJSON) filled = fill_arguments(declared, line + strlen(name));
@@ -204,7 +232,7 @@ static int expand(void *data, dsh_session *session, const char *text, dsh_buf *b
                   dsh_error *err)
 {
     const struct expansion expansion = {data, session, blocks};
-    const char *line = text + strspn(text, " \t\r\n");
+    const char *line = text + strspn(text, BLANKS);
     const char *prompt = *line == '/' ? prompt_in(data, session, line + 1) : NULL;
 
     if (prompt && attach_prompt(&expansion, prompt, err) < 0)

@@ -86,6 +86,12 @@ static int list_variables(const struct client *client, GPtrArray *env, dsh_error
     return 0;
 }
 
+static char *path_from(const struct client *client, const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                        : g_canonicalize_filename(path, client->dir);
+}
+
 /* It does not start in the space, where a repository could supply the program that npx runs. */
 static int stdio_open(struct client *client, dsh_error *err)
 {
@@ -93,9 +99,8 @@ static int stdio_open(struct client *client, dsh_error *err)
     const dsh_process_v1 *process = ctx->service(ctx, DSH_PROCESS_V1);
     const char *command = dsh_json_string(client->config, "command", "");
     g_autofree char *program =
-        strchr(command, '/') ? g_canonicalize_filename(command, client->dir) : g_strdup(command);
-    g_autofree char *cwd =
-        g_canonicalize_filename(dsh_json_string(client->config, "cwd", "."), client->dir);
+        strchr(command, '/') ? path_from(client, command) : g_strdup(command);
+    g_autofree char *cwd = path_from(client, dsh_json_string(client->config, "cwd", "."));
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_autoptr(GPtrArray) env = g_ptr_array_new_with_free_func(wipe_text);
 
@@ -112,7 +117,13 @@ static int stdio_open(struct client *client, dsh_error *err)
         .flags = DSH_PROCESS_STDIN | DSH_PROCESS_STDOUT | DSH_PROCESS_STDERR,
     };
 
-    if (!(client->child = process->start(process, &spec, err)))
+    client->child = process->start(process, &spec, err);
+    if (!client->child && dsh_error_is(err, "program_not_found") && strchr(command, ' '))
+        return dsh_fail(err, err->code,
+                        "there is no program '%.200s'; give only the program as 'command', and its "
+                        "arguments as the list 'args'",
+                        command);
+    if (!client->child)
         return -1;
     client->reading = client->stopping->child(client->stopping, NULL, 0);
     if (dsh_thread_start(&client->reader, read_server, client, err) == 0)

@@ -7,6 +7,7 @@ enum {
     MAX_DESCRIPTION_BYTES = 4096,
     MAX_SCHEMA_BYTES = 64 << 10,
     MAX_TOOLS = 1000,
+    ERROR_END_BYTES = 950, /* two fit in an error's message */
     LEAST_LIFE_MS = 60000, /* of a list, whatever the server says */
 };
 
@@ -32,6 +33,18 @@ static bool remote_available(void *data, dsh_session *session)
     return server_serves(((struct remote_tool *)data)->server, session);
 }
 
+/* The cause is at the start of some reports, and at the end of a traceback. */
+static int fail_with_ends(dsh_str text, dsh_error *err)
+{
+    dsh_str head = dsh_text_head(text, ERROR_END_BYTES),
+            tail = dsh_text_tail(text, ERROR_END_BYTES);
+
+    if (text.len < sizeof err->message)
+        return dsh_fail(err, "tool_error", "%.*s", DSH_STR_ARG(text));
+    return dsh_fail(err, "tool_error", "%.*s\n[%zu bytes are cut here.]\n%.*s", DSH_STR_ARG(head),
+                    text.len - head.len - tail.len, DSH_STR_ARG(tail));
+}
+
 static int read_result(dsh_ctx *ctx, dsh_str result, dsh_buf *value, dsh_error *err)
 {
     g_autoptr(cJSON) blocks = dsh_json_tree(dsh_json_member(result, "content"));
@@ -50,7 +63,7 @@ static int read_result(dsh_ctx *ctx, dsh_str result, dsh_buf *value, dsh_error *
     if (dsh_filter_json(ctx, DSH_TEXT_RESULT, value, err) < 0)
         return -1;
     content_render(value->str, &text);
-    return dsh_fail(err, "tool_error", "%s", text.ptr);
+    return fail_with_ends(text.str, err);
 }
 
 static int remote_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
@@ -130,8 +143,10 @@ static int take_tool(void *data, dsh_str item, dsh_error *err)
 {
     const struct listing *listing = data;
     g_autofree char *name = dsh_json_unquote(dsh_json_member(item, "name"));
+    bool needs_tasks = dsh_str_is(
+        dsh_json_member(dsh_json_member(item, "execution"), "taskSupport"), "\"required\"");
 
-    if (name && !g_hash_table_contains(listing->entries, name) &&
+    if (name && !needs_tasks && !g_hash_table_contains(listing->entries, name) &&
         (!listing->wanted || dsh_json_has_string(listing->wanted, name)))
         g_hash_table_insert(listing->entries, g_steal_pointer(&name),
                             g_strndup(item.ptr, item.len));

@@ -65,6 +65,13 @@ class Screen:
     def shows(self, picture: Picture) -> bool:
         return all(self.row(y) == row for y, row in picture.items())
 
+    def wait_ms(self, picture: Picture, started: float) -> float:
+        with contextlib.suppress(TimeoutError):
+            return wait_ms(partial(self.shows, picture), started)
+        raise TimeoutError(
+            f"these rows differ: {[y for y in picture if self.row(y) != picture[y]]}"
+        )
+
     def settled(self) -> Picture:
         """What is shown in the end, without the rows in which a cursor blinks."""
         time.sleep(8)
@@ -90,7 +97,8 @@ class Screen:
 
 def wait_ms(condition: Callable[[], bool], started: float) -> float:
     while not condition():
-        assert time.perf_counter() < started + 60, "the screen did not show it"
+        if time.perf_counter() > started + 30:
+            raise TimeoutError("the screen did not show it")
         time.sleep(0.001)
     return (time.perf_counter() - started) * 1000
 
@@ -126,6 +134,8 @@ def total(pids: list[int], files: str, field: str) -> int:
 def measure_start(screen: Screen, launch: Launch) -> list[float]:
     """The time until the centre looks as it will in the end; the memory; the wake-ups when idle."""
     empty = screen.look(CENTRE)
+    with launch():
+        time.sleep(4)  # a new home has no caches yet
     with launch() as pids:
         usable = screen.settled()
         memory = total(pids, "smaps_rollup", r"\nPss") / 1024
@@ -136,11 +146,11 @@ def measure_start(screen: Screen, launch: Launch) -> list[float]:
         wakeups = total(pids, "task/*/status", "ctxt_switches") - before
     times = []
     for _ in range(RUNS):
-        wait_ms(partial(screen.shows, empty), time.perf_counter())
+        screen.wait_ms(empty, time.perf_counter())
         time.sleep(0.5)
         started = time.perf_counter()
         with launch():
-            times.append(wait_ms(partial(screen.shows, usable), started))
+            times.append(screen.wait_ms(usable, started))
     return [statistics.median(times), memory, wakeups]
 
 
@@ -154,11 +164,11 @@ def measure_opening(screen: Screen, launch: Launch) -> float:
     times = []
     for _ in range(RUNS):
         with launch():
-            wait_ms(partial(screen.shows, usable), time.perf_counter())
+            screen.wait_ms(usable, time.perf_counter())
             time.sleep(1)
             started = time.perf_counter()
             screen.click(*FIRST_SESSION)
-            times.append(wait_ms(partial(screen.shows, opened), started))
+            times.append(screen.wait_ms(opened, started))
     return statistics.median(times)
 
 

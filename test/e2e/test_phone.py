@@ -299,16 +299,18 @@ def test_the_code_has_the_address_that_was_asked_for(dshc, given, coded, warning
     assert warning in result["message"] if warning else result["message"].endswith(coded)
 
 
-def test_pairing_says_why_an_app_would_refuse_the_certificate(dshc):
+@pytest.mark.parametrize("host", ["0.0.0.0", "100.64.0.7"])
+def test_pairing_says_why_an_app_would_refuse_the_certificate(dshc, host):
     cert, key = dshc.root / "cert.pem", dshc.root / "key.pem"
     request = (
         "req -x509 -newkey ed25519 -nodes -subj /CN=x -addext subjectAltName=DNS:agent.example"
     )
     subprocess.run(["openssl", *request.split(), "-out", cert, "-keyout", key], check=True)
     dshc.prefix = ["unshare", "--map-root-user", "--net"]  # where "every address" is no network
+    dshc.prefix += ["sh", "-c", 'echo 1 >/proc/sys/net/ipv4/ip_nonlocal_bind && exec "$@"', "sh"]
     if subprocess.run([*dshc.prefix, "true"]).returncode:
         pytest.skip("this kernel gives no network namespace")
-    gateway = Gateway(dshc, "--host", "0.0.0.0", "--tls-cert", cert, "--tls-key", key)
+    gateway = Gateway(dshc, "--host", host, "--tls-cert", cert, "--tls-key", key)
     dshc.prefix = []
     result = dshc.json("pair")
     assert result["offer"]["publicUrl"] == f"wss://agent.example:{gateway.port}/ws/mobile"

@@ -33,7 +33,7 @@ struct address {
     int port;
     const char *certificate, *key; /* both NULL without TLS */
     const char *public_url;        /* of a reverse proxy, or NULL */
-    char *name; /* from the certificate, for a gateway on every address; or NULL */
+    char *name; /* from the certificate, for a gateway beyond loopback; or NULL */
     bool is_loopback;
 };
 
@@ -192,8 +192,9 @@ void pair_publish(dsh_ctx *ctx, dsh_str listening);
 /* reach.c */
 /* The host of an authority or a URL, in lower case and to be freed; NULL if it has none. */
 char *url_host(const char *text);
-/* The first whole host name in a PEM file's certificate, to be freed; or NULL. */
-char *certificate_name(const char *path);
+/* The first whole host name in a PEM file's certificate, to be freed. NULL if it has none, or names
+ * the IP address `host` itself. */
+char *certificate_name(const char *path, const char *host);
 /* Appends a line for each reason why an app could not use `url`. `listening` may be NULL. */
 void reach_warn(const char *url, const cJSON *listening, dsh_buf *text);
 

@@ -39,8 +39,8 @@ static int choose_address(struct gateway *gateway, const cJSON *config, const cJ
     };
     address->is_loopback =
         g_str_has_prefix(address->host, "127.") || dsh_same(address->host, "::1");
-    if (is_every_address(address))
-        address->name = certificate_name(address->certificate);
+    if (!address->is_loopback)
+        address->name = certificate_name(address->certificate, address->host);
     if (!g_hostname_is_ip_address(address->host))
         return dsh_fail(err, DSH_E_USAGE,
                         "the host is an IP address to listen on, such as 0.0.0.0; give a name with "

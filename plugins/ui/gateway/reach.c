@@ -29,12 +29,14 @@ static X509 *load_certificate(const char *path)
     return file ? PEM_read_bio_X509(file, NULL, NULL, NULL) : NULL;
 }
 
-char *certificate_name(const char *path)
+char *certificate_name(const char *path, const char *host)
 {
     g_autoptr(X509) certificate = load_certificate(path);
     g_autoptr(GENERAL_NAMES) names =
         certificate ? X509_get_ext_d2i(certificate, NID_subject_alt_name, NULL, NULL) : NULL;
 
+    if (names && X509_check_ip_asc(certificate, host, 0) == 1)
+        return NULL;
     for (int i = 0; i < sk_GENERAL_NAME_num(names); i++) {
         const GENERAL_NAME *name = sk_GENERAL_NAME_value(names, i);
         g_autofree char *text =

@@ -1,4 +1,4 @@
-"""What the conformance suite leaves out of OAuth: renewal, masking, logout, and where secrets go."""
+"""OAuth beyond the conformance suite: renewal, masking, logout, the browser, where secrets go."""
 
 import json
 import os

@@ -37,17 +37,10 @@ static void ask_to_confirm(struct app *app, const cJSON *confirm)
 static void open_url(struct app *app, const char *url)
 {
     DSH_ACQUIRE(dsh_process_v1, process, app->ctx, DSH_PROCESS_V1);
-    const dsh_process_spec spec = {.argv = DSH_LIST("setsid", "--fork", "xdg-open", url),
-                                   .flags = DSH_PROCESS_LIGHT | DSH_PROCESS_INHERIT_ENV};
-    dsh_exit exit;
 
-    if (!process || !g_str_has_prefix(url, "http") ||
-        (!g_getenv("DISPLAY") && !g_getenv("WAYLAND_DISPLAY")))
-        return;
-    g_autoptr(dsh_child) child = process->start(process, &spec, NULL);
-
-    if (child)
-        child->finish(child, dsh_str_of(""), NULL, NULL, app->closing, &exit, NULL);
+    if (process && g_str_has_prefix(url, "http") &&
+        (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY")))
+        dsh_process_browse(process, "xdg-open", url, app->closing);
 }
 
 void submit_obey(struct app *app, const char *json)

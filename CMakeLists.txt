@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(dshc VERSION 0.1.0 DESCRIPTION "A coding-agent runtime in C" LANGUAGES C)
+project(dshc VERSION 0.2.0 DESCRIPTION "A coding-agent runtime in C" LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(DSHC_WERROR "Make warnings errors" OFF)

@@ -5,21 +5,26 @@ import shutil
 
 import pytest
 from harness import SOURCE
-from model_server import text_of
+from model_server import call, text_of
 from sockets import Gateway
+from workbench import Bench
 
 DEVICE_TOKEN = "JzKB70wVDCWJMERYzKhzqVgTxunoRhgY3QybV9FAmOs"
 
 
-@pytest.fixture
-def stored(dshc):
-    """The home of format 1, with its project moved to this test's space."""
-    shutil.copytree(SOURCE / "test/formats/1", dshc.home)
-    for path in dshc.home / "spaces.json", dshc.home / "managed-checkouts.json", dshc.log():
+def restore(dshc, folder):
+    """A stored home, with its project moved to this test's space."""
+    shutil.copytree(SOURCE / "test/formats" / folder, dshc.home)
+    for path in *dshc.home.glob("*.json"), dshc.log():
         path.write_text(path.read_text().replace("/srv/example/project", str(dshc.space)))
     for path in dshc.home.rglob("*"):
         path.chmod(0o700 if path.is_dir() else 0o600)
     return dshc
+
+
+@pytest.fixture
+def stored(dshc):
+    return restore(dshc, "1")
 
 
 def test_a_session_log(stored, model):
@@ -82,3 +87,19 @@ def test_a_paired_device(stored):
     hello = gateway.connect({"Authorization": f"Bearer {DEVICE_TOKEN}"}).receive()
     assert hello["device"]["name"] == "phone"
     gateway.stop()
+
+
+def test_what_0_2_0_began_to_store(dshc, model):
+    restore(dshc, "0.2.0").env["DSHC_PROFILE"] = "enterprise"
+    assert "registry.example.com" in dshc("grant", "list").stdout
+    token = (dshc.home / "web-token").read_text().split()[-1]
+    gateway = Gateway(dshc)
+    bench = Bench(gateway.connect(), dshc)
+    bench.session = dshc.session()
+    assert gateway.token == token and bench.until("job", state="failed")["exitCode"] == 3
+    assert bench.until("changes")["diff"][0]["path"] == "made.txt"
+    gateway.stop()
+    model.play(call("bash", command="true"), "ok")
+    dshc("run", "--continue", "is vT9qLm2xRw7zKp4e still known?")
+    assert "seen before] still known" in text_of(model.requests[0])
+    assert "denied" not in model.results()[-1]

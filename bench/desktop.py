@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times the window against the page in Chromium, by what reaches the screen of one Xvfb."""
 
+import argparse
 import contextlib
 import ctypes
 import mmap
@@ -26,11 +27,13 @@ from common import (
 from gateway import serving
 from sessions import lengthen, record_session
 
-WIDTH, HEIGHT, RUNS = 1440, 900, 7
-CENTRE, COMPOSER = range(0, HEIGHT, 5), range(784, 800)  # rows of the screen
+WIDTH, HEIGHT, RUNS = 1440, 900, 5
+ALIKE = 0.9  # of the rows: a cursor, a scroll bar or a clock may differ in the rest
+STEADY_SECONDS = 1.5  # longer than a cursor's blink
+FEWEST_ROWS = 20  # a blank window with a title has fewer different ones
+QUIET_SECONDS = 5
+CENTRE, COMPOSER = range(0, HEIGHT, 3), range(784, 800)  # rows of the screen
 FIRST_SESSION = 150, 165
-AS_IT_COMES: dict[str, str] = {}
-WITH_GL = {"GSK_RENDERER": "gl"}
 CHROMIUM = [
     *("chromium", "--no-first-run", "--disable-background-networking", "--disable-sync"),
     *("--disable-component-update", "--window-size=1360,860", "--window-position=40,20"),
@@ -53,6 +56,7 @@ class Screen:
         self.x.XOpenDisplay.restype = ctypes.c_void_p
         self.display = ctypes.c_void_p(self.x.XOpenDisplay(None))
         self.click(*FIRST_SESSION)  # the pointer is among the pixels, so it leaves the centre
+        self.empty = self.look(CENTRE)
 
     def row(self, y: int) -> bytes:
         """Its part between the side panes."""
@@ -62,25 +66,34 @@ class Screen:
     def look(self, rows: range) -> Picture:
         return {y: self.row(y) for y in rows}
 
-    def shows(self, picture: Picture) -> bool:
-        return all(self.row(y) == row for y, row in picture.items())
+    def shows(self, picture: Picture, share: float = ALIKE) -> bool:
+        return sum(self.row(y) == row for y, row in picture.items()) >= share * len(picture)
 
     def wait_ms(self, picture: Picture, started: float) -> float:
-        with contextlib.suppress(TimeoutError):
-            return wait_ms(partial(self.shows, picture), started)
-        raise TimeoutError(
-            f"these rows differ: {[y for y in picture if self.row(y) != picture[y]]}"
-        )
+        return wait_ms(partial(self.shows, picture), started)
 
-    def settled(self) -> Picture:
-        """What is shown in the end, without the rows in which a cursor blinks."""
-        time.sleep(8)
-        steady = self.look(CENTRE)
-        for _ in range(15):
-            time.sleep(0.1)
+    def settled(self, before: Picture) -> Picture:
+        """The rows that have changed once all is drawn. Of those that are alike, one stands for
+        all, so that a bare background does not pass for the whole."""
+        deadline = time.perf_counter() + 60
+        steady, since = self.look(CENTRE), time.perf_counter()
+        while time.perf_counter() < deadline:
+            time.sleep(0.05)
             steady = {y: row for y, row in steady.items() if self.row(y) == row}
-        assert len(set(steady.values())) > 5, "nothing has been drawn"
-        return steady
+            places = {row: y for y, row in steady.items() if row != before.get(y)}
+            if len(steady) < ALIKE * len(CENTRE) or len(places) < FEWEST_ROWS:
+                steady, since = self.look(CENTRE), time.perf_counter()
+            elif time.perf_counter() > since + STEADY_SECONDS:
+                return {y: row for row, y in places.items()}
+        raise TimeoutError("nothing has been drawn, or it does not come to rest")
+
+    @contextlib.contextmanager
+    def showing(self, launch: Launch) -> Iterator[list[int]]:
+        """Runs it, and afterwards waits until its window has gone."""
+        with launch() as pids:
+            yield pids
+        self.wait_ms(self.empty, time.perf_counter())
+        time.sleep(0.2)
 
     def press(self, keysym: int) -> None:
         for is_down in 1, 0:
@@ -97,7 +110,7 @@ class Screen:
 
 def wait_ms(condition: Callable[[], bool], started: float) -> float:
     while not condition():
-        if time.perf_counter() > started + 30:
+        if time.perf_counter() > started + 15:
             raise TimeoutError("the screen did not show it")
         time.sleep(0.001)
     return (time.perf_counter() - started) * 1000
@@ -120,56 +133,90 @@ def page(bench: Bench) -> Iterator[list[int]]:
         yield [gateway.child.pid, *pids]
 
 
+def read_all(pid: int, files: str) -> Iterator[tuple[Path, str]]:
+    """A thread or a process can end while it is read."""
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for path in list(Path(f"/proc/{pid}").glob(files)):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                yield path, path.read_text()
+
+
 def with_children(pids: list[int]) -> list[int]:
-    lists = (path for pid in pids for path in Path(f"/proc/{pid}/task").glob("*/children"))
-    children = [int(word) for path in lists for word in path.read_text().split()]
+    lists = (text for pid in pids for _, text in read_all(pid, "task/*/children"))
+    children = [int(word) for text in lists for word in text.split()]
     return pids + with_children(children) if children else pids
 
 
-def total(pids: list[int], files: str, field: str) -> int:
-    paths = (path for pid in with_children(pids) for path in Path(f"/proc/{pid}").glob(files))
-    return sum(int(n) for path in paths for n in re.findall(rf"{field}:\s*(\d+)", path.read_text()))
+def figures(pids: list[int], files: str, field: str) -> dict[Path, int]:
+    """The sum of that field in each such file of these processes and their children."""
+    texts = {path: text for pid in with_children(pids) for path, text in read_all(pid, files)}
+    return {
+        path: sum(map(int, re.findall(rf"{field}:\s*(\d+)", text))) for path, text in texts.items()
+    }
+
+
+def median_of(once: Callable[[], float]) -> float:
+    """A run whose picture never comes is made again, and reported."""
+    times: list[float] = []
+    for _ in range(RUNS + 2):
+        try:
+            times.append(once())
+        except TimeoutError:
+            print("one run never showed the expected picture, and is left out", file=sys.stderr)
+        if len(times) == RUNS:
+            return statistics.median(times)
+    raise TimeoutError("three runs never showed the expected picture")
+
+
+def count_wakeups(pids: list[int]) -> int:
+    """By thread, so that one which ends meanwhile does not take its count out of the sum."""
+
+    def switches() -> dict[Path, int]:
+        return figures(pids, "task/*/status", "ctxt_switches")
+
+    subprocess.run(["xdotool", "getactivewindow", "windowminimize"], check=True)
+    time.sleep(QUIET_SECONDS)
+    before = switches()
+    time.sleep(5)
+    after = switches()
+    ended = len(before.keys() - after.keys())
+    return ended + sum(count - before.get(thread, 0) for thread, count in after.items())
 
 
 def measure_start(screen: Screen, launch: Launch) -> list[float]:
     """The time until the centre looks as it will in the end; the memory; the wake-ups when idle."""
-    empty = screen.look(CENTRE)
-    with launch():
-        time.sleep(4)  # a new home has no caches yet
-    with launch() as pids:
-        usable = screen.settled()
-        memory = total(pids, "smaps_rollup", r"\nPss") / 1024
-        subprocess.run(["xdotool", "getactivewindow", "windowminimize"], check=True)
-        time.sleep(12)
-        before = total(pids, "task/*/status", "ctxt_switches")
-        time.sleep(5)
-        wakeups = total(pids, "task/*/status", "ctxt_switches") - before
-    times = []
-    for _ in range(RUNS):
-        screen.wait_ms(empty, time.perf_counter())
-        time.sleep(0.5)
+    with screen.showing(launch):
+        screen.settled(screen.empty)  # a new home has no caches yet
+    with screen.showing(launch) as pids:
+        usable = screen.settled(screen.empty)
+        memory = sum(figures(pids, "smaps_rollup", r"\nPss").values()) / 1024
+        wakeups = count_wakeups(pids)
+
+    def once() -> float:
         started = time.perf_counter()
-        with launch():
-            times.append(screen.wait_ms(usable, started))
-    return [statistics.median(times), memory, wakeups]
+        with screen.showing(launch):
+            return screen.wait_ms(usable, started)
+
+    return [median_of(once), memory, wakeups]
 
 
 def measure_opening(screen: Screen, launch: Launch) -> float:
     """From a click on the session in the list. Each is the first of a new process."""
-    with launch():
-        usable = screen.settled()
+    with screen.showing(launch):
+        usable = screen.settled(screen.empty)
+        before = screen.look(CENTRE)
         screen.click(*FIRST_SESSION)
-        opened = screen.settled()
-    assert not opened.items() <= usable.items(), "the click opened nothing"
-    times = []
-    for _ in range(RUNS):
-        with launch():
+        opened = screen.settled(before)
+
+    def once() -> float:
+        with screen.showing(launch):
             screen.wait_ms(usable, time.perf_counter())
-            time.sleep(1)
+            time.sleep(1)  # for the list
             started = time.perf_counter()
             screen.click(*FIRST_SESSION)
-            times.append(screen.wait_ms(opened, started))
-    return statistics.median(times)
+            return screen.wait_ms(opened, started)
+
+    return median_of(once)
 
 
 def measure_keys(screen: Screen, bench: Bench, launch: Launch) -> list[float]:
@@ -184,17 +231,17 @@ def measure_keys(screen: Screen, bench: Bench, launch: Launch) -> list[float]:
     with strict.ModelServer() as server:
         bench.env["DEEPSEEK_BASE_URL"] = server.url
         server.play(strict.Raw(stream()))
-        with launch():
-            screen.settled()
+        with screen.showing(launch):
+            screen.settled(screen.empty)
             screen.press(ord("g"))
             screen.press(0xFF0D)  # Enter
-            time.sleep(3)
-            assert server.requests, "the message was not sent"
-            for key in [ord("a"), ord("b"), 0xFF08, 0xFF08] * 40:  # and Backspace
+            wait_ms(lambda: bool(server.requests), time.perf_counter())
+            time.sleep(2)  # until the reply fills the window
+            for key in [ord("a"), ord("b"), 0xFF08, 0xFF08] * 25:  # and Backspace
                 time.sleep(0.083)
                 before, started = screen.look(COMPOSER), time.perf_counter()
                 screen.press(key)
-                times.append(wait_ms(lambda: not screen.shows(before), started))
+                times.append(wait_ms(lambda: not screen.shows(before, 1), started))
     return [statistics.median(times), percentile(times, 0.99)]
 
 
@@ -207,11 +254,16 @@ def measure(screen: Screen, shared: dict[str, str], env: dict[str, str] | None) 
         if env is None:
             return measure_start(screen, partial(page, bench))
         launch = partial(running, bench, env, DSHC, "desktop")
-        figures = measure_start(screen, launch)
-        return [*figures, measure_opening(screen, launch), *measure_keys(screen, bench, launch)]
+        start = measure_start(screen, launch)
+        return [*start, measure_opening(screen, launch), *measure_keys(screen, bench, launch)]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--opengl", action="store_true", help="also make the window use OpenGL")
+    kinds: dict[str, dict[str, str] | None] = {"Window": {}, "Page in Chromium": None}
+    if parser.parse_args().opengl:
+        kinds["Window, made to use OpenGL"] = {"GSK_RENDERER": "gl"}
     sys.setswitchinterval(0.0005)  # or the model's thread here would hold up the clock
     names = [
         "From launch to usable, ms",
@@ -225,10 +277,9 @@ def main() -> None:
         host.root
     ) as shared:
         screen = Screen(host.root)
-        columns = [measure(screen, shared, env) for env in (AS_IT_COMES, WITH_GL)]
-        columns.append(measure(screen, shared, None))
+        columns = [measure(screen, shared, env) for env in kinds.values()]
     rows = [[name, *(c[n] if n < len(c) else "" for c in columns)] for n, name in enumerate(names)]
-    print_table(["", "Window", "Window, made to use OpenGL", "Page in Chromium"], rows)
+    print_table(["", *kinds], rows)
 
 
 if __name__ == "__main__":

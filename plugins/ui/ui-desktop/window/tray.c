@@ -41,8 +41,7 @@ static cJSON *on_waiting(const cJSON *item, const char *change)
 
 static GtkWidget *waiting_new(const cJSON *item)
 {
-    const cJSON *content = dsh_json_get(dsh_json_get(item, "message"), "content");
-    const char *text = json_text(cJSON_GetArrayItem(content, 0), "text");
+    const char *text = json_text(item, "text");
     GtkWidget *row = styled(row_new(8), "waiting");
     cJSON *form = json_new("{'title':'Edit the waiting message',"
                            "'fields':[{'name':'text','label':'Text','kind':'long','value':%s}]}",
@@ -59,17 +58,15 @@ static GtkWidget *waiting_new(const cJSON *item)
     return row;
 }
 
-static GtkWidget *draw_inbox(UNUSED struct app *app, const cJSON *inbox)
+static GtkWidget *draw_queue(UNUSED struct app *app, const cJSON *queue)
 {
-    GtkWidget *box = NULL;
+    if (!cJSON_GetArraySize(queue))
+        return NULL;
+    GtkWidget *box = stack_new(4);
 
-    DSH_JSON_EACH(item, inbox) {
-        if (!json_is(dsh_json_get(dsh_json_get(item, "message"), "source"), "kind", "user"))
-            continue;
-        box = box ?: stack_new(4);
+    DSH_JSON_EACH(item, queue)
         box_add(box, waiting_new(item));
-    }
-    return box ? scroller_new(box, MOST_HEIGHT) : NULL;
+    return scroller_new(box, MOST_HEIGHT);
 }
 
 GtkWidget *tray_new(struct app *app)
@@ -78,7 +75,7 @@ GtkWidget *tray_new(struct app *app)
 
     box_add(box, live_new(app, SOURCE_STATE, "models", draw_model_problem));
     box_add(box, live_new(app, SOURCE_ALERT, NULL, draw_alert));
-    box_add(box, live_new(app, SOURCE_STATE, "inbox", draw_inbox));
+    box_add(box, live_new(app, SOURCE_STATE, "queue", draw_queue));
     box_add(box, live_new(app, SOURCE_ASK, NULL, ask_new));
     return box;
 }

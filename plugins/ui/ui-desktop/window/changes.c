@@ -2,7 +2,8 @@
 #include "panes.h"
 
 enum {
-    MOST_FILES = 200
+    MOST_FILES = 200,
+    MOST_LINE_BYTES = 4000,
 };
 
 GtkWidget *section_new(const char *title)
@@ -28,9 +29,29 @@ GtkWidget *change_new(struct app *app, const char *key, const cJSON *file, drawe
     return fold_new(app, (struct fold){own_key, path, head, .draw = draw, .value = file});
 }
 
+/* One line of a minified file would hold up the window for seconds. */
+static void shorten_lines(dsh_str patch, dsh_buf *shortened)
+{
+    while (patch.len) {
+        const char *end = memchr(patch.ptr, '\n', patch.len);
+        dsh_str line = {patch.ptr, end ? (size_t)(end - patch.ptr) : patch.len};
+        dsh_str kept = dsh_text_head(line, MOST_LINE_BYTES);
+        size_t taken = line.len + (end != NULL);
+
+        dsh_buf_add(shortened, kept);
+        if (kept.len < line.len)
+            dsh_buf_printf(shortened, " … (%zu more bytes are not shown)", line.len - kept.len);
+        dsh_buf_putc(shortened, '\n');
+        patch = (dsh_str){patch.ptr + taken, patch.len - taken};
+    }
+}
+
 static GtkWidget *draw_patch(UNUSED struct app *app, const cJSON *result)
 {
-    g_autoptr(cJSON) diff = diff_of_patch(json_text(result, "diff"));
+    DSH_BUF(patch);
+
+    shorten_lines(dsh_str_of(json_text(result, "diff")), &patch);
+    g_autoptr(cJSON) diff = diff_of_patch(patch.ptr);
     GtkWidget *box = diff_new(diff, false);
 
     if (dsh_json_bool(result, "truncated", false))

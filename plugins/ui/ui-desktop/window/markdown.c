@@ -6,6 +6,9 @@ enum {
     MAX_DEPTH = 12, /* what is nested deeper is shown without its structure */
     BLOCK_GAP = 10,
     TIGHT_GAP = 3,
+    LONG_LIST = 100,  /* items */
+    LABEL_ITEMS = 25, /* of a long list */
+    INDENT_SPACES = 6,
     CELL_CHARACTERS = 6,        /* a cell can be made this narrow */
     LIVE_COLOURED_BYTES = 1024, /* longer code gets its colours once it is whole */
 };
@@ -105,15 +108,21 @@ static void write_inline(dsh_buf *markup, cmark_node *node, int depth, bool in_l
         dsh_buf_puts(markup, "</span>");
 }
 
-static GtkWidget *text_new(cmark_node *node)
+static GtkWidget *paragraph_new(const char *markup)
 {
     GtkWidget *label = prose_new("", "paragraph");
+
+    gtk_label_set_markup(GTK_LABEL(label), markup);
+    prose_fit(label);
+    return label;
+}
+
+static GtkWidget *text_new(cmark_node *node)
+{
     DSH_BUF(markup);
 
     write_inline(&markup, node, 0, false);
-    gtk_label_set_markup(GTK_LABEL(label), markup.ptr);
-    prose_fit(label);
-    return label;
+    return paragraph_new(markup.ptr);
 }
 
 static GtkWidget *element_new(cmark_node *block, int depth, bool is_live);
@@ -134,6 +143,72 @@ static char *bullet_of(cmark_node *item, int number)
     if (cmark_node_get_list_type(cmark_node_parent(item)) == CMARK_ORDERED_LIST)
         return g_strdup_printf("%d.", number);
     return g_strdup("•");
+}
+
+/* Its items at all depths, or -1 if it holds more than paragraphs and lists. */
+static int count_items(cmark_node *list, int depth)
+{
+    int count = 0;
+
+    DSH_PROSE_EACH(item, list) {
+        DSH_PROSE_EACH(block, item) {
+            bool nests = dsh_prose_is(block, "list") && depth < MAX_DEPTH;
+            int inner = nests ? count_items(block, depth + 1) : 0;
+
+            if (inner < 0 || (!nests && !dsh_prose_is(block, "paragraph")))
+                return -1;
+            count += inner;
+        }
+        count++;
+    }
+    return count;
+}
+
+/* Adds the markup of each item, and of each further paragraph, as a line. */
+static void write_items(GPtrArray *lines, cmark_node *list, int indent)
+{
+    int number = cmark_node_get_list_start(list);
+
+    DSH_PROSE_EACH(item, list) {
+        g_autofree char *bullet = bullet_of(item, number++);
+        cmark_node *block = cmark_node_first_child(item);
+        DSH_BUF(line);
+
+        dsh_buf_printf(&line, "%*s<span alpha='60%%'>%s</span>  ", indent, "", bullet);
+        if (block && dsh_prose_is(block, "paragraph")) {
+            write_inline(&line, block, 0, false);
+            block = cmark_node_next(block);
+        }
+        g_ptr_array_add(lines, g_strdup(line.ptr));
+        for (; block; block = cmark_node_next(block)) {
+            DSH_BUF(more);
+
+            if (dsh_prose_is(block, "list")) {
+                write_items(lines, block, indent + INDENT_SPACES);
+                continue;
+            }
+            write_inline(&more, block, 0, false);
+            g_ptr_array_add(lines, g_strdup_printf("%*s%s", indent + INDENT_SPACES, "", more.ptr));
+        }
+    }
+}
+
+/* Three widgets for each item would take seconds, so its items share labels. The price is that a
+ * wrapped line is not indented. */
+static GtkWidget *long_list_new(cmark_node *list)
+{
+    GtkWidget *box = stack_new(0);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+
+    write_items(lines, list, 0);
+    for (guint first = 0; first < lines->len; first += LABEL_ITEMS) {
+        DSH_BUF(markup);
+
+        for (guint i = first; i < MIN(first + LABEL_ITEMS, lines->len); i++)
+            dsh_buf_printf(&markup, "%s%s", i > first ? "\n" : "", (char *)lines->pdata[i]);
+        box_add(box, paragraph_new(markup.ptr));
+    }
+    return box;
 }
 
 static GtkWidget *list_new(cmark_node *list, int depth, bool is_live)
@@ -193,7 +268,8 @@ static GtkWidget *fenced_new(cmark_node *block, bool is_live)
 static GtkWidget *element_new(cmark_node *block, int depth, bool is_live)
 {
     if (dsh_prose_is(block, "list") && depth < MAX_DEPTH)
-        return list_new(block, depth, is_live);
+        return count_items(block, depth) > LONG_LIST ? long_list_new(block)
+                                                     : list_new(block, depth, is_live);
     if (dsh_prose_is(block, "block_quote") && depth < MAX_DEPTH)
         return styled(elements_new(block, BLOCK_GAP, depth, is_live), "quote");
     if (dsh_prose_is(block, "table"))

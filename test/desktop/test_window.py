@@ -263,7 +263,7 @@ def test_a_provider_a_grant_and_a_space_are_added(launch, dshc, model):
     window.click("Add a space")
     window.fill("Folder", str(dshc.root / "other"))
     window.click("Add")
-    window.see("Space menu")
+    window.see(str(dshc.root / "other"))
     window.keys("Escape")
     window.see("Space menu", gone=True)
     window.keys("ctrl+shift+Right")
@@ -285,3 +285,111 @@ def test_a_long_session_builds_only_what_is_in_view(launch, dshc, model):
     # GTK gives a widget that has no name that of its type.
     roles = {node.role() for node in window.nodes() if node.name[:3] in ("", "Gtk", "Adw")}
     assert not roles & {"push button", "toggle button", "text", "password text"}
+
+
+def test_closing_asks_about_a_draft_and_a_program_in_the_terminal(launch, dshc, model):
+    model.play("Hello.")
+    window = launch()
+    window.say("hi")
+    window.see("Hello.")
+    window.fill("Message", "not yet sent")
+    window.keys("ctrl+n", "ctrl+t")
+    window.click("Terminal")
+    window.find("Shell")
+    window.click("Close")
+    window.see("A message has not been sent")
+    assert "is running" not in window.text()
+    window.click("Cancel")
+    window.see("Close anyway", gone=True)
+    window.keys("ctrl+shift+t")
+    window.type("sh -c 'touch begun; exec cat'\n")
+    until((dshc.space / "begun").exists, "the program")
+    window.click("Close")
+    window.see("A program is running in the dock's terminal")
+    window.click("Close anyway")
+    assert window.child.wait(20) == 0
+
+
+def test_closing_asks_about_a_job_in_any_session(launch, model):
+    model.play(call("bash", command="sleep 500", background=True), "Started.")
+    window = launch()
+    window.say("serve")
+    window.click("Allow once")
+    window.see("Started.")
+    window.keys("ctrl+n", "ctrl+q")
+    window.see("A background job is running")
+    window.click("Cancel")
+    window.click("serve")
+    window.click("Stop")
+    window.see("is running", gone=True)
+    window.click("Close")
+    assert window.child.wait(20) == 0
+
+
+def test_a_double_click_makes_one_worktree(launch, local, dshc):
+    window = launch()
+    window.double_click("New isolated session")
+    window.see("Worktree menu", "Created worktree")
+    assert dshc("worktree", "list").stdout.count("working") == 1
+
+
+def test_what_is_typed_while_the_palette_opens_is_kept(launch):
+    window = launch()
+    window.keys("--delay", 0, "ctrl+k", *"sett")
+    until(lambda: window.value("Filter") == "sett", "all of the word")
+    window.keys("Escape")
+    window.see("Filter", gone=True)
+    window.keys("--delay", 0, "ctrl+k", *"sett", "Return")
+    window.see("Add a provider")
+
+
+def test_the_keys_reach_sessions_and_spaces_without_the_left_pane(launch, dshc, model):
+    model.play("Noted.")
+    dshc("run", "an older session")
+    dshc.write("~/ui.json", {"rail": False})
+    window = launch()
+    window.see("Git")
+    window.keys("ctrl+shift+Right")
+    window.see("What shall we do in default?")
+    window.keys("ctrl+k")
+    window.see("an older session")
+    window.type("/retry")
+    window.find("/retry")
+
+
+def test_a_diff_beside_the_conversation_follows_a_change_of_style(launch, local, dshc):
+    def choose(style):
+        path = dshc.user_home / ".config/glib-2.0/settings/keyfile"
+        dshc.write(path, f"[org/gnome/desktop/interface]\ncolor-scheme='prefer-{style}'\n")
+
+    def inks():
+        return {ink for _, ink in window.picture().convert("RGB").getcolors(1 << 24)}
+
+    string_in_light, string_in_dark = (0x21, 0x87, 0x87), (0x5B, 0xC8, 0xAF)
+    dshc.env.update(GSETTINGS_BACKEND="keyfile")
+    dshc.write("new.c", 'char *solid = "████";\n')
+    choose("light")
+    window = launch()
+    window.click("new.c")
+    until(lambda: string_in_light in inks(), "the light colours")
+    choose("dark")
+    until(lambda: string_in_dark in inks(), "the dark colours")
+    assert string_in_light not in inks()
+
+
+def test_a_long_list_is_whole_and_has_few_widgets(launch, model):
+    model.play("".join(f"1. *n{n}* <\n   - sub\n" for n in range(1, 351)))
+    window = launch()
+    window.say("count")
+    window.see("Copy the reply")
+    nodes = window.tree.walk(window.find("Transcript").address)
+    lines = "\n".join(node.name for node in nodes if node.role() == "label").split("\n")
+    assert lines[0:700:2] == [f"{n}.  n{n} <" for n in range(1, 351)]
+    assert lines[1:700:2] == ["      •  sub"] * 350 and len(nodes) < 100
+
+
+def test_a_minified_line_is_cut_and_says_so(launch, local, dshc):
+    dshc.write("min.js", "é" * 100_000 + "\nlast\n")
+    window = launch()
+    window.click("min.js")
+    window.see("é … (196002 more bytes are not shown)\n+ last")

@@ -54,6 +54,17 @@ class Window:
         """Waits until such a button can be pressed."""
         until(lambda: any(node.click() for node in self.nodes(name)), f"the button {name}")
 
+    def double_click(self, name):
+        """With the pointer."""
+
+        def place():
+            extents = self.find(name, "Component").ask("Component", "GetExtents", "u", 1)
+            return extents if extents and extents[2] else None
+
+        x, y, width, height = until(place, f"the button {name}")
+        xdotool("mousemove", "--window", self.id, x + width // 2, y + height // 2)
+        xdotool("click", "--repeat", 2, "--delay", 1, 1)
+
     def fill(self, name, text):
         self.find(name, "EditableText").ask("EditableText", "SetTextContents", "s", text)
 

@@ -113,14 +113,27 @@ static void on_show(struct app *app, GVariant *id)
     gtk_window_present(app->window);
 }
 
+/* It asks first, if closing would stop or lose anything. */
 static gboolean on_close(struct app *app)
 {
-    g_autoptr(cJSON) deed =
-        json_new("{'action':'leave','confirm':{'title':'Stop the work and close?',"
-                 "'text':'The agent is still working. Closing stops it, and what it has done so "
-                 "far is kept.','label':'Stop and close','isHarmful':true}}");
+    bool is_working = g_hash_table_size(app->running);
+    DSH_BUF(losses);
 
-    if (g_hash_table_size(app->running))
+    if (is_working)
+        dsh_buf_puts(&losses, "The agent is still working. Closing stops it, and what it has done "
+                              "so far is kept.\n");
+    if (g_hash_table_size(app->jobs))
+        dsh_buf_puts(&losses, "A background job is running. Closing stops it.\n");
+    if (shell_is_busy(app))
+        dsh_buf_puts(&losses, "A program is running in the dock's terminal. Closing ends it.\n");
+    if (drafts_are_unsent(app))
+        dsh_buf_puts(&losses, "A message has not been sent. Closing discards it.\n");
+    g_autoptr(cJSON) deed = json_new(
+        "{'action':'leave','confirm':{'title':%s,'text':%.*s,'label':%s,'isHarmful':true}}",
+        is_working ? "Stop the work and close?" : "Close the window?",
+        DSH_STR_ARG(dsh_text_trim(losses.str)), is_working ? "Stop and close" : "Close anyway");
+
+    if (losses.len)
         deed_do(app, deed);
     else
         leave(app);

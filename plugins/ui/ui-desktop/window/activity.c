@@ -71,11 +71,24 @@ static void take_event(struct app *app, const cJSON *type)
     }
 }
 
+static void take_job(struct app *app, const cJSON *news)
+{
+    const cJSON *job = dsh_json_get(news, "job");
+    g_autofree char *key = g_strjoin(" ", json_text(news, "id"), json_text(job, "jobId"), NULL);
+
+    if (json_is(job, "status", "running"))
+        g_hash_table_add(app->jobs, g_steal_pointer(&key));
+    else
+        g_hash_table_remove(app->jobs, key);
+}
+
 /* Only the panes need this. The transcript comes from the view. */
 static void on_event(void *data, dsh_session *session, const dsh_event *event)
 {
     struct app *app = data;
 
+    if (dsh_same(event->type, DSH_EVENT_JOB_STATUS))
+        mail_post(app, take_job, json_new("{'id':%s,'job':%p}", session->id, &event->data));
     if (session == app->watched && !dsh_same(event->type, DSH_EVENT_ASSISTANT_CHUNK))
         mail_post(app, take_event, cJSON_CreateString(event->type));
 }

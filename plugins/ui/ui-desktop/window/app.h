@@ -63,6 +63,7 @@ struct app {
     dsh_cancel *closing;
     dsh_cancel *interrupt; /* of what the user has submitted */
     GQueue submitted;      /* those calls; the first is running */
+    GQueue doing;          /* the deeds whose commands are running */
 
     dsh_session *session; /* NULL until a new one is needed */
     char *root;           /* of a new one */
@@ -70,6 +71,7 @@ struct app {
     struct feed *feed;
     struct supply supplies[SOURCE_COUNT];
     GHashTable *running, *unread; /* sets of session ids */
+    GHashTable *jobs;             /* the set of those that run, as "SESSION JOB" */
     GHashTable *drafts;           /* by session id, or "" for a new session */
     GHashTable *toggled;          /* the keys of the folds that the user has opened or closed */
     bool shows_context;           /* the blocks that the runtime tells the model */
@@ -81,6 +83,7 @@ struct app {
     AdwToast *toast;       /* NULL unless one is shown */
     GtkWidget *composer;   /* its text view */
     GtkWidget *transcript; /* its column */
+    GtkWidget *shells;     /* a stack of terminals */
 };
 
 /* json.c. Declare what is not handed on g_autoptr(cJSON). */

@@ -11,10 +11,8 @@ static GtkWidget *piece_new(dsh_str code, const char *hint)
 {
     g_autofree char *text = g_strndup(code.ptr, code.len);
     GtkWidget *label = prose_new(text, "code");
-    g_autoptr(PangoAttrList) attributes = prose_attributes();
 
-    colours_add(attributes, gtk_label_get_text(GTK_LABEL(label)), hint, 0);
-    gtk_label_set_attributes(GTK_LABEL(label), attributes);
+    colours_add(GTK_LABEL(label), gtk_label_get_text(GTK_LABEL(label)), hint, 0);
     return label;
 }
 

@@ -45,6 +45,16 @@ static PangoAttribute *colour_at(const GtkTextIter *place)
     return NULL;
 }
 
+/* The light style's text is a little transparent, which would make a colour pale. */
+static PangoAttribute *opaque_like(const PangoAttribute *colour)
+{
+    PangoAttribute *opaque = pango_attr_foreground_alpha_new(G_MAXUINT16);
+
+    opaque->start_index = colour->start_index;
+    opaque->end_index = colour->end_index;
+    return opaque;
+}
+
 /* Each language keeps a buffer, since its grammar is read again whenever no buffer has it. */
 static GtkSourceBuffer *buffer_of(GtkSourceLanguage *language)
 {
@@ -58,16 +68,31 @@ static GtkSourceBuffer *buffer_of(GtkSourceLanguage *language)
     return buffer;
 }
 
-void colours_add(PangoAttrList *attributes, const char *code, const char *hint, int indent)
-{
-    GtkSourceLanguage *language =
-        *hint && strlen(code) <= MOST_COLOURED_BYTES ? language_of(hint) : NULL;
+/* What it takes to colour a label again, when the style changes between light and dark. */
+struct colouring {
+    GtkSourceLanguage *language;
+    PangoAttrList *others;
+    char *code;
+    int indent;
+};
 
-    if (!language)
-        return;
-    GtkSourceBuffer *buffer = buffer_of(language);
+static void colouring_free(void *data)
+{
+    struct colouring *colouring = data;
+
+    pango_attr_list_unref(colouring->others);
+    g_free(colouring->code);
+    g_free(colouring);
+}
+
+static void paint(GtkLabel *label)
+{
+    const struct colouring *colouring = g_object_get_data(G_OBJECT(label), "colouring");
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_copy(colouring->others);
+    GtkSourceBuffer *buffer = buffer_of(colouring->language);
     GtkTextIter place, end;
-    const char *start = code;
+    const char *code = colouring->code, *start = code;
+    int indent = colouring->indent;
 
     gtk_source_buffer_set_style_scheme(buffer, scheme());
     gtk_text_buffer_set_text(GTK_TEXT_BUFFER(buffer), code, -1);
@@ -85,5 +110,24 @@ void colours_add(PangoAttrList *attributes, const char *code, const char *hint, 
         colour->start_index = index;
         colour->end_index = start - code + (gtk_text_iter_get_line(&place) + 1) * indent;
         pango_attr_list_insert(attributes, colour);
+        pango_attr_list_insert(attributes, opaque_like(colour));
     }
+    gtk_label_set_attributes(label, attributes);
+}
+
+void colours_add(GtkLabel *label, const char *code, const char *hint, int indent)
+{
+    GtkSourceLanguage *language =
+        *hint && strlen(code) <= MOST_COLOURED_BYTES ? language_of(hint) : NULL;
+
+    if (!language)
+        return;
+    struct colouring *colouring = g_new(struct colouring, 1);
+
+    *colouring = (struct colouring){language, pango_attr_list_ref(gtk_label_get_attributes(label)),
+                                    g_strdup(code), indent};
+    g_object_set_data_full(G_OBJECT(label), "colouring", colouring, colouring_free);
+    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(paint),
+                            label, G_CONNECT_SWAPPED);
+    paint(label);
 }

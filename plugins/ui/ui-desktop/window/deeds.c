@@ -41,6 +41,7 @@ static void take_outcome(struct app *app, const struct outcome *outcome, void *d
     g_autoptr(GtkWindow) form = g_weak_ref_get(&doing->form);
     const char *id = dsh_json_string(outcome->result, json_text(doing->deed, "opens"), NULL);
 
+    g_queue_remove(&app->doing, doing->deed);
     sources_touch_all(app);
     if (outcome->error) {
         if (form)
@@ -65,6 +66,7 @@ static void run_command(struct app *app, const cJSON *deed, GtkWindow *form)
                                                         : SCOPE_USER;
 
     doing->deed = json_copy(deed);
+    g_queue_push_tail(&app->doing, doing->deed);
     g_weak_ref_init(&doing->form, form);
     call(app, (struct order){json_text(deed, "command"), json_copy(dsh_json_get(deed, "args")),
                              scope, take_outcome, doing, doing_free});
@@ -221,8 +223,16 @@ static void submit_line(struct app *app, const cJSON *deed)
     submit(app, (struct submission){args, .then = json_copy(dsh_json_get(deed, "then"))});
 }
 
+static int compare_deeds(const void *one, const void *other)
+{
+    return !cJSON_Compare(one, other, true);
+}
+
 void deed_do(struct app *app, const cJSON *deed)
 {
+    /* The second half of a double click. */
+    if (g_queue_find_custom(&app->doing, deed, compare_deeds))
+        return;
     if (dsh_json_get(deed, "confirm"))
         dialog_confirm(app, deed);
     else if (dsh_json_get(deed, "form"))

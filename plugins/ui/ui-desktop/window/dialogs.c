@@ -10,6 +10,17 @@ enum {
     TOAST_SECONDS = 3,
 };
 
+/* Keys that are typed before a sheet has the keyboard come to the sheet, but not to its field. */
+static gboolean pass_early_key(GtkEventControllerKey *keys)
+{
+    GtkWidget *sheet = gtk_event_controller_get_widget(GTK_EVENT_CONTROLLER(keys));
+    GdkEvent *event = gtk_event_controller_get_current_event(GTK_EVENT_CONTROLLER(keys));
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(sheet));
+
+    return gdk_event_get_surface(event) != gtk_native_get_surface(GTK_NATIVE(sheet)) &&
+           GTK_IS_TEXT(focus) && gtk_event_controller_key_forward(keys, focus);
+}
+
 GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int width, int height)
 {
     GtkWindow *parent = app->settings ?: app->window;
@@ -20,6 +31,7 @@ GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int
         "destroy-with-parent", true, "content", box, "default-height", height, "default-width",
         MIN(width, gtk_widget_get_width(GTK_WIDGET(app->window))), NULL);
     GtkEventController *keys = gtk_shortcut_controller_new();
+    GtkEventController *early = gtk_event_controller_key_new();
 
     box_add(box, styled(adw_header_bar_new(), "flat"));
     gtk_widget_set_vexpand(box_add(box, content), true);
@@ -27,6 +39,8 @@ GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int
                                          gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
                                                           gtk_named_action_new("window.close")));
     gtk_widget_add_controller(sheet, keys);
+    g_signal_connect(early, "key-pressed", G_CALLBACK(pass_early_key), NULL);
+    gtk_widget_add_controller(sheet, early);
     gtk_widget_insert_action_group(sheet, "desk", G_ACTION_GROUP(app->actions));
     return GTK_WINDOW(styled(sheet, "desk"));
 }

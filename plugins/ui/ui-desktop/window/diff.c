@@ -154,9 +154,9 @@ static GtkWidget *lines_new(const cJSON **rest, const char *path)
 
         g_array_append_val(self->lines, line);
     }
-    colours_add(attributes, code.ptr, path, SIGN_BYTES);
     g_object_set(label, "label", shown.ptr, "attributes", attributes, "margin-start", GUTTER_WIDTH,
                  NULL);
+    colours_add(GTK_LABEL(label), code.ptr, path, SIGN_BYTES);
     prose_fit(label);
     adw_bin_set_child(ADW_BIN(self), label);
     return GTK_WIDGET(self);

@@ -65,14 +65,33 @@ static cJSON *describe_image(GdkTexture *image)
     return json_new("{'name':%s,'data':%s}", draft_image_name(image), data);
 }
 
-cJSON *draft_take(struct draft *draft)
+static char *text_of(const struct draft *draft)
 {
-    guint count = g_list_model_get_n_items(G_LIST_MODEL(draft->images));
-    g_autofree char *text = NULL;
+    char *text = NULL;
 
     g_object_get(draft->text, "text", &text, NULL);
-    if (!*g_strstrip(text) && !count)
+    return g_strstrip(text);
+}
+
+static gboolean has_content(UNUSED void *id, void *data, UNUSED void *unused)
+{
+    const struct draft *draft = data;
+    g_autofree char *text = text_of(draft);
+
+    return *text || g_list_model_get_n_items(G_LIST_MODEL(draft->images));
+}
+
+bool drafts_are_unsent(const struct app *app)
+{
+    return g_hash_table_find(app->drafts, has_content, NULL);
+}
+
+cJSON *draft_take(struct draft *draft)
+{
+    if (!has_content(NULL, draft, NULL))
         return NULL;
+    guint count = g_list_model_get_n_items(G_LIST_MODEL(draft->images));
+    g_autofree char *text = text_of(draft);
     cJSON *args = json_new("{'text':%s,'images':[]}", text);
 
     for (guint i = 0; i < count; i++) {

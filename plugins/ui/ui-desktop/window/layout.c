@@ -93,6 +93,11 @@ static void show_title(struct app *app, GtkWidget *title, const cJSON *state)
     gtk_window_set_title(app->window, *own ? text : "dshc");
 }
 
+/* Keys, the palette and notifications need these, also while the left pane is hidden. */
+static void keep_fresh(UNUSED struct app *app, UNUSED GtkWidget *window, UNUSED const cJSON *value)
+{
+}
+
 static void fill(GtkBuilder *builder, const char *id, GtkWidget *content)
 {
     g_object_set(built(builder, id), "child", content, NULL);
@@ -116,5 +121,7 @@ void layout_build(struct app *app)
     add_pane(app, builder, "dock", "visible");
     source_watch(app, SOURCE_STATE, NULL, built(builder, "title"), show_title);
     source_watch(app, SOURCE_PLACE, NULL, GTK_WIDGET(app->window), on_moved);
+    source_watch(app, SOURCE_SESSIONS, NULL, GTK_WIDGET(app->window), keep_fresh);
+    source_watch(app, SOURCE_SPACES, NULL, GTK_WIDGET(app->window), keep_fresh);
     gtk_window_set_focus(app->window, app->composer);
 }

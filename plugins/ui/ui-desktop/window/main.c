@@ -28,6 +28,7 @@ static struct app *app_new(dsh_ctx *ctx, const dsh_invocation *call)
         .closing = call->cancel->child(call->cancel, NULL, 0),
         .running = table_new(),
         .unread = table_new(),
+        .jobs = table_new(),
         .drafts = table_new(),
         .toggled = table_new(),
         .application = GTK_APPLICATION(adw_application_new(APP_ID, G_APPLICATION_NON_UNIQUE)),
@@ -83,6 +84,8 @@ static int start_gtk(dsh_error *err)
     if (!gtk_init_check())
         return dsh_fail(err, DSH_E_USAGE, "the display cannot be opened; " WINDOW_ALTERNATIVES);
     gtk_source_init();
+    /* A spare thread would wake the idle window 15 seconds later, only to end. */
+    g_thread_pool_set_max_unused_threads(0);
     gtk_window_set_default_icon_name(APP_ID);
     g_object_set(gtk_settings_get_default(), "gtk-label-select-on-focus", false, NULL);
     return 0;

@@ -19,7 +19,19 @@ static void add_all(cJSON *items, cJSON *more, const char *detail)
                                              cJSON_CreateString(detail)));
 }
 
-static void take_commands(struct app *app, const struct outcome *outcome, UNUSED void *data)
+static void take_commands(UNUSED struct app *app, const struct outcome *outcome, void *picker)
+{
+    g_autoptr(cJSON) items = cJSON_CreateArray();
+
+    DSH_JSON_EACH(command, dsh_json_get(outcome->result, "items"))
+        cJSON_AddItemToArray(
+            items, json_new("{'label':%s,'detail':%s,'compose':'%s '}", json_text(command, "label"),
+                            json_text(command, "detail"), json_text(command, "insert")));
+    picker_add(picker, items);
+}
+
+/* It opens before the commands have come, or the next keys would go into the message. */
+void palette_open(struct app *app)
 {
     g_autoptr(cJSON) pick = json_new("{'title':'Go to, or do','items':[]}");
     cJSON *items = dsh_json_get(pick, "items");
@@ -36,15 +48,6 @@ static void take_commands(struct app *app, const struct outcome *outcome, UNUSED
             cJSON_AddItemToArray(items,
                                  json_new("{'label':%s,'detail':'session','open':%s}",
                                           json_text(session, "title"), json_text(session, "id")));
-    DSH_JSON_EACH(command, dsh_json_get(outcome->result, "items"))
-        cJSON_AddItemToArray(
-            items, json_new("{'label':%s,'detail':%s,'compose':'%s '}", json_text(command, "label"),
-                            json_text(command, "detail"), json_text(command, "insert")));
-    picker_open(app, pick);
-}
-
-void palette_open(struct app *app)
-{
     call(app, (struct order){"workbench complete", json_new("{'text':'/'}"), SCOPE_READ,
-                             .done = take_commands});
+                             take_commands, g_object_ref(picker_open(app, pick)), g_object_unref});
 }

@@ -17,6 +17,8 @@ void draft_adopt(struct app *app);
 /* Puts text in front of what is typed there, which is kept. */
 void draft_restore(struct draft *draft, const char *text);
 void draft_attach(struct app *app, struct draft *draft, const char *name, GBytes *file);
+/* Whether any session's draft has text or an image. */
+bool drafts_are_unsent(const struct app *app);
 /* Empties it, and returns the arguments of `workbench submit`. NULL if it was empty. */
 cJSON *draft_take(struct draft *draft);
 /* Takes back the images of such arguments. */
@@ -82,6 +84,8 @@ GtkWidget *context_new(struct app *app);
 GtkWidget *shell_new(struct app *app);
 GtkWidget *dock_new(struct app *app);
 void palette_open(struct app *app);
+/* shell.c: whether a program runs in the foreground of any of the user's shells. */
+bool shell_is_busy(const struct app *app);
 
 /* preferences.c: the rows that the settings are made of. */
 GtkWidget *group_new(const char *title, const char *description, GtkWidget *control);

@@ -90,9 +90,9 @@ struct fold {
 
 GtkWidget *fold_new(struct app *app, struct fold fold);
 
-/* colours.c. `hint` is a language or a file's name. Each line is taken to be shown after `indent`
- * more bytes. */
-void colours_add(PangoAttrList *attributes, const char *code, const char *hint, int indent);
+/* colours.c: colours a label of prose_new, also after a change of style. `hint` is a language or a
+ * file's name. Each line is taken to be shown after `indent` more bytes. */
+void colours_add(GtkLabel *label, const char *code, const char *hint, int indent);
 
 /* code.c and diff.c */
 GtkWidget *code_new(const char *code, const char *hint);
@@ -141,7 +141,9 @@ void tell(struct app *app, const char *text);
 void tell_error(struct app *app, const char *text);
 
 /* picker.c: {title, items} */
-void picker_open(struct app *app, const cJSON *pick);
+GtkWindow *picker_open(struct app *app, const cJSON *pick);
+/* Offers more items. The picker may have been closed, if the caller has kept a reference. */
+void picker_add(GtkWindow *sheet, const cJSON *items);
 
 /* form.c. `run` gets the deed with its arguments filled in, and closes the form or reports to it.
  */

@@ -97,7 +97,7 @@ static gboolean on_key(struct picker *picker, guint key)
     return step != 0;
 }
 
-void picker_open(struct app *app, const cJSON *pick)
+GtkWindow *picker_open(struct app *app, const cJSON *pick)
 {
     struct picker *picker = g_new(struct picker, 1);
     GtkWidget *box = styled(stack_new(6), "picker");
@@ -120,4 +120,15 @@ void picker_open(struct app *app, const cJSON *pick)
     filter(picker);
     gtk_window_set_focus(picker->sheet, picker->search);
     gtk_window_present(picker->sheet);
+    return picker->sheet;
+}
+
+void picker_add(GtkWindow *sheet, const cJSON *items)
+{
+    struct picker *picker = g_object_get_data(G_OBJECT(sheet), "picker");
+
+    DSH_JSON_EACH(item, items)
+        cJSON_AddItemToArray(picker->items, json_copy(item));
+    if (gtk_widget_get_visible(GTK_WIDGET(sheet)))
+        filter(picker);
 }

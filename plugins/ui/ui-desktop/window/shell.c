@@ -1,6 +1,7 @@
 /* The user's own shell, one for each folder. It is a child of the window and no tool, so nothing of
  * it is logged, and the model has no way to it. */
 #include "panes.h"
+#include <termios.h>
 #include <vte/vte.h>
 
 enum {
@@ -90,9 +91,22 @@ static void follow_folder(struct app *app, GtkWidget *stack, UNUSED const cJSON 
     show_shell(stack, app);
 }
 
+bool shell_is_busy(const struct app *app)
+{
+    for (GtkWidget *terminal = gtk_widget_get_first_child(app->shells); terminal;
+         terminal = gtk_widget_get_next_sibling(terminal)) {
+        VtePty *pty = vte_terminal_get_pty(VTE_TERMINAL(terminal));
+        pid_t foreground = pty ? tcgetpgrp(vte_pty_get_fd(pty)) : 0;
+
+        if (foreground > 0 && foreground != tcgetsid(vte_pty_get_fd(pty)))
+            return true;
+    }
+    return false;
+}
+
 GtkWidget *shell_new(struct app *app)
 {
-    GtkWidget *stack = styled(gtk_stack_new(), "shell");
+    GtkWidget *stack = app->shells = styled(gtk_stack_new(), "shell");
 
     g_signal_connect_after(stack, "map", G_CALLBACK(show_shell), app);
     source_watch(app, SOURCE_STATE, "folder", stack, follow_folder);

@@ -51,8 +51,6 @@ GtkWidget *transcript_new(struct app *app)
                             named(styled(back, "circular way-back"), "Go to the end"));
     g_signal_connect_swapped(back, "clicked", G_CALLBACK(column_follow), column);
     g_signal_connect(column, "moved", G_CALLBACK(show_way_back), back);
-    g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                            G_CALLBACK(column_redraw), column, G_CONNECT_SWAPPED);
     g_signal_connect(keys, "key-pressed", G_CALLBACK(on_key), app);
     gtk_widget_add_controller(overlay, keys);
     app->transcript = named(GTK_WIDGET(column), "Transcript");

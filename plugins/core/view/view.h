@@ -78,8 +78,8 @@ struct reader {
 
 void reader_init(struct reader *reader, const struct view *view, bool is_whole);
 void reader_clear(struct reader *reader);
-/* A dsh_event_visit. */
-int reader_take(void *reader, const dsh_event *event, dsh_error *err);
+/* A dsh_event_visit, whose data is the reader. */
+int reader_take(void *data, const dsh_event *event, dsh_error *err);
 void reader_show_output(struct reader *reader, const char *call_id, const char *text);
 /* Adds `blocks` to an open object. */
 void reader_write(struct reader *reader, dsh_buf *json);

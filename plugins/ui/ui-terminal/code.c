@@ -118,7 +118,7 @@ void page_add_file(struct page *page, const char *prefix, const cJSON *file, boo
 {
     const char *path = dsh_json_string(file, "path", "");
     const cJSON *lines = dsh_json_get(file, "lines");
-    DSH_CLEANUP(listing_clear) struct listing listing = {.digits = 3};
+    DSH_CLEANUP(listing_clear) struct listing listing = {.text.str = {"", 0}, .digits = 3};
     g_autofree char *name = g_path_get_basename(path);
     size_t at = 0;
 

@@ -18,7 +18,7 @@ struct colours {
     bool is_off;
 };
 
-void colouring_free(void *colouring);
+void colouring_free(void *data);
 void colours_clear(struct colours *colours);
 /* Fills in the inks of an inert text, as far as they are known. False if some are yet to come. */
 bool colours_find(struct colours *colours, const char *syntax, const char *text, char *inks);

@@ -30,7 +30,9 @@ def test_the_result_is_of_this_run_alone(dshc, model):
     )
     assert second["session_id"] == dshc.session() and second["cost"] > 0
     assert (second["usage"]["requests"], second["usage"]["output_tokens"]) == (3, 15)
-    assert [(each["tool"], each["subject"]) for each in second["denied"]] == [("bash", "rm new.txt")]
+    assert [(each["tool"], each["subject"]) for each in second["denied"]] == [
+        ("bash", "rm new.txt")
+    ]
 
 
 def test_a_failure_is_a_result_too(dshc, model):

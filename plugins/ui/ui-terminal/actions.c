@@ -152,13 +152,19 @@ static void use_setup(struct app *app, const char *id)
     choose(app, "/setup use", id);
 }
 
-void act_next_setup(struct app *app, G_GNUC_UNUSED const char *text)
+static void use_next_setup(struct app *app, const char *json)
 {
-    const cJSON *list = source_get(app, SOURCE_STATE, "setups"),
-                *setups = dsh_json_get(list, "setups");
+    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
+    const cJSON *list = dsh_json_get(answer, "result"), *setups = dsh_json_get(list, "setups");
 
     use_setup(app, next_of(setups, "id", dsh_json_string(list, "current", ""))
                        ?: dsh_json_string(cJSON_GetArrayItem(setups, 0), "id", ""));
+}
+
+/* The key can come before the panes have been fetched. */
+void act_next_setup(struct app *app, G_GNUC_UNUSED const char *text)
+{
+    call(app, CALL_IN_ORDER, use_next_setup, "setup list", "{}");
 }
 
 void act_pick_setup(struct app *app, G_GNUC_UNUSED const char *text)

@@ -68,7 +68,7 @@ int wire_update(struct wire *wire, const dsh_llm_v1 *llm, const dsh_model *model
 /* The tokens of a request with this history, and `fixed` more for its prompt and tools. */
 int64_t wire_tokens(struct wire *wire, int64_t fixed);
 
-/* lull.c: a turn's thread for the hooks of dsh/lull.h. Each takes the NULL of a failed lull_new. */
+/* lull.c: a turn's thread for the hooks of dsh/lull.h. Each does nothing with NULL. */
 struct lull *lull_new(dsh_ctx *ctx);
 void lull_free(struct lull *lull);
 /* They enclose a wait for the model. The second [blocks] until the hooks have returned. */

@@ -273,7 +273,9 @@ static int run_steps(struct turn *turn, dsh_error *err)
     int64_t budget = step_budget(turn);
 
     while (turn->shown.step < budget) {
-        turn->shown.step++;
+        /* A mere question needs nothing made ready, and costs no second thread. */
+        if (++turn->shown.step == 2)
+            turn->lull = lull_new(turn->agent->ctx);
         if (log_step(&turn->shown, DSH_EVENT_STEP_START, err) < 0)
             return -1;
         int calls = run_step(turn, err);
@@ -320,8 +322,7 @@ int turn_run(const struct agent *agent, dsh_session *session, dsh_cancel *cancel
                                   .model = &turn.model,
                                   .cancel = cancel},
                         .agent = agent,
-                        .answer = answer,
-                        .lull = lull_new(agent->ctx)};
+                        .answer = answer};
 
     if (session->repair(session, err) < 0 || dsh_turns_settle(agent->ctx, session, err) < 0 ||
         dsh_session_log(session, err, DSH_EVENT_TURN_START, "{'turn':%ld}", turn.shown.turn) < 0)

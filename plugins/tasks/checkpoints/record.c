@@ -396,14 +396,13 @@ static bool may_change_files(dsh_ctx *ctx, dsh_session *session)
                      DSH_PRESET_READ_ONLY);
 }
 
-/* The first scan is the slow one. It waits for a second step, so that a mere question copies
- * nothing. A failure is left for the first command to meet and report. */
+/* The first scan is the slow one. A failure is left for the first command to meet and report. */
 static void scan_ahead(void *data, const dsh_turn *turn)
 {
     struct checkpoints *checkpoints = data;
     dsh_session *owner = turn->session->owner(turn->session);
 
-    if (turn->step < 2 || owner != turn->session || !may_change_files(checkpoints->ctx, owner))
+    if (owner != turn->session || !may_change_files(checkpoints->ctx, owner))
         return;
     KEEPER(keeper, checkpoints, owner);
 

@@ -18,6 +18,18 @@ LATENCY, CHILDREN = 0.2, 50
 strict = checking_server()
 
 
+def goes_on_from(before: list[Any], now: list[Any]) -> bool:
+    """A user's message that got no reply is joined with the next one, so its text may grow."""
+    if not before or now[: len(before)] == before:
+        return True
+    last = len(before) - 1
+    if now[:last] != before[:last] or len(now) <= last:
+        return False
+    return before[last]["role"] == now[last]["role"] == "user" and bool(
+        now[last]["content"].startswith(before[last]["content"])
+    )
+
+
 class LongTask:
     """Plays the model, and checks each request. The server refuses one that is not valid."""
 
@@ -37,7 +49,7 @@ class LongTask:
             self.summaries += 1
             return f"Read the files up to step {self.step}."
         assert REQUEST in strict.text_of(request), "the request was lost"
-        self.rewrites += messages[: len(self.previous)] != self.previous
+        self.rewrites += not goes_on_from(self.previous, messages)
         self.previous = messages
         self.step += 1
         self.note_memory()

@@ -3,10 +3,9 @@
 import signal
 
 import pytest
+from basics import dshc, model  # noqa: F401
 from checkouts import empty, local  # noqa: F401
 from display import private_display
-from harness import Dshc
-from model_server import KEY, ModelServer
 from window import Window
 
 
@@ -17,27 +16,11 @@ def display(tmp_path_factory):
 
 
 @pytest.fixture
-def dshc(tmp_path):
-    harness = Dshc(tmp_path.resolve())
-    yield harness
-    harness.close()
-
-
-@pytest.fixture
-def model(dshc):
-    with ModelServer() as server:
-        dshc.env.update(DEEPSEEK_BASE_URL=server.url, DEEPSEEK_API_KEY=KEY)
-        yield server
-
-
-@pytest.fixture
-def launch(dshc, model, display):
+def launch(dshc, model, display):  # noqa: F811
     """Opens a window. It must end cleanly, and without a complaint from GTK."""
     windows = []
-    env = {
-        **display,
-        "MALLOC_PERTURB_": "165",
-    }  # so that memory which was freed cannot pass for good
+    # So that memory which was freed cannot pass for good.
+    env = {**display, "MALLOC_PERTURB_": "165"}
     dshc.write(
         dshc.user_home / ".config/gtk-4.0/settings.ini", "[Settings]\ngtk-enable-animations=0\n"
     )

@@ -26,7 +26,7 @@ void forward_wake(struct audit *audit);
 
 /* verify.c and show.c */
 extern const dsh_command_v1 verify_command, show_command;
-/* The chain that a command names, or else the row's own. To be freed. */
+/* locate.c: the chain that a command names, or else the row's own. To be freed. */
 char *audit_chain_path(const struct audit *audit, const cJSON *args, dsh_error *err);
 
 #endif

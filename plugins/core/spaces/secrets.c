@@ -22,7 +22,6 @@ static const char git_pattern[] = "(?|url\\s*=.*://(?:[^/@:\\s]*:|(?=[^/@:\\s]{2
                                   "|extraheader\\s*=.*[ :]([^\\s\"]+))";
 
 struct secrets {
-    dsh_ctx *ctx;
     pthread_mutex_t lock; /* guards the rest */
     GRegex *assignment;   /* NULL until a file is found */
     GHashTable *stamps;   /* by path */
@@ -220,7 +219,7 @@ struct secrets *secrets_new(dsh_ctx *ctx)
     struct secrets *secrets = dsh_ctx_alloc(ctx, sizeof *secrets);
 
     *secrets =
-        (struct secrets){ctx, PTHREAD_MUTEX_INITIALIZER,
+        (struct secrets){.lock = PTHREAD_MUTEX_INITIALIZER,
                          .stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                          .found = g_ptr_array_new_with_free_func(g_free)};
     ctx->defer(ctx, secrets_clear, secrets);

@@ -296,7 +296,6 @@ static void tree_unwatch(struct tree *tree)
 {
     g_hash_table_remove_all(tree->by_watch);
     dsh_fd_close(&tree->inotify);
-    tree->inotify = -1;
 }
 
 static void tree_refresh(struct tree *tree)

@@ -8,7 +8,7 @@ struct image {
     int64_t width, height;
 };
 
-/* Reads only the header: the bytes go to the provider as they are, and are never decoded here. */
+/* Reads only the header. Only dshc-scale, in a process of its own, decodes an image. */
 struct image image_identify(dsh_str bytes);
 
 #endif

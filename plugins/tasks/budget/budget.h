@@ -4,6 +4,8 @@
 #include <dsh/prices.h>
 #include <dshlib.h>
 
+#define STAND_IN_MODEL "local"
+
 struct budget {
     dsh_prices_v1 table;
     dsh_ctx *ctx;

@@ -53,7 +53,7 @@ static int ledger_apply(void *state, const dsh_event *event, G_GNUC_UNUSED dsh_e
         dsh_json_count(usage, "cacheWriteTokens"), dsh_json_count(usage, "outputTokens")};
 
     /* What a stopped reply used is in an llm/usage event before it. */
-    if (!model || dsh_same(model, "local") ||
+    if (!model || dsh_same(model, STAND_IN_MODEL) ||
         (!usage.len && dsh_json_member(event->data, "interrupted").len))
         return 0;
     struct account *account = account_of(state, provider ?: "", model);

@@ -3,8 +3,6 @@
 #include <dsh/llm.h>
 #include <time.h>
 
-#define STAND_IN_MODEL "local"
-
 static bool counts_dollars(const cJSON *config)
 {
     g_autofree char *currency = g_ascii_strdown(dsh_json_string(config, "currency", "$"), -1);

@@ -63,7 +63,7 @@ static void add_session(const struct expansion *expansion, const char *name)
     add_text(expansion, name, talk.len > SESSION_BYTES ? ends.ptr : talk.ptr);
 }
 
-/* No tool reads an image, so the pipeline is asked whether it would let the file be read. */
+/* The image is stored without a call, so the pipeline is asked whether read_file could read it. */
 static void add_image(const struct expansion *expansion, const char *name, dsh_tool_batch *batch)
 {
     const dsh_tools_v1 *tools = expansion->ctx->service(expansion->ctx, DSH_TOOLS_V1);

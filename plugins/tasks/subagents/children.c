@@ -1,6 +1,10 @@
 /* The subagents that are running. Each has its agent's thread, and no other. */
 #include "subagents.h"
 
+enum {
+    MAX_REPORT_BYTES = 32 << 10
+};
+
 void parent_wake(const struct subagents *subagents, dsh_session *parent)
 {
     for (const GSList *link = subagents->sleepers; link; link = link->next) {
@@ -10,10 +14,6 @@ void parent_wake(const struct subagents *subagents, dsh_session *parent)
             sleeper->woken->fire(sleeper->woken);
     }
 }
-
-enum {
-    MAX_REPORT_BYTES = 32 << 10
-};
 
 static void child_free(struct child *child)
 {

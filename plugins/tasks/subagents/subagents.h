@@ -46,12 +46,12 @@ void child_finish(struct subagents *subagents, dsh_session *session);
 GPtrArray *children_of(struct subagents *subagents, dsh_session *parent);
 /* [blocks] Stops those whose id starts with `prefix`, and returns how many there were. */
 size_t children_stop(struct subagents *subagents, dsh_session *parent, const char *prefix);
+/* Needs the lock. */
+void parent_wake(const struct subagents *subagents, dsh_session *parent);
 
 /* parent.c */
 extern const dsh_agent_hooks_v1 parent_hooks;
 extern const dsh_session_listener_v1 parent_listener;
-/* Needs the lock. */
-void parent_wake(const struct subagents *subagents, dsh_session *parent);
 /* The newest state of each child that the session has had. One that a crash cut off is "lost". */
 cJSON *parent_children(struct subagents *subagents, dsh_session *parent, dsh_error *err);
 

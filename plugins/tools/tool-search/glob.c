@@ -29,7 +29,7 @@ static int glob_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *err)
     for (guint i = 0, count = 0; i < paths->len && !truncated; i++) {
         const char *path = paths->pdata[i];
 
-        if (!search_in_scope(call, path) ||
+        if (!dsh_call_in_scope(call, "file:%s", path) ||
             spaces->check(spaces, call->session, call->root, path, DSH_ACCESS_READ, NULL) < 0)
             continue;
         truncated = count++ == MAX_PATHS || value->len > RESULT_BYTES;

@@ -54,7 +54,7 @@ static void add_file(struct grep *grep, const char *path)
     DSH_FD(fd) = spaces->open(spaces, call->session, call->root, path,
                               O_RDONLY | O_NONBLOCK | O_NOCTTY, DSH_ACCESS_READ, &real, NULL);
 
-    if (fd < 0 || !search_in_scope(call, real.ptr) || fstat(fd, &info) < 0 ||
+    if (fd < 0 || !dsh_call_in_scope(call, "file:%s", real.ptr) || fstat(fd, &info) < 0 ||
         !S_ISREG(info.st_mode) || info.st_size > MAX_FILE_BYTES ||
         dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0)
         return;

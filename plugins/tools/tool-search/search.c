@@ -105,13 +105,6 @@ GPtrArray *search_files(const struct search *search, dsh_call *call, const char 
     return paths;
 }
 
-bool search_in_scope(dsh_call *call, const char *real)
-{
-    g_autofree char *resource = g_strconcat("file:", real, NULL);
-
-    return call->in_scope(call, resource);
-}
-
 void search_show_path(dsh_buf *text, const char *path)
 {
     if (strpbrk(path, "\r\n"))

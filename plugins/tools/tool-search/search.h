@@ -29,7 +29,6 @@ int search_ripgrep(const struct search *search, dsh_call *call, const char *cons
  * which point into `output`. They have not been checked against the protected paths. */
 GPtrArray *search_files(const struct search *search, dsh_call *call, const char *target,
                         const char *const *options, dsh_process_output *output, dsh_error *err);
-bool search_in_scope(dsh_call *call, const char *real);
 /* Appends a path as the model reads it, so that one name cannot read as two. */
 void search_show_path(dsh_buf *text, const char *path);
 

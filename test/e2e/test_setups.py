@@ -91,6 +91,13 @@ def test_a_bad_file_leaves_a_session_with_the_minimal_setup(dshc, model, setups,
     assert message in dshc("config", "check", code=2).stdout
 
 
+def test_a_file_that_cannot_be_read_gives_new_sessions_the_minimal_setup(dshc, model):
+    dshc.write("~/harness-setups.json", '{"default": "research",}')
+    model.play("ok")
+    assert "harness-setups.json" in dshc("run", "a").stderr
+    assert offered(model) == {"list_dir", "read_file"}
+
+
 def instructions(model):
     whole = r'<context name="instructions">.*?</context>'
     return re.findall(whole, text_of(model.requests[-1]), re.DOTALL)

@@ -158,6 +158,17 @@ static void write_choices(const struct approvals *approvals, const dsh_call *cal
     dsh_jsonf(json, "{'id':'deny','label':'Deny'}]");
 }
 
+/* In place of a request that a filter has blocked. Nothing that is unseen can be remembered. */
+static void write_withheld(const dsh_call *call, const cJSON *report, dsh_buf *json)
+{
+    dsh_buf_set_len(json, 0);
+    dsh_jsonf(json, "{'toolName':%s,'callId':%s,'reason':%s,'personOnly':%i,'rule':%s",
+              call->tool->name, call->id, "a filter has withheld the reason",
+              dsh_same(dsh_json_string(report, "verdict", NULL), "ask_person"),
+              dsh_json_string(report, "rule", ""));
+    dsh_jsonf(json, "'choices':[{'id':'once','label':'Allow once'},{'id':'deny','label':'Deny'}]}");
+}
+
 static void write_request(const struct approvals *approvals, dsh_call *call, dsh_str preview,
                           GPtrArray *rules, dsh_buf *json)
 {
@@ -175,8 +186,12 @@ static void write_request(const struct approvals *approvals, dsh_call *call, dsh
     write_choices(approvals, call, report, rules, &about);
     dsh_jsonf(&about, "}");
     /* The reason and the labels may quote the arguments. */
-    if (dsh_filter_json(approvals->ctx, DSH_TEXT_ARGUMENTS, &about, NULL) != 0)
+    int filtered = dsh_filter_json(approvals->ctx, DSH_TEXT_ARGUMENTS, &about, NULL);
+
+    if (filtered)
         g_ptr_array_set_size(rules, 0);
+    if (filtered < 0)
+        write_withheld(call, report, &about);
     dsh_buf_add(json, (dsh_str){about.ptr, about.len - strlen("}")});
     dsh_jsonf(json, "'arguments':%s", args.ptr);
     if (preview.len)

@@ -80,7 +80,10 @@ static const char *refresh(struct setups *setups)
 
     if (!setups->known)
         setups->known = dsh_json_tree(dsh_str_of(built_in));
-    if (!config || setups->revision == setups->settings->revision)
+    /* A file that cannot be read may have named a narrow default. */
+    if (!config)
+        return NARROWEST;
+    if (setups->revision == setups->settings->revision)
         return dsh_json_string(config, "default", "standard");
     setups->revision = setups->settings->revision;
     *setups->fault.code = '\0';

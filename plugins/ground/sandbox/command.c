@@ -59,6 +59,7 @@ static bool look(struct command *command)
 {
     const struct order *order = &command->order;
     const char *fallen = mounts_fallen(&command->mounts);
+    dsh_error why;
     PLAN(now);
 
     if (fallen) {
@@ -69,9 +70,13 @@ static bool look(struct command *command)
         return false;
     }
     fence_sweep(command->fence, order->services, &command->watcher);
-    if (!order->watcher ||
-        plan_build(&now, order->services, order->session, order->root, order->grants, NULL) < 0)
+    if (!order->watcher)
         return true;
+    if (plan_build(&now, order->services, order->session, order->root, order->grants, &why) < 0) {
+        tell(&command->watcher, "The command was stopped, as its access cannot be checked: %s",
+             why.message);
+        return false;
+    }
     const char *excess = find_excess(command, &now);
 
     if (!excess && !order->landlock &&

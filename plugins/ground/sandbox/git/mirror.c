@@ -276,8 +276,7 @@ static void tell_failure(const struct sides *sides)
 {
     tell(sides->watcher,
          "git: some of the sandbox's changes are not in the user's repository yet, and will be "
-         "tried "
-         "again at the next command: %s",
+         "tried again at the next command: %s",
          sides->op->err->message);
 }
 

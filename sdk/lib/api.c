@@ -20,6 +20,9 @@ int dsh_api_init(dsh_api *api, dsh_ctx *ctx, dsh_error *err)
                      .token_ref = dsh_json_string(config, "token_ref", NULL),
                      .ctx = ctx,
                      .retries = RETRIES};
+    /* Has a token in the environment masked before its first use. */
+    if (api->token_ref && g_getenv(api->token_ref))
+        api->credentials->source(api->credentials, api->token_ref);
     return 0;
 }
 

@@ -7,17 +7,23 @@
 
 #define WILDCARDS "*?["
 
-/* A doubled star and its slash may stand for no folder at all. */
+/* Each doubled star and its slash, from byte `from` on, may stand for no folder at all. */
+static bool matches_with_drops(const char *glob, size_t from, const char *path, int flags)
+{
+    const char *any_depth = strstr(glob + from, "**/");
+
+    if (!any_depth)
+        return fnmatch(glob, path, flags | FNM_LEADING_DIR) == 0;
+    size_t at = (size_t)(any_depth - glob);
+    g_autofree char *flat = g_strdup_printf("%.*s%s", (int)at, glob, any_depth + strlen("**/"));
+
+    return matches_with_drops(glob, at + strlen("**/"), path, flags) ||
+           matches_with_drops(flat, at, path, flags);
+}
+
 static bool glob_matches(const char *glob, const char *path, int flags)
 {
-    const char *any_depth = strstr(glob, "**/");
-
-    if (fnmatch(glob, path, flags | FNM_LEADING_DIR) == 0)
-        return true;
-    g_autofree char *flat =
-        any_depth ? g_strdup_printf("%.*s%s", (int)(any_depth - glob), glob, any_depth + 3) : NULL;
-
-    return flat && glob_matches(flat, path, flags);
+    return matches_with_drops(glob, 0, path, flags);
 }
 
 /* What follows `folder` and its slash in `path`; NULL if it lies elsewhere. */

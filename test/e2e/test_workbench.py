@@ -203,3 +203,12 @@ def test_a_compaction_is_said_once(bench, model):
         bench.say(text)
     assert "`/summary`" in bench.submit("/compact")["text"]
     assert sum("ompacted" in block["text"] for block in bench.blocks("notice")) == 1
+
+
+def test_the_viewer_obeys_a_rule_that_denies_and_masks_text_named_as_an_image(bench, dshc):
+    dshc.write("~/approvals.json", {"tools": {"read_file(**/secrets/**/*.pem)": "deny"}})
+    for path in "app/secrets/key.pem", "app/secrets/old/key.pem", "secrets/key.pem":
+        dshc.write(path, "private")
+        assert "cannot be shown" in bench.call("files read", "denied", path=path)
+    dshc.write("shot.png", dshc.env["DEEPSEEK_API_KEY"])
+    assert bench.call("files read", path="shot.png")["text"] == "[REDACTED:DEEPSEEK_API_KEY]"

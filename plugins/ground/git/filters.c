@@ -7,7 +7,7 @@ static bool extends_git(const char *command)
 {
     g_auto(GStrv) words = NULL;
 
-    if (!g_shell_parse_argv(command, NULL, &words, NULL))
+    if (strpbrk(command, "|;&<>$`(\n") || !g_shell_parse_argv(command, NULL, &words, NULL))
         return false;
     const char *name = basename(*words);
 

@@ -109,7 +109,8 @@ static void write_page(dsh_str text, size_t offset, dsh_buf *result)
 static int write_content(dsh_ctx *ctx, const dsh_invocation *call, const char *path, dsh_buf *bytes,
                          dsh_buf *result, dsh_error *err)
 {
-    if (image_type(path) && bytes->len <= MAX_IMAGE_BYTES) {
+    /* Text under an image's name must pass the filters like any other. */
+    if (image_type(path) && bytes->len <= MAX_IMAGE_BYTES && memchr(bytes->ptr, '\0', bytes->len)) {
         g_autofree char *data = g_base64_encode((const guchar *)bytes->ptr, bytes->len);
 
         dsh_jsonf(result, "'image':{'media_type':%s,'data':%s}", image_type(path), data);
@@ -134,6 +135,33 @@ static int write_content(dsh_ctx *ctx, const dsh_invocation *call, const char *p
     return 0;
 }
 
+/* The person's own click answers an ordinary ask, but no rule that denies. */
+static int check_rules(dsh_ctx *ctx, const dsh_invocation *call, const char *path, dsh_error *err)
+{
+    const dsh_tools_v1 *tools = ctx->service(ctx, DSH_TOOLS_V1);
+    DSH_BUF(args);
+    DSH_BUF(json);
+
+    dsh_jsonf(&args, "{'path':%s}", path);
+    DSH_CLEANUP(dsh_tool_request_clear)
+    dsh_tool_request read = {.name = "read_file", .args = args.str};
+    const dsh_tool_batch batch = {&read,
+                                  1,
+                                  call->session,
+                                  .root = call->session ? NULL : call->cwd,
+                                  .caller = DSH_CALLER_USER,
+                                  .cancel = call->cancel};
+
+    if (tools->explain(tools, &batch, &json, err) < 0)
+        return -1;
+    g_autoptr(cJSON) report = dsh_json_tree(json.str);
+
+    if (dsh_list_has(DSH_LIST("allow", "ask"), dsh_json_string(report, "verdict", "")))
+        return 0;
+    return dsh_fail(err, DSH_E_DENIED, "'%s' cannot be shown: %s", path,
+                    dsh_json_string(report, "reason", "a rule denies it"));
+}
+
 /* Gives {size, text?, next?, image?: {media_type, data}, note?}. */
 static int read_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
@@ -149,6 +177,8 @@ static int read_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error 
     if (info.st_size > MAX_FILE_BYTES)
         return dsh_fail(err, "too_large", "'%s' is over 16 MiB, which is the most that is shown",
                         path);
+    if (check_rules(ctx, call, path, err) < 0)
+        return -1;
     if (dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0)
         return dsh_fail_errno(err, "cannot read '%s'", path);
     dsh_jsonf(result, "{'size':%zu", bytes.len);
@@ -175,4 +205,4 @@ static int files_start(dsh_ctx *ctx, dsh_error *err)
 }
 
 DSH_PLUGIN(.id = "files", .summary = "Lists and reads a space's files for a workbench's viewer",
-           .needs = DSH_LIST(DSH_SPACES_V1), .start = files_start);
+           .needs = DSH_LIST(DSH_SPACES_V1, DSH_TOOLS_V1), .start = files_start);

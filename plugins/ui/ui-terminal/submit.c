@@ -62,9 +62,9 @@ void submit_obey(struct app *app, const char *json)
         dialog_page(app, "Changes", text, dsh_json_get(result, "diff"));
     else if (*text)
         app_show(app, text, false);
-    if (dsh_json_get(result, "pick"))
+    if (has_stayed && dsh_json_get(result, "pick"))
         offer_items(app, dsh_json_get(result, "pick"));
-    if (dsh_json_get(result, "confirm"))
+    if (has_stayed && dsh_json_get(result, "confirm"))
         ask_to_confirm(app, dsh_json_get(result, "confirm"));
     if (dsh_json_get(result, "secret"))
         act_ask_for_key(app, dsh_json_string(dsh_json_get(result, "secret"), "name", ""));

@@ -231,7 +231,8 @@ static void keep_or_drop(struct entry *entry, dsh_session *made, bool has_worked
 {
     const dsh_sessions_v1 *sessions = entry->ctx->service(entry->ctx, DSH_SESSIONS_V1);
     g_autofree char *id = g_strdup(made->id);
-    bool is_used = has_worked && (entry->goes_on || made->next_seq(made) > 0);
+    bool is_used = has_worked ? entry->goes_on || made->next_seq(made) > 0
+                              : made->latest(made, DSH_EVENT_WORKFLOW_START, NULL) >= 0;
 
     dsh_session_release(made);
     if (is_used && !entry->moves)

@@ -121,8 +121,8 @@ function Questions({ ask }: { ask: Ask }): VNode {
   return (
     <form key={given.length} onSubmit={submit}>
       <div class="asked" tabIndex={0}>
-        <h2>{question.question}</h2>
-        {question.detail && <Markdown text={question.detail} />}
+        <h2>{inert(question.question)}</h2>
+        {question.detail && <Markdown text={inert(question.detail)} />}
       </div>
       <AfterGrace>
         <footer>
@@ -132,8 +132,8 @@ function Questions({ ask }: { ask: Ask }): VNode {
               aria-pressed={ticked.includes(label)}
               onClick={() => press(label)}
             >
-              {label}
-              {description && <small>{description}</small>}
+              {inert(label)}
+              {description && <small>{inert(description)}</small>}
             </button>
           ))}
         </footer>

@@ -57,7 +57,10 @@ function Field({ row, setting }: { row: Row; setting: Setting }): VNode {
   return (
     <form
       class="setting"
-      onSubmit={(event) => (event.preventDefault(), attempt(() => save(typed ?? shown(value))))}
+      onSubmit={(event) => (
+        event.preventDefault(),
+        attempt(() => save(typed ?? shown(saved ?? value)))
+      )}
     >
       <div>
         <code>{key}</code>

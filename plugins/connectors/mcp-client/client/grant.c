@@ -153,8 +153,10 @@ static int fail_redeeming(const struct client *client, int status, const cJSON *
                                              status, dsh_json_string(answer, "error", "no token"),
                                              dsh_json_string(answer, "error_description", ""));
 
-    return fail_with_words(client->ctx, status == 429 || status >= 500 ? "network" : E_LOGIN, words,
-                           err);
+    /* A proxy's refusal or page names no OAuth error, and must not cost the user their login. */
+    bool is_refusal = dsh_json_string(answer, "error", NULL) && status != 429 && status < 500;
+
+    return fail_with_words(client->ctx, is_refusal ? E_LOGIN : "network", words, err);
 }
 
 int grant_redeem(const struct client *client, cJSON *grant, const char *const *form,

@@ -87,6 +87,17 @@ def test_a_code_pairs_one_device_until_it_is_revoked(dshc, gateway):
     assert gateway.connect(token).status == 503
 
 
+def test_a_device_is_not_told_of_a_revocation_when_the_store_is_damaged(dshc, gateway):
+    client = gateway.connect(pair(dshc, gateway))
+    token = {"Authorization": f"Bearer {client.receive()['token']}"}
+    store = dshc.home / "devices.json"
+    saved = store.read_text()
+    store.write_text(saved[:20])
+    assert client.close_code() == 1011
+    store.write_text(saved)
+    assert gateway.connect(token).ask("ping")
+
+
 def test_an_expired_code_is_refused(dshc, gateway):
     headers = pair(dshc, gateway)
     store = json.loads((dshc.home / "devices.json").read_text())

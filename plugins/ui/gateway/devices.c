@@ -162,16 +162,17 @@ int devices_admit(struct client *client, const char *token, dsh_error *err)
     return 0;
 }
 
-bool devices_revoked(struct client *client)
+int devices_refusal(struct client *client)
 {
     g_autofree char *path = client->device ? store_path(client->gateway->ctx) : NULL;
 
     if (path && dsh_file_changed(path, &client->devices_seen)) {
         STORE(store, client->gateway->ctx, false, NULL);
 
-        client->revoked |= !find(&store, "devices", client->device_key);
+        if (!find(&store, "devices", client->device_key))
+            client->refusal = store.tree ? CLOSE_REVOKED : CLOSE_OWN_FAULT;
     }
-    return client->revoked;
+    return client->refusal;
 }
 
 cJSON *devices_list(dsh_ctx *ctx, dsh_error *err)

@@ -15,7 +15,9 @@ enum {
     MAX_UNANSWERED = 256,       /* requests of one client */
     HISTORY_FORMAT = 4,         /* the one that the newest apps know */
     SECRET_SIZE = 44,           /* 32 bytes in base64url, and a NUL */
+    CLOSE_OWN_FAULT = 1011,
     CLOSE_TOO_SLOW = 1013,
+    CLOSE_REVOKED = 4003, /* an app then forgets its token */
 };
 
 /* {turn}: that turn has changed files. */
@@ -58,7 +60,8 @@ struct gateway {
     dsh_cancel *closing;
     atomic_bool serving;
 
-    pthread_mutex_t streams_lock; /* for all streams; after a session's lock, and before `lock` */
+    pthread_mutex_t activity_lock; /* from asking whether a session runs until that is told */
+    pthread_mutex_t streams_lock;  /* for all streams; after a session's lock, and before `lock` */
     GPtrArray *streams;
 
     pthread_mutex_t lock; /* for the rest, and for each client's shared part; a leaf */
@@ -86,7 +89,7 @@ struct client {
     struct lws *socket; /* NULL before it is open, and after */
     dsh_buf partial;
     dsh_file_stamp devices_seen;
-    bool revoked;
+    int refusal; /* a close code, once its device no longer counts as paired */
 
     /* Shared. */
     GList link; /* in gateway->clients, while it is connected */
@@ -176,7 +179,8 @@ int devices_offer(dsh_ctx *ctx, const char *code, int64_t expires_at, dsh_buf *g
 /* These fill in the client's device. Code: unknown_device. */
 int devices_pair(struct client *client, const char *code, const char *name, dsh_error *err);
 int devices_admit(struct client *client, const char *token, dsh_error *err);
-bool devices_revoked(struct client *client);
+/* The code to close its socket with, or 0 while it may stay. */
+int devices_refusal(struct client *client);
 cJSON *devices_list(dsh_ctx *ctx, dsh_error *err);
 int devices_revoke(dsh_ctx *ctx, const char *prefix, dsh_error *err);
 

@@ -230,6 +230,7 @@ static int gateway_start(dsh_ctx *ctx, dsh_error *err)
         .view = ctx->service(ctx, DSH_VIEW_V1),
         .tools = ctx->service(ctx, DSH_TOOLS_V1),
         .spaces = ctx->service(ctx, DSH_SPACES_V1),
+        .activity_lock = PTHREAD_MUTEX_INITIALIZER,
         .streams_lock = PTHREAD_MUTEX_INITIALIZER,
         .streams = g_ptr_array_new(),
         .moving = g_hash_table_new(g_str_hash, g_str_equal),

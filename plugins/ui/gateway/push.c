@@ -167,10 +167,12 @@ static void on_event(void *data, dsh_session *session, const dsh_event *event)
     }
 }
 
+/* The end of one turn and the start of the next come on different threads, in either order. */
 static void state_changed(void *data, dsh_session *session, G_GNUC_UNUSED bool was_running,
                           const dsh_error *failure)
 {
     struct gateway *gateway = data;
+    DSH_LOCK(&gateway->activity_lock);
     bool running = gateway->agent->running(gateway->agent, session);
 
     pthread_mutex_lock(&gateway->lock);

@@ -3,7 +3,6 @@
 #include <libwebsockets.h>
 
 enum {
-    CLOSE_REVOKED = 4003,
     CLOSE_GATEWAY_OFF = 4004,
     CLOSE_GRACE_S = 2, /* a client that reads nothing cannot be told why it is dropped */
     GOODBYE_MS = 200,
@@ -47,8 +46,8 @@ static int receive(struct client *client, dsh_str bytes)
     dsh_buf_add(&client->partial, bytes);
     if (!lws_is_final_fragment(socket))
         return 0;
-    if (devices_revoked(client))
-        return close_with(socket, CLOSE_REVOKED);
+    if (devices_refusal(client))
+        return close_with(socket, client->refusal);
     requests_take(client, &client->partial);
     return 0;
 }
@@ -89,8 +88,8 @@ static void wake_writers(struct gateway *gateway)
 
 static void check_device(struct client *client)
 {
-    if (devices_revoked(client))
-        client_drop(client, CLOSE_REVOKED);
+    if (devices_refusal(client))
+        client_drop(client, client->refusal);
     else if (client->device)
         lws_set_timer_usecs(client->socket, REVOCATION_CHECK_US);
 }

@@ -221,3 +221,56 @@ def test_a_port_that_opens_after_the_turn_is_one_click_away(tmux, dshc, model):
 def test_a_table_wraps_below_its_last_column(tmux, model):
     tmux.start(size=(60, 24)).say("/status")
     assert re.search(r"│ Permission  .*\n │ {13}\w", tmux.see("Budget"))
+
+
+def test_a_message_that_is_taken_back_keeps_its_images(tmux, dshc, model):
+    Image.new("RGB", (4, 4)).save(dshc.root / "pasted.png")
+    Image.new("RGB", (5, 5)).save(dshc.space / "named.png")
+    model.play(Reply("Half", end="stall"), "Seen.")
+    tmux.start().say("go")
+    tmux.see("Half")
+    tmux.paste(str(dshc.root / "pasted.png"))
+    tmux.say(" is like @named.png ")
+    tmux.see("queued:")
+    (dshc.root / "pasted.png").unlink()
+    tmux.keys("M-u")
+    tmux.see("queued:", gone=True)
+    tmux.see("[Image: pasted.png]")
+    tmux.keys("Escape")
+    tmux.see("working", gone=True)
+    tmux.keys("Enter")
+    tmux.see("Seen.")
+    sent = [event for event in dshc.events() if event["type"] == "user/message"][-1]["data"]
+    images = [block["attachment"] for block in sent["content"] if block["type"] == "image"]
+    assert [image["name"] for image in images] == ["pasted.png", "named.png"]
+
+
+def test_a_long_message_comes_whole_from_the_history(tmux, dshc, model):
+    model.play("One.", "Two.")
+    dshc("run", "a long line\n" * 3000 + "end")
+    tmux.start("--continue").see("One.")
+    tmux.keys("Up", "Enter")
+    tmux.see("Two.")
+    assert said(model.requests[1]) == said(model.requests[0])
+
+
+@pytest.mark.parametrize("line, title", [("/model", "Model"), ("/undo --turn 1", "Undo from")])
+def test_a_late_dialog_does_not_open_in_another_session(tmux, dshc, model, line, title):
+    dshc.write(
+        "~/workflows/w.yml", {"phases": [{"name": "p", "agents": [{"name": "a", "prompt": "x"}]}]}
+    )
+    released = threading.Event()
+    model.play("One.")
+    dshc("run", "hello")
+    model.respond = lambda request: released.wait(20) and "Done."
+    tmux.start("--continue", size=(80, 24)).see("One.")
+    for typed in (
+        "/workflow run w go ",
+        line.replace("/undo", "/workbench undo") + "  ",
+        "/nonesuch ",
+    ):
+        tmux.say(typed)
+    tmux.keys("C-n")
+    tmux.see("One.", gone=True)
+    released.set()
+    assert title not in tmux.see("there is no command '/nonesuch'")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import wait_for
-from model_server import Reply, call, text_of
+from model_server import Reply, call, error, text_of
 
 
 def git(dshc, *args):
@@ -40,7 +40,7 @@ def test_only_near_names_are_suggested(bench, dshc):
 def test_a_shell_command_needs_no_approval_and_goes_with_the_next_message(bench, model):
     bench.submit("!echo $((6 * 7))")
     assert bench.until("call", state="done", caller="user")["tail"] == "42"
-    wait_for(lambda: bench.call("workbench state")["inbox"])
+    wait_for(lambda: '"context"' in bench.dshc.log().read_text())
     assert not model.requests
     model.play("Yes.")
     bench.say("see?")
@@ -178,7 +178,7 @@ def test_the_queue_has_only_what_was_typed(bench, model):
     bench.submit("go")
     model.stalled.wait()
     bench.submit("!true")
-    wait_for(lambda: bench.call("workbench state")["inbox"])
+    wait_for(lambda: '"context"' in bench.dshc.log().read_text())
     bench.submit("然后 this")
     (waiting,) = bench.call("workbench state")["queue"]
     assert (waiting["text"], waiting["placement"]) == ("然后 this", "queued")
@@ -212,3 +212,41 @@ def test_the_viewer_obeys_a_rule_that_denies_and_masks_text_named_as_an_image(be
         assert "cannot be shown" in bench.call("files read", "denied", path=path)
     dshc.write("shot.png", dshc.env["DEEPSEEK_API_KEY"])
     assert bench.call("files read", path="shot.png")["text"] == "[REDACTED:DEEPSEEK_API_KEY]"
+
+
+def test_an_edit_of_a_waiting_message_keeps_what_is_attached(bench, dshc, model):
+    dshc.write("notes.txt", "what the file says")
+    model.play(Reply("Half", end="stall"), "Read.")
+    bench.submit("go")
+    model.stalled.wait()
+    bench.submit("raed @notes.txt")
+    (waiting,) = bench.call("workbench state")["queue"]
+    bench.call("workbench queue", id=waiting["id"], action="edit", text="read @notes.txt")
+    bench.call("workbench cancel")
+    bench.settle()
+    bench.call("workbench queue", id=waiting["id"], action="steer")
+    bench.until("reply", text="Read.")
+    assert "what the file says" in text_of(model.requests[-1])
+    assert "raed" not in text_of(model.requests[-1])
+
+
+def test_a_first_workflow_that_fails_keeps_its_session(bench, dshc, model):
+    agents = [{"name": "a", "prompt": "x"}]
+    dshc.write("~/workflows/w.yml", {"phases": [{"name": "p", "agents": agents}]})
+    model.play(error(402, "poor"))
+    bench.submit("/workflow run w go", "quota")
+    assert any('"workflow/start"' in log.read_text() for log in dshc.logs())
+
+
+def test_a_turn_that_starts_as_another_ends_shows_as_running(bench, model):
+    bench.client.ask("workbench")
+    for _ in range(10):
+        model.stalled.clear()
+        model.play("Done.", Reply("Half", end="stall"))
+        bench.say("one")
+        bench.submit("two")
+        model.stalled.wait()
+        assert [bench.client.next("activity")["running"] for _ in range(3)][-1]
+        assert bench.client.ask("workbench")["running"] == [bench.session]
+        bench.call("workbench cancel")
+        assert not bench.client.next("activity")["running"]

@@ -138,3 +138,10 @@ for (const [name, device] of Object.entries({ "1280 px": DESKTOP, "a phone": PHO
     { device },
   );
 }
+
+scenario("a question shows the characters that could reorder it", async (bench) => {
+  const args = { question: "Keep \u202Etxt.exe?", options: ["Yes \u202Eon", "No"] };
+  await bench.say("go", { calls: [["ask_user", args]] });
+  await bench.see("Keep <U+202E>txt.exe?", ".asked");
+  await bench.see("Yes <U+202E>on", "form footer");
+});

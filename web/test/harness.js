@@ -214,6 +214,21 @@ export class Bench {
     return this.read(path);
   }
 
+  /** The arguments with which the page next runs this command. */
+  nextCall(name) {
+    return this.page.evaluate(
+      (wanted) =>
+        new Promise((resolve) => {
+          const { send } = window.WebSocket.prototype;
+          window.WebSocket.prototype.send = function (text) {
+            if (JSON.parse(text).name === wanted) resolve(JSON.parse(text).args);
+            send.call(this, text);
+          };
+        }),
+      name,
+    );
+  }
+
   idle() {
     return this.page.locator(".box .stop").waitFor({ state: "detached" });
   }

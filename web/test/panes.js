@@ -176,6 +176,20 @@ scenario(
   },
 );
 
+scenario("Enter in a field keeps a value that waits for a restart", async (bench, page) => {
+  const field = page.getByLabel("max_steps", { exact: true });
+  await bench.press("Settings");
+  await bench.press("Plugins", "tab");
+  await bench.press(/^\W*agent The loop/);
+  await field.fill("7");
+  await field.press("Enter");
+  await bench.see("Until dshc restarts");
+  await page.getByRole("button", { name: "Save" }).waitFor({ state: "detached" });
+  const saving = bench.nextCall("config row");
+  await field.press("Enter");
+  assert.equal((await saving).value, 7);
+});
+
 scenario(
   "a provider is added, told apart, and replaces one that is disabled",
   async (bench, page) => {

@@ -184,7 +184,8 @@ static int replace_text(const struct agent *agent, dsh_session *session, const s
         return dsh_fail(err, "invalid_value", "the message is empty; remove it instead");
     dsh_jsonf(&content, "[{'type':'text','text':%s}", text);
     for (dsh_json_walk block = {.rest = dsh_json_member(old, "content")}; dsh_json_next(&block);)
-        if (!dsh_str_is(dsh_json_member(block.value, "type"), "\"text\""))
+        if (!dsh_str_is(dsh_json_member(block.value, "type"), "\"text\"") ||
+            dsh_json_member(block.value, "reference").len)
             dsh_jsonf(&content, "%p", &block.value);
     dsh_jsonf(&content, "]");
     if (dsh_filter_json(agent->ctx, DSH_TEXT_MESSAGE, &content, err) < 0)

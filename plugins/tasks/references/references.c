@@ -87,6 +87,9 @@ static void add_image(const struct expansion *expansion, const char *name, dsh_t
         add_refusal(expansion, name, err.message);
         return;
     }
+    /* A message that was taken back from the queue has it already. */
+    if (strstr(expansion->blocks->ptr, dsh_json_string(attachment, "attachmentId", "")))
+        return;
     dsh_jsonf(expansion->blocks, "{'type':'image','attachment':");
     dsh_json_print(expansion->blocks, attachment);
     dsh_jsonf(expansion->blocks, "}");

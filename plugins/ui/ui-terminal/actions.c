@@ -228,6 +228,8 @@ void act_unqueue(struct app *app, G_GNUC_UNUSED const char *text)
     if (!last)
         return;
     draft_restore(app, dsh_json_string(last, "text", ""));
+    DSH_JSON_EACH(image, dsh_json_get(last, "images"))
+        paste_stored_image(app, image);
     call(app, CALL_WRITES | CALL_IN_ORDER, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
          dsh_json_string(last, "id", ""));
 }

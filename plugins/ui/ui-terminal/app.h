@@ -213,6 +213,7 @@ char *draft_prefix(const struct app *app);
 
 /* paste.c */
 action paste_take;
+void paste_stored_image(struct app *app, const cJSON *attachment);
 /* Appends the images of the field's chips, as `workbench submit` takes them. */
 int paste_write_images(const struct field *field, dsh_buf *json, dsh_error *err);
 

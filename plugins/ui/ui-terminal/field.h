@@ -7,7 +7,7 @@
 /* One character of the text that stands for more. */
 struct chip {
     char *label, *text;
-    char *image; /* the path of one to attach, or NULL */
+    char *image; /* NULL, or one to attach: its absolute path, or a stored one as JSON */
 };
 
 struct field {

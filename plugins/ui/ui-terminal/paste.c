@@ -58,6 +58,16 @@ void paste_take(struct app *app, const char *pasted)
         field_replace(&app->composer.field, 0, text.ptr);
 }
 
+void paste_stored_image(struct app *app, const cJSON *attachment)
+{
+    DSH_BUF(label);
+    DSH_BUF(json);
+
+    style(&label, "[Image: %s]", dsh_json_string(attachment, "name", ""));
+    dsh_json_print(&json, attachment);
+    field_add_chip(&app->composer.field, label.ptr, "", json.ptr);
+}
+
 static int read_image(const char *path, dsh_buf *bytes, dsh_error *err)
 {
     DSH_CLEANUP(dsh_fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -76,6 +86,10 @@ int paste_write_images(const struct field *field, dsh_buf *json, dsh_error *err)
 
         if (!chip || !chip->image)
             continue;
+        if (!g_path_is_absolute(chip->image)) {
+            dsh_jsonf(json, "%p", &(dsh_str){chip->image, strlen(chip->image)});
+            continue;
+        }
         if (read_image(chip->image, &bytes, err) < 0)
             return -1;
         g_autofree char *name = g_path_get_basename(chip->image);

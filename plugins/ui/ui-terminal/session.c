@@ -43,7 +43,7 @@ void session_enter(struct app *app, const char *id)
     switch_to(app, session, session->root(session));
     g_hash_table_remove(app->unread, session->id);
     for (const GList *link = app->talk.blocks.head; link; link = link->next)
-        if (block_is(link->data, "user") && !dsh_json_get(block_at(link)->entry, "isCut"))
+        if (block_is(link->data, "user"))
             draft_remember(app, dsh_json_string(block_at(link)->entry, "text", ""));
     call(app, 0, act_nothing, "workbench watch", "{}");
     call(app, 0, take_dock, "workbench dock", "{}");

@@ -21,11 +21,17 @@ static void write_queue(dsh_str inbox, dsh_buf *result)
     dsh_jsonf(result, "'queue':[");
     DSH_JSON_EACH(item, items) {
         const cJSON *message = dsh_json_get(item, "message");
-        const cJSON *first = cJSON_GetArrayItem(dsh_json_get(message, "content"), 0);
+        const cJSON *content = dsh_json_get(message, "content");
 
-        if (dsh_same(dsh_json_string(dsh_json_get(message, "source"), "kind", NULL), "user"))
-            dsh_jsonf(result, "{'id':%s,'placement':%s,'text':%s}", dsh_json_string(item, "id", ""),
-                      dsh_json_string(item, "placement", ""), dsh_json_string(first, "text", ""));
+        if (!dsh_same(dsh_json_string(dsh_json_get(message, "source"), "kind", NULL), "user"))
+            continue;
+        dsh_jsonf(result, "{'id':%s,'placement':%s,'text':%s,'images':[",
+                  dsh_json_string(item, "id", ""), dsh_json_string(item, "placement", ""),
+                  dsh_json_string(cJSON_GetArrayItem(content, 0), "text", ""));
+        DSH_JSON_EACH(block, content)
+            if (dsh_json_get(block, "attachment"))
+                dsh_json_print(result, dsh_json_get(block, "attachment"));
+        dsh_jsonf(result, "]}");
     }
     dsh_jsonf(result, "]");
 }
@@ -40,7 +46,6 @@ static int write_session(dsh_ctx *ctx, dsh_session *session, dsh_buf *result, ds
     transcript->summary(transcript, session, result);
     if (agent->inbox(agent, session, &inbox, err) < 0)
         return -1;
-    dsh_jsonf(result, "'inbox':%p", &inbox.str);
     write_queue(inbox.str, result);
     dsh_jsonf(result, "'stats':");
     return transcript->stats(transcript, session, result, err);

@@ -25,15 +25,28 @@ struct entry {
 /* These leave the session as it is, so they work while another process holds it. */
 static const char *const sessionless[] = {"new", "clear", "resume", "help", "key", "dock", NULL};
 
+/* An image that is stored already is named by its id. */
+static cJSON *store_image(const struct entry *entry, const cJSON *image, dsh_error *err)
+{
+    const char *id = dsh_json_string(image, "attachmentId", NULL);
+    dsh_cancel *cancel = entry->call.cancel;
+    g_autoptr(cJSON) known =
+        id ? dsh_command_call(entry->ctx, NULL, cancel, err, "attachment get", "{'id':%s}", id)
+           : NULL;
+
+    if (id && !known)
+        return NULL;
+    return dsh_command_call(entry->ctx, NULL, cancel, err, "attachment add",
+                            "{'data':%s,'name':%s}", dsh_json_string(known ?: image, "data", NULL),
+                            dsh_json_string(image, "name", "image"));
+}
+
 static int add_images(const struct entry *entry, dsh_buf *blocks, dsh_error *err)
 {
-    for (dsh_json_walk image = {.rest = dsh_json_member(entry->given->args, "images")};
-         dsh_json_next(&image);) {
-        dsh_str data = dsh_json_member(image.value, "data");
-        g_autofree char *name = dsh_json_unquote(dsh_json_member(image.value, "name"));
-        g_autoptr(cJSON) stored =
-            dsh_command_call(entry->ctx, NULL, entry->call.cancel, err, "attachment add",
-                             "{'data':%p,'name':%s}", &data, name ?: "image");
+    g_autoptr(cJSON) images = dsh_json_tree(dsh_json_member(entry->given->args, "images"));
+
+    DSH_JSON_EACH(image, images) {
+        g_autoptr(cJSON) stored = store_image(entry, image, err);
 
         if (!stored)
             return -1;
@@ -279,7 +292,7 @@ static int send_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
 #define MESSAGE                    \
     TEXT("text", "What was typed") \
     "," FLAG("steer", "Join the running turn") "," DSH_JSON("images": {"type": "array", "maxItems": 20, "items": {"type": "object"}, \
-        "description": "Each has base64 data, and perhaps a name"}, \
+        "description": "Each has base64 data or an attachmentId, and perhaps a name"}, \
         "files": {"type": "array", "items": {"type": "object"}, \
         "description": "Each has a name and a text, and perhaps the path that it was read from"})
 

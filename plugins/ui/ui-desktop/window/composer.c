@@ -43,7 +43,7 @@ static bool recall(const struct composer *composer)
     for (int index = column_count(column) - 1; index >= 0; index--) {
         const cJSON *block = column_get(column, index);
 
-        if (json_is(block, "kind", "user") && !dsh_json_bool(block, "isCut", false)) {
+        if (json_is(block, "kind", "user")) {
             draft_restore(draft_current(composer->app), json_text(block, "text"));
             return true;
         }

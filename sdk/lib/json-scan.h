@@ -16,33 +16,78 @@ static inline bool is_plain(char byte)
     return (signed char)byte >= ' ' && byte != '"' && byte != '\\';
 }
 
-/* Passes ASCII that needs no escape, sixteen bytes at a time. */
+/* Text is scanned a block at a time. A comparison gives -1 in each place where it holds. */
+typedef signed char byte_block __attribute__((vector_size(16)));
+
+#define BLOCK_BYTES ((ptrdiff_t)sizeof(byte_block))
+
+static inline byte_block block_at(const char *at)
+{
+    byte_block bytes;
+
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* The first place where a comparison held, or BLOCK_BYTES. */
+static inline ptrdiff_t first_hit(byte_block hits)
+{
+    uint64_t halves[2];
+
+    memcpy(halves, &hits, sizeof halves);
+    if (halves[0])
+        return __builtin_ctzll(GUINT64_TO_LE(halves[0])) / 8;
+    return halves[1] ? 8 + __builtin_ctzll(GUINT64_TO_LE(halves[1])) / 8 : BLOCK_BYTES;
+}
+
+/* Passes ASCII that needs no escape. */
 static inline const char *skip_plain(const char *at, const char *end)
 {
-    typedef signed char block __attribute__((vector_size(16)));
+    for (; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        byte_block bytes = block_at(at);
+        ptrdiff_t hit = first_hit((bytes < ' ') | (bytes == '"') | (bytes == '\\'));
 
-    for (; end - at >= (ptrdiff_t)sizeof(block); at += sizeof(block)) {
-        block bytes;
-        uint64_t halves[2];
-
-        memcpy(&bytes, at, sizeof bytes);
-        bytes = (bytes < ' ') | (bytes == '"') | (bytes == '\\');
-        memcpy(halves, &bytes, sizeof halves);
-        if (halves[0])
-            return at + __builtin_ctzll(GUINT64_TO_LE(halves[0])) / 8;
-        if (halves[1])
-            return at + 8 + __builtin_ctzll(GUINT64_TO_LE(halves[1])) / 8;
+        if (hit < BLOCK_BYTES)
+            return at + hit;
     }
     while (at < end && is_plain(*at))
         at++;
     return at;
 }
 
+/* The next quote that may end a string: one after a lone backslash cannot. It reads the two bytes
+ * before `at`. */
+static inline const char *find_quote(const char *at, const char *end)
+{
+    for (; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        byte_block lone = (block_at(at - 1) == '\\') & (block_at(at - 2) != '\\');
+        ptrdiff_t hit = first_hit((block_at(at) == '"') & ~lone);
+
+        if (hit < BLOCK_BYTES)
+            return at + hit;
+    }
+    while (at < end && *at != '"')
+        at++;
+    return at;
+}
+
+/* Whether an odd number of backslashes comes before a byte inside a string. */
+static inline bool is_escaped(const char *at)
+{
+    const char *run = at;
+
+    while (run[-1] == '\\')
+        run--;
+    return (at - run) % 2;
+}
+
 /* From the opening quote of a string in checked text to just past its closing one. */
 static inline const char *skip_string(const char *at, const char *end)
 {
-    for (at++; (at = skip_plain(at, end)) < end; at += *at == '\\' && at + 1 < end ? 2 : 1)
-        if (*at == '"')
+    if (end - at <= 2 || at[1] == '"')
+        return at + MIN(end - at, 2);
+    for (at += 2; (at = find_quote(at, end)) < end; at++)
+        if (!is_escaped(at))
             return at + 1;
     return end;
 }

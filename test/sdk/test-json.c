@@ -203,7 +203,7 @@ static void add_random_bytes(GRand *random, dsh_buf *bytes)
     static const char *const pieces[] = {"\"", "\\",     "\n",  "中",
                                          "😀",  "\u2028", "\\u", "plain ASCII text"};
 
-    for (int count = g_rand_int_range(random, 0, 12); count > 0; count--) {
+    for (int count = g_rand_int_range(random, 0, 40); count > 0; count--) {
         if (g_rand_int_range(random, 0, 4))
             dsh_buf_puts(bytes, pieces[g_rand_int(random) % G_N_ELEMENTS(pieces)]);
         else

@@ -140,3 +140,31 @@ def test_continue_looks_only_at_this_root_and_a_session_keeps_its_own(dshc, mode
     model.play(call("read_file", path="a.txt"), "ok")
     dshc("run", "--session", log.stem, "again", cwd=elsewhere)
     assert "alpha" in model.results()[-1]
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_a_torn_limit_holds_also_after_a_crash_in_the_repair(dshc, model, is_cut_off):
+    log = one_turn(dshc, model)
+    whole, torn = log.read_bytes(), b'{"type":"plan/mode","seq":'
+    if is_cut_off:
+        log.with_suffix(f".torn-{len(whole)}").write_bytes(torn)
+    else:
+        log.write_bytes(whole + torn)
+    for _ in range(2):
+        model.play(call("write_file", path="b.txt", content="x"), "Done.")
+        dshc("run", "--continue", "--yes", "write")
+        assert not (dshc.space / "b.txt").exists()
+    assert len(dshc.events("session/lost")) == 1
+
+
+def test_a_limit_that_cannot_be_read_back_stops_the_session(dshc, model):
+    def spoil_the_limit(request):
+        log = dshc.logs()[0]
+        with log.open("r+b") as file:
+            file.seek(log.read_bytes().index(b'{"type":"plan/mode"'))
+            file.write(bytes(8))
+        return call("write_file", path="b.txt", content="x")
+
+    model.play(spoil_the_limit)
+    assert "cannot be read back" in dshc("run", "--plan", "--yes", "write", code=1).stderr
+    assert not (dshc.space / "b.txt").exists()

@@ -111,10 +111,17 @@ static int open_locked(const struct log *log, dsh_error *err)
     return dsh_fail_errno(err, "cannot open the session log '%s'", log->table.path);
 }
 
-static int set_tail_aside(const struct log *log, int fd, dsh_str tail, dsh_error *err)
+/* Where a torn tail goes that follows the log's last whole line. */
+static char *torn_path(const struct log *log)
 {
     g_autofree char *suffix = g_strdup_printf(".torn-%ld", log->size);
-    g_autofree char *path = directory_path(log->store, log->table.id, suffix);
+
+    return directory_path(log->store, log->table.id, suffix);
+}
+
+static int set_tail_aside(const struct log *log, int fd, dsh_str tail, dsh_error *err)
+{
+    g_autofree char *path = torn_path(log);
 
     if (dsh_file_save(path, tail, err) < 0)
         return -1;
@@ -127,13 +134,21 @@ static int set_tail_aside(const struct log *log, int fd, dsh_str tail, dsh_error
     return 0;
 }
 
-/* Whether a torn record was about to limit the session. */
-static bool held_a_limit(dsh_str tail)
+/* Whether the log's next record was torn, and about to limit the session. It is read where it was
+ * set aside, since the process that cut it off may have crashed before it logged the loss. */
+static bool lost_a_limit(const struct log *log)
 {
-    for (const char *const *type =
-             DSH_LIST(DSH_EVENT_PERMISSION_PRESET, DSH_EVENT_SETUP_SELECTED, DSH_EVENT_PLAN_MODE);
+    g_autofree char *path = torn_path(log);
+    DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char start[MAX_TYPE_BYTES];
+    ssize_t count = fd < 0 ? -1 : TEMP_FAILURE_RETRY(read(fd, start, sizeof start));
+
+    if (count < 0)
+        return errno != ENOENT;
+    for (const char *const *type = DSH_LIST(DSH_EVENT_PERMISSION_PRESET, DSH_EVENT_SETUP_SELECTED,
+                                            DSH_EVENT_PLAN_MODE, DSH_EVENT_SESSION_LOST);
          *type; type++)
-        if (memmem(tail.ptr, MIN(tail.len, (size_t)MAX_TYPE_BYTES), *type, strlen(*type)))
+        if (memmem(start, (size_t)count, *type, strlen(*type)))
             return true;
     return false;
 }
@@ -158,8 +173,7 @@ int log_load(struct log *log, bool write, dsh_error *err)
         return -1;
     log->write_fd = writer;
     writer = -1;
-    if (held_a_limit(tail.str) &&
-        dsh_session_log(&log->table, err, DSH_EVENT_SESSION_LOST, "{}") < 0)
+    if (lost_a_limit(log) && dsh_session_log(&log->table, err, DSH_EVENT_SESSION_LOST, "{}") < 0)
         return -1;
     return log_repair(&log->table, err);
 }

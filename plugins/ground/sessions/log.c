@@ -87,6 +87,20 @@ void log_announce(struct log *log, const struct record *record, dsh_str line)
     }
 }
 
+/* `latest` cannot report a failure, so its caller takes a limit that it cannot read for none. From
+ * then on nothing is logged or synced, and so no step and no tool starts. */
+static int check_readable(struct log *log, dsh_error *err)
+{
+    const struct log *owner = (struct log *)log->table.owner(&log->table);
+
+    if (!log->unreadable && !owner->unreadable)
+        return 0;
+    return dsh_fail(err, "io",
+                    "the session log '%s' cannot be read back; check the disk, and that nothing "
+                    "else writes to it, then start dshc again",
+                    (log->unreadable ? log : owner)->table.path);
+}
+
 int log_write(struct log *log, struct record *record, dsh_error *err)
 {
     DSH_LOCK(&log->lock);
@@ -96,7 +110,8 @@ int log_write(struct log *log, struct record *record, dsh_error *err)
         return dsh_fail(err, "session_read_only", "session %s is open only for reading",
                         log->table.id);
     record->seq = log->places->len;
-    if (check_fits(log, record, err) < 0 || record_write(record, &line, err) < 0)
+    if (check_readable(log, err) < 0 || check_fits(log, record, err) < 0 ||
+        record_write(record, &line, err) < 0)
         return -1;
     if (dsh_fd_write(log->write_fd, line.str) < 0) {
         dsh_error_errno(err, "cannot write the session log '%s'", log->table.path);
@@ -144,6 +159,8 @@ int log_sync(dsh_session *self, dsh_error *err)
     int64_t size = log->size, synced = log->synced;
 
     pthread_mutex_unlock(&log->lock);
+    if (check_readable(log, err) < 0)
+        return -1;
     if (size == synced)
         return 0;
     if (fdatasync(log->read_fd) < 0)

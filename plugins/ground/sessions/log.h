@@ -28,6 +28,7 @@ struct log {
     struct store *store;
     unsigned references;
     dsh_session *_Atomic owner; /* retained; NULL if it is its own */
+    _Atomic bool unreadable;    /* `latest` has failed to give an event's data */
 
     pthread_mutex_t lock; /* for the rest; recursive, as listeners may read */
     int read_fd;

@@ -142,7 +142,7 @@ int64_t log_latest(dsh_session *self, const char *type, dsh_buf *data)
     int64_t seq = known ? known->latest : -1;
 
     pthread_mutex_unlock(&log->lock);
-    if (seq >= 0 && data)
-        log_read(self, seq, seq + 1, NULL, copy_data, data, NULL);
+    if (seq >= 0 && data && log_read(self, seq, seq + 1, NULL, copy_data, data, NULL) < 0)
+        log->unreadable = true;
     return seq;
 }

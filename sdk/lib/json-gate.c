@@ -9,11 +9,13 @@ enum {
 struct gate {
     const char *at, *end;
     const char *fault;
+    dsh_json_member_visit *visit;
+    void *data;
 };
 
 /* The keys of one object, with their quotes. */
 struct keys {
-    dsh_str few[FEW_KEYS];
+    dsh_str *few; /* with room for FEW_KEYS */
     size_t count;
     GTree *decoded; /* in use from the first escape, or once `few` is full */
 };
@@ -34,7 +36,7 @@ static bool take(struct gate *gate, char byte)
     return true;
 }
 
-static bool take_token(struct gate *gate, char byte)
+static inline bool take_token(struct gate *gate, char byte)
 {
     gate->at = skip_space(gate->at, gate->end);
     return take(gate, byte);
@@ -83,34 +85,42 @@ static bool check_number(struct gate *gate)
     return refuse(gate, "a number is longer than 63 characters");
 }
 
-static bool check_escape(struct gate *gate)
+/* Passes a character that is not plain. */
+static bool check_special(struct gate *gate)
 {
-    char kind = gate->at + 1 < gate->end ? gate->at[1] : '?';
-    int length = kind == 'u' ? unicode_escape_length(gate->at, gate->end) : 2;
+    if (*gate->at == '\\') {
+        int length = unicode_escape_length(gate->at, gate->end);
 
-    if (!kind || !strchr("nt\"\\/bfru", kind))
-        return refuse(gate, "unknown escape; write a backslash as \\\\");
-    if (!length)
-        return refuse(gate, "a \\u escape is malformed, NUL or half a surrogate pair");
-    gate->at += length;
+        if (gate->end - gate->at < 2 || gate->at[1] != 'u')
+            return refuse(gate, "unknown escape; write a backslash as \\\\");
+        gate->at += length;
+        return length || refuse(gate, "a \\u escape is malformed, NUL or half a surrogate pair");
+    }
+    if ((unsigned char)*gate->at < ' ')
+        return refuse(gate, "a string holds a raw line break or control character");
+    if (g_utf8_get_char_validated(gate->at, gate->end - gate->at) > 0x10FFFF)
+        return refuse(gate, "invalid UTF-8");
+    gate->at = g_utf8_next_char(gate->at);
     return true;
 }
 
-/* Starts after the opening quote. */
-static bool check_string(struct gate *gate)
+/* Passes plain ASCII and escapes of one letter. */
+static inline const char *skip_usual(const char *at, const char *end)
 {
-    while ((gate->at = skip_plain(gate->at, gate->end)) < gate->end && *gate->at != '"') {
-        if (*gate->at == '\\') {
-            if (!check_escape(gate))
-                return false;
-        } else if ((unsigned char)*gate->at < ' ') {
-            return refuse(gate, "a string holds a raw line break or control character");
-        } else if (g_utf8_get_char_validated(gate->at, gate->end - gate->at) > 0x10FFFF) {
-            return refuse(gate, "invalid UTF-8");
-        } else {
-            gate->at = g_utf8_next_char(gate->at);
-        }
-    }
+    static const bool is_escape[256] = {['n'] = true, ['t'] = true, ['"'] = true, ['\\'] = true,
+                                        ['/'] = true, ['b'] = true, ['f'] = true, ['r'] = true};
+
+    while (end - (at = skip_plain(at, end)) >= 2 && *at == '\\' && is_escape[(unsigned char)at[1]])
+        at += 2;
+    return at;
+}
+
+/* Starts after the opening quote. */
+static inline bool check_string(struct gate *gate)
+{
+    while ((gate->at = skip_usual(gate->at, gate->end)) < gate->end && *gate->at != '"')
+        if (!check_special(gate))
+            return false;
     return take(gate, '"') || refuse(gate, "a string is not closed");
 }
 
@@ -146,7 +156,8 @@ static bool keys_add(struct keys *keys, dsh_str key)
 
 static bool check_object(struct gate *gate, int depth)
 {
-    DSH_CLEANUP(keys_clear) struct keys keys = {0};
+    dsh_str few[FEW_KEYS];
+    DSH_CLEANUP(keys_clear) struct keys keys = {.few = few};
 
     if (take_token(gate, '}'))
         return true;
@@ -158,12 +169,19 @@ static bool check_object(struct gate *gate, int depth)
 
         if (!check_string(gate))
             return false;
-        if (!keys_add(&keys, (dsh_str){start, (size_t)(gate->at - start)}))
+        dsh_str key = {start, (size_t)(gate->at - start)};
+
+        if (!keys_add(&keys, key))
             return refuse(gate, "a key appears twice");
         if (!take_token(gate, ':'))
             return refuse(gate, "expected ':' after a key");
+        const char *value = skip_space(gate->at, gate->end);
+
         if (!check_value(gate, depth))
             return false;
+        if (depth == 1 && gate->visit)
+            gate->visit(gate->data, (dsh_str){key.ptr + 1, key.len - 2},
+                        (dsh_str){value, (size_t)(gate->at - value)});
     } while (take_token(gate, ','));
     return take(gate, '}') || refuse(gate, "expected ',' or '}'");
 }
@@ -192,9 +210,9 @@ static bool check_value(struct gate *gate, int depth)
            check_number(gate);
 }
 
-int dsh_json_check(dsh_str text, dsh_error *err)
+int dsh_json_check_members(dsh_str text, dsh_json_member_visit *visit, void *data, dsh_error *err)
 {
-    struct gate gate = {.at = text.ptr, .end = text.ptr + text.len};
+    struct gate gate = {.at = text.ptr, .end = text.ptr + text.len, .visit = visit, .data = data};
 
     if (check_value(&gate, 0)) {
         gate.at = skip_space(gate.at, gate.end);
@@ -204,4 +222,9 @@ int dsh_json_check(dsh_str text, dsh_error *err)
     }
     return dsh_fail(err, "invalid_json", "%d: invalid JSON: %s",
                     dsh_text_line_at(text, (size_t)(gate.at - text.ptr)), gate.fault);
+}
+
+int dsh_json_check(dsh_str text, dsh_error *err)
+{
+    return dsh_json_check_members(text, NULL, NULL, err);
 }

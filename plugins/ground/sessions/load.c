@@ -46,10 +46,7 @@ static int take_line(struct log *log, dsh_str line, bool announce, dsh_error *er
         log->lines++;
         return 0;
     }
-    if (dsh_json_check(line, NULL) < 0)
-        return dsh_fail(err, "session_damaged", "%s",
-                        memchr(line.ptr, 0, line.len) ? "it holds NUL bytes" : "not valid JSON");
-    if (record_parse(line, &record, err) < 0 || log_index(log, &record, line.len + 1, err) < 0)
+    if (record_check(line, &record, err) < 0 || log_index(log, &record, line.len + 1, err) < 0)
         return -1;
     if (announce)
         log_announce(log, &record, line);

@@ -6,6 +6,8 @@ enum {
     READ_BYTES = 64 * 1024
 };
 
+static const struct record no_record = {.seq = -1, .time = -1, .first = -1, .last = -1};
+
 static int64_t count_of(dsh_str number)
 {
     int64_t count = 0;
@@ -20,29 +22,47 @@ static int64_t count_of(dsh_str number)
     return count;
 }
 
-int record_parse(dsh_str line, struct record *record, dsh_error *err)
+static void take_member(void *data, dsh_str key, dsh_str value)
 {
-    *record = (struct record){.seq = -1, .time = -1, .first = -1, .last = -1};
-    for (dsh_json_walk walk = {.rest = line}; dsh_json_next(&walk);) {
-        dsh_str value = walk.value;
+    struct record *record = data;
 
-        if (dsh_str_is(walk.key, "type") && *value.ptr == '"' && value.len - 2 <= MAX_TYPE_BYTES) {
-            memcpy(record->type, value.ptr + 1, value.len - 2);
-        } else if (dsh_str_is(walk.key, "seq")) {
-            record->seq = count_of(value);
-        } else if (dsh_str_is(walk.key, "time")) {
-            record->time = count_of(value);
-        } else if (dsh_str_is(walk.key, "data") && *value.ptr == '{') {
-            record->data = value;
-        } else if (dsh_str_is(walk.key, "surfaceOp")) {
-            record->in_history = true;
-            record->first = count_of(dsh_json_member(value, "start"));
-            record->last = count_of(dsh_json_member(value, "end"));
-        }
+    if (dsh_str_is(key, "type") && *value.ptr == '"' && value.len - 2 <= MAX_TYPE_BYTES) {
+        memcpy(record->type, value.ptr + 1, value.len - 2);
+    } else if (dsh_str_is(key, "seq")) {
+        record->seq = count_of(value);
+    } else if (dsh_str_is(key, "time")) {
+        record->time = count_of(value);
+    } else if (dsh_str_is(key, "data") && *value.ptr == '{') {
+        record->data = value;
+    } else if (dsh_str_is(key, "surfaceOp")) {
+        record->in_history = true;
+        record->first = count_of(dsh_json_member(value, "start"));
+        record->last = count_of(dsh_json_member(value, "end"));
     }
+}
+
+static int check_whole(const struct record *record, dsh_error *err)
+{
     if (!*record->type || record->seq < 0 || record->time < 0 || !record->data.len)
         return dsh_fail(err, "session_damaged", "not an event: it needs type, seq, time and data");
     return 0;
+}
+
+int record_check(dsh_str line, struct record *record, dsh_error *err)
+{
+    *record = no_record;
+    if (dsh_json_check_members(line, take_member, record, NULL) < 0)
+        return dsh_fail(err, "session_damaged", "%s",
+                        memchr(line.ptr, 0, line.len) ? "it holds NUL bytes" : "not valid JSON");
+    return check_whole(record, err);
+}
+
+int record_parse(dsh_str line, struct record *record, dsh_error *err)
+{
+    *record = no_record;
+    for (dsh_json_walk walk = {.rest = line}; dsh_json_next(&walk);)
+        take_member(record, walk.key, walk.value);
+    return check_whole(record, err);
 }
 
 /* Raw JSON from a caller may span lines, or hold characters that some readers split lines on. */

@@ -19,7 +19,9 @@ struct record {
     int64_t first, last; /* the history that it replaces; `first` is -1 if it goes at the end */
 };
 
-/* Splits a line that has passed the JSON gate. */
+/* Checks a line and splits it. Code: session_damaged. */
+int record_check(dsh_str line, struct record *record, dsh_error *err);
+/* Splits a line that has passed that check before. */
 int record_parse(dsh_str line, struct record *record, dsh_error *err);
 /* Appends a checked line, with its LF. */
 int record_write(const struct record *record, dsh_buf *line, dsh_error *err);

@@ -59,9 +59,8 @@ static int salvage_line(struct salvage *salvage, dsh_str line, int64_t number, d
 
     if (last_nul)
         line = (dsh_str){last_nul + 1, line.len - (size_t)(last_nul + 1 - line.ptr)};
-    salvage->ends_damaged = dsh_json_check(line, NULL) < 0 ||
-                            record_parse(line, &record, NULL) < 0 || record.seq < next ||
-                            record.seq - next > MAX_GAP;
+    salvage->ends_damaged =
+        record_check(line, &record, NULL) < 0 || record.seq < next || record.seq - next > MAX_GAP;
     if (salvage->ends_damaged) {
         const char *was = harmless_type(copy, line, next);
 

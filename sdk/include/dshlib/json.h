@@ -15,6 +15,10 @@
 /* Accepts one RFC 8259 value in valid UTF-8, without duplicate keys, \u0000, lone surrogates or
  * deep nesting. The message starts with the line number, as "LINE: ". Code: invalid_json. */
 int dsh_json_check(dsh_str text, dsh_error *err);
+/* The same, and in the same pass it visits each member of the outermost object that has passed. The
+ * key is as it is written, without its quotes. */
+typedef void dsh_json_member_visit(void *data, dsh_str key, dsh_str value);
+int dsh_json_check_members(dsh_str text, dsh_json_member_visit *visit, void *data, dsh_error *err);
 
 /* The gate, then cJSON. Declare the result g_autoptr(cJSON). */
 cJSON *dsh_json_parse(dsh_str text, dsh_error *err);

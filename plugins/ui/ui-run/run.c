@@ -1,5 +1,6 @@
 /* `dshc run`: one prompt, until the agent is idle. */
 #include "ui.h"
+#include <dshlib/workers.h>
 #include <unistd.h>
 
 /* Each of these options is a command of some other plugin, run in the session first. */
@@ -99,6 +100,23 @@ static bool has_root(const struct ui *ui, const dsh_invocation *call, dsh_sessio
     return dsh_same(dsh_json_string(status, "state", NULL), "delivered");
 }
 
+static void look_at_model(void *data)
+{
+    dsh_ctx *ctx = data;
+    const dsh_llm_v1 *llm = ctx->service(ctx, DSH_LLM_V1);
+
+    llm->select(llm, NULL, NULL, &(dsh_model){0}, &(dsh_error){0});
+}
+
+/* The first look at a model loads its libraries, which takes as long as reading a long log. */
+static dsh_session *open_beside_model(const struct ui *ui, const char *id, dsh_error *err)
+{
+    DSH_CLEANUP(dsh_workers_join) dsh_workers looker = DSH_WORKERS_INIT;
+
+    dsh_workers_run(&looker, look_at_model, ui->ctx, NULL);
+    return ui->sessions->open(ui->sessions, id, true, err);
+}
+
 static dsh_session *open_earlier(const struct ui *ui, const dsh_invocation *call, const cJSON *args,
                                  dsh_error *err)
 {
@@ -113,7 +131,7 @@ static dsh_session *open_earlier(const struct ui *ui, const dsh_invocation *call
                       cwd);
         return NULL;
     }
-    g_autoptr(dsh_session) session = ui->sessions->open(ui->sessions, id.ptr, true, err);
+    g_autoptr(dsh_session) session = open_beside_model(ui, id.ptr, err);
 
     if (session && !dsh_json_get(args, "space") && !has_root(ui, call, session)) {
         dsh_error_set(err, "root_missing",

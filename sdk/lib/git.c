@@ -1,5 +1,6 @@
 #include <dshlib/file.h>
 #include <dshlib/git.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 
@@ -58,27 +59,53 @@ int dsh_git_contains(dsh_git_checkout *checkout, const char *tip, const char *co
     return answer ? answer->code == 0 : -1;
 }
 
-const char *dsh_git_note(dsh_op *op, const char *folder, const char *file)
+/* Git drops the line ends at the end, and no others: a folder's name may have one. */
+static const char *read_note(dsh_op *op, const char *folder, const char *file, int flags)
 {
     DSH_FD(fd) = open(dsh_op_printf(op, "%s/%s", folder, file),
-                      O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+                      O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
     dsh_buf *text = dsh_op_buf(op);
 
     if (fd < 0 || dsh_fd_read(fd, MAX_NOTE_BYTES, text) < 0)
         return NULL;
-    return dsh_op_copy(op, (dsh_str){text->ptr, text->len ? strcspn(text->ptr, "\r\n") : 0});
+    dsh_str note = text->str;
+
+    while (note.len && (note.ptr[note.len - 1] == '\n' || note.ptr[note.len - 1] == '\r'))
+        note.len--;
+    return dsh_op_copy(op, note);
+}
+
+const char *dsh_git_note(dsh_op *op, const char *folder, const char *file)
+{
+    return read_note(op, folder, file, O_NOFOLLOW);
+}
+
+static const char *read_path(dsh_op *op, const char *folder, const char *file, int flags)
+{
+    const char *prefix = g_ascii_strcasecmp(file, ".git") == 0 ? "gitdir: " : "";
+    const char *note = read_note(op, folder, file, flags);
+
+    if (!note)
+        return NULL;
+    if (!g_str_has_prefix(note, prefix)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    const char *path = note + strlen(prefix);
+
+    return *path == '/' ? path : dsh_op_printf(op, "%s/%s", folder, path);
+}
+
+const char *dsh_git_named_path(dsh_op *op, const char *folder, const char *file)
+{
+    return read_path(op, folder, file, 0);
 }
 
 const char *dsh_git_pointer(dsh_op *op, const char *folder, const char *file)
 {
-    const char *path = dsh_git_note(op, folder, file);
+    const char *path = read_path(op, folder, file, O_NOFOLLOW);
 
-    if (!path)
-        return NULL;
-    if (g_str_has_prefix(path, "gitdir: "))
-        path += strlen("gitdir: ");
-    path = *path == '/' ? path : dsh_op_printf(op, "%s/%s", folder, path);
-    return dsh_op_own(op, realpath(path, NULL), free);
+    return path ? dsh_op_own(op, realpath(path, NULL), free) : NULL;
 }
 
 dsh_git_snapshot *dsh_git_scanned(dsh_git_snapshot *scan)

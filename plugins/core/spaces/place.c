@@ -1,18 +1,15 @@
 #include "place.h"
 #include "path.h"
+#include <dshlib/git.h>
 #include <dshlib/space.h>
 
-/* The real path that one of git's one-line files names after `prefix`. */
-static char *pointed(const char *folder, const char *name, const char *prefix)
+/* The real path that one of git's one-line files names. It need not exist. */
+static char *pointed(const char *folder, const char *name)
 {
-    g_autofree char *file = g_build_filename(folder, name, NULL);
-    DSH_BUF(text);
+    DSH_OP(op, NULL, NULL, NULL);
+    const char *path = dsh_git_named_path(op, folder, name);
 
-    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) ||
-        dsh_file_read_text(file, PATH_MAX, &text, NULL) < 0 || !text.len ||
-        !g_str_has_prefix(text.ptr, prefix))
-        return NULL;
-    return path_resolve(folder, g_strchomp(text.ptr + strlen(prefix)));
+    return path ? path_resolve("/", path) : NULL;
 }
 
 static void add_bases(struct place *place, const char *top, const char *below)
@@ -38,7 +35,7 @@ static void add_checkouts(struct place *place, const char *below)
     }
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *folder = g_build_filename(linked, name, NULL);
-        g_autofree char *entry = pointed(folder, "gitdir", "");
+        g_autofree char *entry = pointed(folder, "gitdir");
         g_autofree char *top = entry ? g_path_get_dirname(entry) : NULL;
 
         if (top && !dsh_same(top, place->top))
@@ -59,9 +56,9 @@ void place_find(struct place *place, const char *root)
     const char *below = root + strlen(place->top);
 
     add_bases(place, place->top, below);
-    if (!top || !(place->git_dir = pointed(top, ".git", "gitdir: ") ?: path_resolve(top, ".git")))
+    if (!top || !(place->git_dir = pointed(top, ".git") ?: path_resolve(top, ".git")))
         return;
-    place->common_dir = pointed(place->git_dir, "commondir", "") ?: g_strdup(place->git_dir);
+    place->common_dir = pointed(place->git_dir, "commondir") ?: g_strdup(place->git_dir);
     /* These are opened to tools, so a stray .git file must not name just any folder. */
     if (path_is_git_dir(place->common_dir) && dsh_path_within(place->git_dir, place->common_dir)) {
         add_checkouts(place, below);

@@ -4,6 +4,7 @@
  * stays beneath the space. Whatever changes in between, what is opened is what was judged.
  */
 #include "allowed.h"
+#include "git.h"
 #include "guarded.h"
 #include "judge.h"
 #include "named.h"
@@ -14,6 +15,7 @@
 #include <dsh/agent.h>
 #include <dsh/git.h>
 #include <dsh/host.h>
+#include <dshlib/space.h>
 #include <errno.h>
 #include <fcntl.h>
 
@@ -101,6 +103,16 @@ static int admit_outside(const dsh_spaces_v1 *self, dsh_session *session, struct
         dsh_path_within(passage->real, "/tmp") ? ". Only commands see the session's own /tmp" : "");
 }
 
+/* A repository below the root may keep its hooks in its own work tree. */
+static int add_nested_git_paths(struct passage *passage, dsh_ctx *ctx, dsh_error *err)
+{
+    g_autofree char *top = dsh_git_top(passage->real);
+
+    if (!top || dsh_path_within(passage->list.root, top))
+        return 0;
+    return git_add_paths(passage->list.git, ctx, top, err);
+}
+
 /* Finds the real path, and judges it by everything but the search for hard links. */
 static int admit(const dsh_spaces_v1 *self, dsh_session *session, const char *root,
                  const char *path, dsh_access access, struct passage *passage, dsh_error *err)
@@ -113,6 +125,8 @@ static int admit(const dsh_spaces_v1 *self, dsh_session *session, const char *ro
         return dsh_fail_errno(err, "cannot open '%s'", path);
     if ((!confining_folder(&passage->list, passage->real) &&
          admit_outside(self, session, passage, path, access, err) < 0) ||
+        (access == DSH_ACCESS_WRITE &&
+         add_nested_git_paths(passage, source_of(self)->ctx, err) < 0) ||
         judge_path(&passage->list, passage->real, path, access, err) < 0)
         return -1;
     secrets_learn_folder(spaces_of(self)->secrets, root);

@@ -171,23 +171,16 @@ static int read_outer_config(struct search *search)
 }
 
 /* Adds the folder that one of git's one-line files points to, and returns it. */
-static const char *add_pointed(struct search *search, const char *folder, const char *name,
-                               const char *prefix)
+static const char *add_pointed(struct search *search, const char *folder, const char *name)
 {
-    dsh_op *op = search->op;
-    const char *real =
-        dsh_op_own(op, realpath(dsh_op_printf(op, "%s/%s", folder, name), NULL), free);
-    const char *line = real ? dsh_git_note(op, "", real) : NULL;
-
-    if (!line || !g_str_has_prefix(line, prefix))
-        return NULL;
-    return add_path(op, search->found->git_dirs, folder, line + strlen(prefix));
+    return add_path(search->op, search->found->git_dirs, NULL,
+                    dsh_git_named_path(search->op, folder, name));
 }
 
 static int add_repository(struct search *search, const char *top, const char *entry)
 {
-    const char *own = add_pointed(search, top, ".git", "gitdir: ") ?: entry;
-    const char *common = add_pointed(search, own, "commondir", "") ?: own;
+    const char *own = add_pointed(search, top, ".git") ?: entry;
+    const char *common = add_pointed(search, own, "commondir") ?: own;
 
     search->top = top;
     search->seen = dsh_op_table(search->op);

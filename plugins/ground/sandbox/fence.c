@@ -1,9 +1,8 @@
 /* A record is a list of fields, each a letter and a text that a NUL ends. Repositories are known by
  * their inodes, since a command can rename the folders above one. */
 #include "fence.h"
+#include "git/config.h"
 #include "git/disarm.h"
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -84,25 +83,43 @@ static bool lies_in(GHashTable *set, const char *path)
 /* The real path of the git directory that a .git file or link names; NULL if there is none. */
 static const char *target_of(dsh_op *op, const char *link)
 {
-    const char *folder = dsh_path_parent(op, link), *named = link;
+    if (g_file_test(link, G_FILE_TEST_IS_SYMLINK))
+        return dsh_op_own(op, realpath(link, NULL), free);
+    return dsh_git_pointer(op, dsh_path_parent(op, link), strrchr(link, '/') + 1);
+}
 
-    if (!g_file_test(link, G_FILE_TEST_IS_SYMLINK)) {
-        const char *line = dsh_git_note(op, folder, strrchr(link, '/') + 1);
+/* The real path of the folder that a submodule's git directory names as its own, or NULL. */
+static const char *work_tree_of(const struct services *services, dsh_op *op, const char *git_dir)
+{
+    DSH_FD(folder) = folder_open(git_dir);
+    DSH_BUF(text);
+    const dsh_names *settings =
+        file_load(folder, "config", &text) ? config_parse(services->git, op, text.str) : NULL;
+    const char *named = settings ? git_settings_value(settings, "core.worktree") : NULL;
 
-        if (!line || !g_str_has_prefix(line, "gitdir: "))
-            return NULL;
-        line += strlen("gitdir: ");
-        named = *line == '/' ? line : dsh_op_printf(op, "%s/%s", folder, line);
-    }
+    if (!named)
+        return NULL;
+    named = *named == '/' ? named : dsh_op_printf(op, "%s/%s", git_dir, named);
     return dsh_op_own(op, realpath(named, NULL), free);
 }
 
 /* A link to one of the user's repositories would run its hooks on the command's files. Only their
  * own worktrees and submodules have such links, and each is tied to its one folder. */
-static bool is_tied(dsh_op *op, const char *link, const char *target)
+static bool is_tied(const struct services *services, dsh_op *op, const char *link,
+                    const char *target)
 {
-    return strstr(strstr(target, "/.git/") ?: "", "/modules/") ||
-           dsh_same(dsh_git_pointer(op, target, "gitdir"), link);
+    return dsh_same(dsh_git_pointer(op, target, "gitdir"), link) ||
+           dsh_same(work_tree_of(services, op, target), dsh_path_parent(op, link));
+}
+
+/* Git writes a submodule's link before it ties it, and fills the folder only afterwards. What a
+ * failed update leaves is removed, since git would not fill a folder that has anything in it. */
+static bool settle_lone_link(dsh_op *op, const char *link, bool in_use)
+{
+    DSH_FD(folder) = folder_open(dsh_path_parent(op, link));
+    const dsh_names *names = dsh_disk_list(op, folder, ".");
+
+    return names && names->len == 1 && (in_use || unlinkat(folder, basename(link), 0) == 0);
 }
 
 static void sweep_repositories(const struct services *services, dsh_op *op, dsh_str record,
@@ -137,8 +154,10 @@ static void sweep_repositories(const struct services *services, dsh_op *op, dsh_
         /* Git may be in the middle of writing it. */
         if (in_use && lstat(*link, &info) == 0 && !info.st_size)
             continue;
-        if (target && (g_hash_table_contains(fresh, target) ||
-                       (lies_in(users, target) && is_tied(op, *link, target))))
+        if (target && g_hash_table_contains(fresh, target))
+            continue;
+        if (target && lies_in(users, target) &&
+            (is_tied(services, op, *link, target) || settle_lone_link(op, *link, in_use)))
             continue;
         if (disarm_path(services, *link) == 0)
             tell(watcher,
@@ -203,34 +222,14 @@ void fence_catch_up(const struct services *services, const char *root,
     }
 }
 
-static bool has_linked_hook(int git_dir)
-{
-    int fd = openat(git_dir, "hooks", O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
-    bool linked = fd < 0 && errno != ENOENT;
-
-    if (!listing)
-        return linked;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        linked |= entry->d_type == DT_LNK;
-    closedir(listing);
-    return linked;
-}
-
-/* Few repositories run anything from their work tree, and asking about one costs more than this. */
+/* Freezes the hooks and the config files that a nested repository has outside its git directory. */
 static int freeze_controls(const struct services *services, struct plan *plan, dsh_op *op,
-                           const char *entry, const char *git_dir)
+                           const char *entry)
 {
     const char *top = dsh_path_parent(op, entry);
-    DSH_FD(folder) = git_dir && !dsh_same(top, plan->root) ? folder_open(git_dir) : -1;
-    DSH_BUF(config);
     DSH_BUF(json);
 
-    if (folder < 0 || !g_str_has_suffix(entry, "/.git"))
-        return 0;
-    file_load(folder, "config", &config);
-    if (!strcasestr(config.ptr, "path") && !strcasestr(config.ptr, "fsmonitor") &&
-        !has_linked_hook(folder))
+    if (dsh_same(top, plan->root) || !g_str_has_suffix(entry, "/.git"))
         return 0;
     if (services->spaces->protected_paths(services->spaces, NULL, top, &json, op->err) < 0)
         return -1;
@@ -239,13 +238,13 @@ static int freeze_controls(const struct services *services, struct plan *plan, d
 }
 
 static int protect(struct fence *fence, const struct services *services, struct plan *plan,
-                   dsh_op *op, const char *entry, const char *git_dir)
+                   dsh_op *op, const char *entry)
 {
     add_field(&fence->record, FIELD_KNOWN, identity(op, entry));
     if (plan_mode(plan, entry) != MODE_WRITE)
         return 0;
     g_ptr_array_add(fence->frozen, g_strdup(entry));
-    return freeze_controls(services, plan, op, entry, git_dir);
+    return freeze_controls(services, plan, op, entry);
 }
 
 /* A repository that commands made stays theirs to change, as a build's downloads must. */
@@ -261,14 +260,14 @@ static int protect_all(struct fence *fence, const struct services *services, str
         bool is_theirs = plan_mode(plan, *path) == MODE_WRITE && disarm_left_it(services, *path);
 
         g_hash_table_add(is_theirs ? theirs : users, (char *)*path);
-        if (!is_theirs && protect(fence, services, plan, op, *path, *path) < 0)
+        if (!is_theirs && protect(fence, services, plan, op, *path) < 0)
             return -1;
     }
     DSH_EACH(link, finds.links) {
         const char *target = target_of(op, *link);
 
         if (!lies_in(users, *link) && !(target && g_hash_table_contains(theirs, target)) &&
-            protect(fence, services, plan, op, *link, target) < 0)
+            protect(fence, services, plan, op, *link) < 0)
             return -1;
     }
     return 0;

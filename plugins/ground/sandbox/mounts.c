@@ -166,7 +166,9 @@ static void add_git_steps(struct mounts *mounts, const struct plan *plan,
                 ? g_strconcat(OWN_ORIGIN, real + strlen(mirror->common_dir), NULL)
                 : g_strdup(real);
 
-        if (plan_mode(plan, real) != MODE_HIDDEN)
+        if (!*real)
+            add_step(mounts, STEP_FREEZE, 0, path, "");
+        else if (plan_mode(plan, real) != MODE_HIDDEN)
             add_step(mounts, STEP_BIND_READ, 0, path, source);
     }
 }

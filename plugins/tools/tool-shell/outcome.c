@@ -82,6 +82,13 @@ static bool misses_outer_path(const char *output)
     return text && (strstr(text, " /") || strstr(text, "'/") || strstr(text, "../"));
 }
 
+/* No grant opens a submodule's git directory. */
+static bool is_about_submodule(const char *output)
+{
+    return strcasestr(output, "read-only file system") &&
+           (strstr(output, ".git/modules/") || strstr(output, "submodule path"));
+}
+
 void outcome_render(dsh_str value, dsh_buf *text)
 {
     g_autoptr(cJSON) tree = dsh_json_tree(value);
@@ -105,7 +112,11 @@ void outcome_render(dsh_str value, dsh_buf *text)
                            "with bash's background option, without &.]\n");
     DSH_JSON_EACH(note, dsh_json_get(tree, "notes"))
         dsh_buf_printf(text, "[%s]\n", note->valuestring);
-    if (dsh_json_bool(tree, "blocked", false) && !dsh_json_get(tree, "notes"))
+    if (dsh_json_bool(tree, "blocked", false) && is_about_submodule(output))
+        dsh_buf_puts(text, "[The sandbox keeps the git directories of submodules read-only. To "
+                           "update, add or commit in a submodule, repeat that git command alone "
+                           "with escalate.]\n");
+    else if (dsh_json_bool(tree, "blocked", false) && !dsh_json_get(tree, "notes"))
         dsh_buf_puts(text,
                      "[The sandbox may have blocked this. To ask the user for just what is "
                      "needed, repeat the command with allow_read or allow_write for a path, or "

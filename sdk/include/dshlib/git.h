@@ -28,11 +28,13 @@ dsh_git_snapshot *dsh_git_scanned(dsh_git_snapshot *scan);
 /* After a conflict: the lines of its first few files, with markers that carry these labels. */
 const char *dsh_git_conflict_lines(dsh_git_store *store, const char *ours, const char *theirs);
 
-/* These two read the disk, and start no git. They fail with errno set. */
-/* The line in one of git's one-line files. */
+/* These three read the disk, and start no git. They fail with errno set. */
+/* The line in one of git's one-line files, which must not be a link. */
 const char *dsh_git_note(dsh_op *op, const char *folder, const char *file);
-/* The real path that such a file names. */
+/* The real path that such a file names: a .git, a commondir or a gitdir. */
 const char *dsh_git_pointer(dsh_op *op, const char *folder, const char *file);
+/* Where git would go from there. The file may be a link, and the path need not be real or exist. */
+const char *dsh_git_named_path(dsh_op *op, const char *folder, const char *file);
 
 static inline bool dsh_git_same(dsh_git_leaf a, dsh_git_leaf b)
 {

@@ -210,15 +210,9 @@ static bool is_own_folder(const struct pass *pass, const char *key, const char *
 {
     dsh_op *op = pass->op;
     const char *folder = dsh_op_printf(op, "%s/%s", pass->git_dir, value);
-    const char *real = dsh_op_own(op, realpath(folder, NULL), free);
-    const char *line =
-        real && dsh_same(key, "core.worktree") ? dsh_git_note(op, real, ".git") : NULL;
 
-    if (*value == '/' || !line || !g_str_has_prefix(line, "gitdir: "))
-        return false;
-    const char *back = dsh_op_printf(op, "%s/%s", real, line + strlen("gitdir: "));
-
-    return dsh_same(dsh_op_own(op, realpath(back, NULL), free), pass->git_dir);
+    return dsh_same(key, "core.worktree") && *value != '/' &&
+           dsh_same(dsh_git_pointer(op, folder, ".git"), pass->git_dir);
 }
 
 /* The config goes on changing, as in the middle of a clone, so no old copy of it is a way back. */

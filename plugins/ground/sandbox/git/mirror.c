@@ -200,10 +200,12 @@ static void find_borrowed(struct mirror *mirror, const struct sides *sides)
     for (const char *const *name = frame_borrowed; *name; name++) {
         const char *folder = dsh_same(*name, "hooks") ? mirror->common_dir : mirror->git_dir;
         g_autofree char *real = realpath(dsh_op_printf(sides->op, "%s/%s", folder, *name), NULL);
+        bool exists = real && g_file_test(real, G_FILE_TEST_IS_DIR);
 
-        if (real && g_file_test(real, G_FILE_TEST_IS_DIR) && folder_force(sides->own, *name) == 0) {
+        /* A submodule that was cloned into the private side would have no repository outside. */
+        if ((exists || dsh_same(*name, "modules")) && folder_force(sides->own, *name) == 0) {
             g_ptr_array_add(mirror->borrowed, g_strdup(*name));
-            g_ptr_array_add(mirror->borrowed, g_steal_pointer(&real));
+            g_ptr_array_add(mirror->borrowed, g_strdup(exists ? real : ""));
         }
     }
 }

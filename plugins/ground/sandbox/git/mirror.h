@@ -9,11 +9,11 @@
 
 struct mirror {
     char *top, *git_dir, *common_dir;
-    char *folder;      /* of its state */
-    char *own;         /* the private git directory */
-    GPtrArray *hidden; /* the paths in the checkout that commands cannot read */
-    GPtrArray
-        *borrowed; /* pairs: a name in the git directory, and the real folder to mount there */
+    char *folder;        /* of its state */
+    char *own;           /* the private git directory */
+    GPtrArray *hidden;   /* the paths in the checkout that commands cannot read */
+    GPtrArray *borrowed; /* pairs: a name in the git directory, and the real folder to mount there,
+                            or "" */
 };
 
 /* [blocks] Brings the private side up to date, and shows in the plan what else git must read. NULL

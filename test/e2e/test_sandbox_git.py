@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import wait_for
+from model_server import call
 from workspace import bash, git, processes_in, repository
 
 SETTINGS = """[user]
@@ -158,10 +159,11 @@ def test_a_subfolder_or_a_hidden_file_is_not_committed_as_deleted(dshc):
 def test_credentials_in_the_repositorys_config_are_masked(repo):
     git(repo, "remote", "add", "origin", "https://me:made-up-4711@git.example.test/team/app-2027")
     git(repo, "config", "http.extraHeader", "AUTHORIZATION: basic bWFkZS11cC00NzEy")
+    git(repo, "remote", "add", "other", "https://git.example.test/b?private_token=made-up-4713")
     assert "https://git.example.test/team/app-2027" in run(repo, "git remote -v")
     read = repo.call("read_file", {"path": ".git/config"})["value"]["content"]
     for text in read, run(repo, "cat /dev/dshc/origin/config"):
-        assert text.count("[REDACTED:git-credential]") == 2 and "app-2027" in text
+        assert text.count("[REDACTED:git-credential]") == 3 and "app-2027" in text
 
 
 def test_a_submodule_can_be_read(repo):
@@ -171,6 +173,79 @@ def test_a_submodule_can_be_read(repo):
     assert bash(repo, "git -C sub config core.fsmonitor x || echo gitdir: .. >sub/.git")[
         "exit_code"
     ]
+
+
+def add_submodule(repo):
+    repository(repo, {"b": ""}, cwd=repo.root / "library")
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "sub")
+    git(repo, "commit", "-qm", "sub")
+
+
+@pytest.mark.parametrize("state", ["checked out", "emptied"])
+def test_a_submodules_git_directory_cannot_be_given_another_folder(repo, state):
+    add_submodule(repo)
+    if state == "emptied":
+        git(repo, "submodule", "deinit", "sub")
+    plant = "mkdir new; touch new/b; echo gitdir: ../.git/modules/sub >new/.git"
+    assert "set aside" in run(repo, plant, notes=True) and not (repo.space / "new/.git").exists()
+
+
+def test_the_user_can_fill_a_submodule_while_a_command_runs(repo):
+    add_submodule(repo)
+    git(repo, "submodule", "deinit", "sub")
+    finish = meanwhile(repo, "true", "true")
+    git(repo, "submodule", "update", "--init")
+    assert "set aside" not in finish() and (repo.space / "sub/.git").exists()
+
+
+@pytest.mark.parametrize("state", ["never cloned", "emptied", "behind"])
+def test_a_submodule_update_leaves_nothing_half_done_and_says_how_to_go_on(repo, model, state):
+    add_submodule(repo)
+    if state == "behind":
+        git(repo, "commit", "--allow-empty", "-qm", "two", cwd=repo.space / "sub")
+    else:
+        git(repo, "submodule", "deinit", "sub")
+    if state == "never cloned":
+        shutil.rmtree(repo.space / ".git/modules")
+    update = "-c protocol.file.allow=always submodule update --init"
+    model.play(call("bash", command=f"git {update}"), "ok")
+    repo("run", "-y", "--allow-read", repo.root / "library", "go")
+    assert "To update, add or commit in a submodule, repeat" in model.results()[0]
+    assert not list(repo.space.glob("sub/*disarmed"))
+    git(repo, *update.split())
+    assert not git(repo, "status", "-s")
+
+
+@pytest.mark.parametrize("source", ["config", "linked", "config.worktree", "global", "above"])
+def test_the_hooks_of_a_nested_repository_are_read_only_wherever_they_are_named(repo, source):
+    nested = repo.space / "nested"
+    owner = repo.space / "owner" if source == "linked" else nested
+    repository(repo, {"a": ""}, cwd=owner)
+    if source == "linked":
+        git(repo, "worktree", "add", "-q", nested, cwd=owner)
+    git(repo, "config", "extensions.worktreeConfig", "true", cwd=owner)
+    scope = {"config.worktree": "--worktree", "global": "--global"}.get(source, "--local")
+    folder = "../checks" if source == "above" else "checks"
+    git(repo, "config", scope, "core.hooksPath", folder, cwd=owner)
+    (nested / folder).mkdir()
+    run(repo, f"touch nested/b; touch nested/{folder}/pre-commit || true")
+    if source != "above":
+        repo.call("write_file", {"path": "nested/checks/pre-push", "content": ""}, "-y")
+    assert not list((nested / folder).iterdir())
+    assert repo.call("write_file", {"path": "nested/c", "content": ""}, "-y")["ok"]
+
+
+def test_the_users_ignore_list_is_followed_or_its_loss_is_said(bubblewrap):
+    repo = start(bubblewrap)
+    listed = repo.write(repo.user_home / "never", b"# caf\xe9\n*.swp\n")
+    git(repo, "config", "--global", "core.excludesFile", "~/never")
+    for _ in range(2):
+        assert run(repo, "touch x.swp x.bak; git status -s") == "?? x.bak\n"
+    listed.write_text("*.bak\n")
+    assert run(repo, "git status -s") == "?? x.swp\n"
+    listed.unlink()
+    listed.mkdir()
+    assert str(listed) in repo("call", "bash", '{"command": "true"}', "-y").stderr
 
 
 def test_nothing_that_git_runs_comes_out(repo):
@@ -207,6 +282,9 @@ PLANTS = {
     "elsewhere": f"git init -q --separate-git-dir $XDG_CACHE_HOME/x new; cd new; {ARM}",
     "common": f"git init -q new; (cd new; {ARM}); cp -r new/.git $XDG_CACHE_HOME/c; "
     "git -C new config --unset core.fsmonitor; echo $XDG_CACHE_HOME/c >new/.git/commondir",
+    "two lines": "git init -q --bare b; git init -q --bare $XDG_CACHE_HOME/x; mkdir new; "
+    "ln -s $XDG_CACHE_HOME/x $'b\\nx'; echo $'gitdir: ../b\\nx' >new/.git; cd new; "
+    f"git config core.bare false; {ARM}",
     "include": "git init -q new; git config -f new/more core.fsmonitor 'touch {ran}'; "
     "git -C new config include.path ../more",
     "hook": "git init -q new; cd new; touch f; git add f; touch -d 2020-01-01 f; "

@@ -228,3 +228,24 @@ def test_cmake_fetches_builds_and_tests(dshc, registry):
     )
     steps = "cmake -G Ninja -B build; cmake --build build; ctest --test-dir build"
     assert "100% tests passed" in succeeds(dshc, registry, steps)
+
+
+def test_generated_settings_keep_no_token_from_an_address_or_a_comment(dshc):
+    url = "https://registry.test/all"
+    files = {
+        ".npmrc": f"registry={url}?token={TOKEN}\naudit=false ; {TOKEN}\n",
+        ".config/pip/pip.conf": f"[global]\nextra-index-url =\n  {url}#{TOKEN}\n  #{TOKEN}\n",
+        ".config/go/env": f"GOPROXY={url}?key={TOKEN}\n",
+        ".cargo/config.toml": f'[registries.own]\nindex = "{url}?a=1&b={TOKEN}" # {TOKEN}\n'
+        f'[build]\nrustflags = [\n  "-Ca#b", # [old] {TOKEN}\n  "-Cc",\n]\n',
+        ".m2/settings.xml": f"<mirror><!-- {TOKEN} --><url>{url}?t={TOKEN}</url></mirror>",
+        ".gitconfig": f'[remote "own"]\nurl = {url}?private_token={TOKEN}\n',
+        "go/pkg/mod/cache/download/keep": "",
+    }
+    for path, text in files.items():
+        dshc.write(dshc.user_home / path, text)
+    dshc.env["PATH"] = f"{dshc.user_home}/go/bin:{dshc.env['PATH']}"
+    bash(dshc, "env >seen; find $XDG_CACHE_HOME -type f -exec cat {} + >>seen")
+    seen = (dshc.space / "seen").read_text()
+    assert TOKEN not in seen and seen.count(url) >= 6
+    assert '["-Ca#b","-Cc",]' in "".join(seen.split()) and "audit=false\n" in seen

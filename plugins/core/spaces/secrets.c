@@ -19,6 +19,7 @@ static const char assignment_pattern[] =
 
 /* What a CI checkout or a pasted address leaves in a repository's config. */
 static const char git_pattern[] = "(?|url\\s*=.*://(?:[^/@:\\s]*:|(?=[^/@:\\s]{20}))([^/@\\s]+)@"
+                                  "|url\\s*=.*[?&]\\w*(?:token|key)=([^&\\s\"]+)"
                                   "|extraheader\\s*=.*[ :]([^\\s\"]+))";
 
 struct secrets {
@@ -118,7 +119,7 @@ static void take_text(struct secrets *secrets, dsh_str text)
 
 static void take_git_config(struct secrets *secrets, dsh_str text)
 {
-    if (!strchr(text.ptr, '@') && !strcasestr(text.ptr, "extraheader"))
+    if (!strpbrk(text.ptr, "@?") && !strcasestr(text.ptr, "extraheader"))
         return;
     g_autoptr(GRegex) regex = g_regex_new(git_pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

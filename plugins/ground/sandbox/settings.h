@@ -31,6 +31,8 @@ int settings_copy(const struct settings_target *target, const char *source, cons
 /* Maven's. */
 int settings_copy_mirrors(const struct settings_target *target, const char *source,
                           const char *name);
+/* A text without the users, passwords and queries of its addresses, to be freed; or NULL. */
+char *settings_strip_addresses(const char *text);
 /* The value of a key outside any section, to be freed; or NULL. */
 char *settings_value(const char *source, const char *key);
 

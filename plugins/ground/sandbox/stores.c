@@ -116,7 +116,7 @@ static int refresh_settings(const struct stores *stores, const struct services *
         return -1;
     for (int i = 0; i < SOURCE_COUNT; i++)
         stamp_add(&stamp, AT_FDCWD, stores->sources[i], STAMP_ITSELF);
-    git_settings_stamp(op, controls, &stamp);
+    git_settings_stamp(op, controls, stores->cache, &stamp);
     if (stamp_is_saved(&stamp, saved) && file_exists(cache, "settings/gitconfig"))
         return 0;
     int lock = dsh_op_lock(op, dsh_op_printf(op, "%s.lock", stores->cache), -1);
@@ -143,7 +143,7 @@ static void add_go_fallback(const struct stores *stores)
     size_t first = strcspn(proxies, ",|");
     g_autofree char *url = g_filename_to_uri(store, NULL, NULL);
 
-    if (!url || strchr(proxies, '@'))
+    if (!url || strpbrk(proxies, "@?"))
         return;
     if (g_str_has_prefix(proxies, "http"))
         SET(stores, "GOPROXY=%.*s|%s%s", (int)first, proxies, url, proxies + first);

@@ -1,8 +1,11 @@
 #include "config.h"
+#include "../settings.h"
+#include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 enum {
-    MAX_LIST_BYTES = 4 << 20
+    MAX_LIST_BYTES = 100 << 20
 };
 
 static const char going_in[] =
@@ -69,14 +72,16 @@ bool config_runs_nothing(const char *key, const char *value)
 void git_settings_filter(const dsh_names *settings, dsh_buf *text)
 {
     g_autoptr(GRegex) harmless = g_regex_new(going_in, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) user = g_regex_new("(?<=http://|https://)[^/\\s]*@", G_REGEX_RAW, 0, NULL);
 
     for (size_t i = 0; i < settings->len; i += 2) {
         const char *key = settings->items[i], *value = settings->items[i + 1];
         bool is_script = g_str_has_prefix(key, "alias.") && *value == '!';
-        g_autofree char *safe = g_regex_replace_literal(user, value, -1, 0, "", 0, NULL);
 
-        if (safe && !is_script && g_regex_match(harmless, key, 0, NULL))
+        if (is_script || !g_regex_match(harmless, key, 0, NULL))
+            continue;
+        g_autofree char *safe = settings_strip_addresses(value);
+
+        if (safe)
             config_write(text, key, safe);
     }
 }
@@ -96,29 +101,55 @@ static const char *usual_list(dsh_op *op, const char *name)
     return dsh_op_printf(op, "%s/git/%s", g_get_user_config_dir(), name);
 }
 
-void git_settings_stamp(dsh_op *op, const dsh_git_controls *controls, struct stamp *stamp)
+/* A link, out of commands' reach, to a list that the config has named. */
+static const char *list_link(dsh_op *op, const char *path, const char *name)
+{
+    return dsh_op_printf(op, "%s.%s", path, name);
+}
+
+void git_settings_stamp(dsh_op *op, const dsh_git_controls *controls, const char *path,
+                        struct stamp *stamp)
 {
     DSH_EACH(file, controls->files)
         stamp_add(stamp, AT_FDCWD, *file, STAMP_ITSELF);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         stamp_add(stamp, AT_FDCWD, usual_list(op, lists[i][1]), STAMP_ITSELF);
-    for (const char *const *name = DSH_LIST(".gitignore", ".gitignore_global"); *name; name++)
-        stamp_add(stamp, AT_FDCWD, dsh_op_printf(op, "%s/%s", g_get_home_dir(), *name),
-                  STAMP_ITSELF);
+        stamp_add(stamp, AT_FDCWD, list_link(op, path, lists[i][1]), STAMP_ITSELF);
+    }
 }
 
-/* Without the list of what the user ignores everywhere, `git add -A` would take those files. */
-static int copy_list(dsh_op *op, const dsh_names *settings, const char *const list[2], int cache,
-                     const char *name)
+/* Without the list of what the user ignores everywhere, `git add -A` would take those files. Git
+ * takes it as bytes, in any encoding. */
+static dsh_str read_list(dsh_op *op, const char *source)
 {
-    const char *source = git_settings_value(settings, list[0]) ?: usual_list(op, list[1]);
-    DSH_BUF(text);
+    DSH_FD(fd) = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    dsh_buf *text = dsh_op_buf(op);
 
-    if (g_str_has_prefix(source, "~/"))
-        source = dsh_op_printf(op, "%s%s", g_get_home_dir(), source + 1);
-    if (*source == '/')
-        dsh_file_read_text(source, MAX_LIST_BYTES, &text, NULL);
-    return file_store(cache, name, text.str);
+    if (fd >= 0 && dsh_fd_read(fd, MAX_LIST_BYTES, text) == 0)
+        return text->str;
+    if (errno != ENOENT && errno != ENOTDIR)
+        dsh_ctx_notice(op->ctx, "git in the sandbox goes without '%s', which cannot be read: %s",
+                       source, g_strerror(errno));
+    return dsh_str_of("");
+}
+
+/* Returns what git is to read: a copy, or a relative path, which means the same in the sandbox. */
+static const char *copy_list(dsh_op *op, const dsh_names *settings, const char *const list[2],
+                             int cache, const char *path)
+{
+    const char *named = git_settings_value(settings, list[0]);
+    const char *name = dsh_op_printf(op, "settings/git-%s", list[1]);
+    const char *link = list_link(op, path, list[1]);
+
+    if (named && g_str_has_prefix(named, "~/"))
+        named = dsh_op_printf(op, "%s%s", g_get_home_dir(), named + 1);
+    unlink(link);
+    if (named && *named != '/')
+        return named;
+    if ((named && symlink(named, link) < 0) ||
+        file_store(cache, name, read_list(op, named ?: usual_list(op, list[1]))) < 0)
+        return NULL;
+    return dsh_op_printf(op, "%s/%s", path, name);
 }
 
 int git_settings_write_global(const dsh_git_v1 *git, dsh_op *op, int cache, const char *path)
@@ -131,11 +162,11 @@ int git_settings_write_global(const dsh_git_v1 *git, dsh_op *op, int cache, cons
     git_settings_filter(settings, &text);
     config_write(&text, "safe.directory", "*");
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        const char *name = dsh_op_printf(op, "settings/git-%s", lists[i][1]);
+        const char *list = copy_list(op, settings, lists[i], cache, path);
 
-        config_write(&text, lists[i][0], dsh_op_printf(op, "%s/%s", path, name));
-        if (copy_list(op, settings, lists[i], cache, name) < 0)
-            return dsh_op_fail_errno(op, "cannot write '%s/%s'", path, name);
+        if (!list)
+            return dsh_op_fail_errno(op, "cannot write git's settings in '%s'", path);
+        config_write(&text, lists[i][0], list);
     }
     if (file_store(cache, "settings/gitconfig", text.str) < 0)
         return dsh_op_fail_errno(op, "cannot write git's settings in '%s'", path);

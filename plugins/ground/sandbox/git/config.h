@@ -12,7 +12,8 @@ dsh_names *config_parse(const dsh_git_v1 *git, dsh_op *op, dsh_str text);
 bool config_runs_nothing(const char *key, const char *value);
 
 /* Adds the files that the next two read. */
-void git_settings_stamp(dsh_op *op, const dsh_git_controls *controls, struct stamp *stamp);
+void git_settings_stamp(dsh_op *op, const dsh_git_controls *controls, const char *path,
+                        struct stamp *stamp);
 /* Writes the user's settings to settings/gitconfig in the open folder `cache`, which is at `path`.
  */
 int git_settings_write_global(const dsh_git_v1 *git, dsh_op *op, int cache, const char *path);

@@ -103,6 +103,22 @@ static void read_records(const cJSON *records, const char *session, const char *
     standing->is_owner = dsh_same(json_text(here, "owner_session_id"), session);
 }
 
+/* Without the records, only the repository can tell whether it may hold a preview. */
+static bool has_receipt(const struct engine *engine, const char *path)
+{
+    const dsh_git_v1 *git = engine->ctx->service(engine->ctx, DSH_GIT_V1);
+    g_autofree char *top = dsh_git_top(path);
+    dsh_error ignored;
+    DSH_OP(op, engine->ctx, engine->ctx->stopping, &ignored);
+
+    if (!top)
+        return false;
+    const char *found = dsh_git_line(dsh_git_run(
+        git->at(git, op, top), DSH_LIST("for-each-ref", "refs/dshc/worktrees/*/" RECEIPT_REF)));
+
+    return !found || *found;
+}
+
 static struct standing look_up(struct engine *engine, dsh_session *session, const char *path)
 {
     struct standing standing = {0};
@@ -111,16 +127,14 @@ static struct standing look_up(struct engine *engine, dsh_session *session, cons
     DSH_LOCK(&engine->lock);
 
     refresh(engine);
-    bool is_named = strstr(path, WORKTREE_SUFFIX) || (session && mentions(engine, session->id));
-
-    if (!is_named && !mentions(engine, "\"receipt\""))
-        return standing;
     if (!engine->records && !*engine->fault.code)
         engine->records = registry_parse(engine->registry_path, engine->text.str, &engine->fault);
-    if (engine->records)
-        read_records(engine->records, session ? session->id : NULL, path, &standing);
-    else if (is_named || mentions(engine, path))
+    bool is_named = strstr(path, WORKTREE_SUFFIX) || (session && mentions(engine, session->id));
+
+    if (!engine->records && (is_named || has_receipt(engine, path)))
         standing.fault = g_strdup(engine->fault.message);
+    else if (is_named || mentions(engine, "\"receipt\""))
+        read_records(engine->records, session ? session->id : NULL, path, &standing);
     return standing;
 }
 
@@ -238,14 +252,20 @@ static int veto_move(void *engine, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *
     return 0;
 }
 
-/* An undo would change the worktree alone, and its preview would still be committed. */
+/* An undo writes files, so what holds the tools holds it too. */
 static int veto_undo(void *engine, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                      dsh_error *err)
 {
     STANDING(standing, engine, call->session, call->cwd);
 
-    if (!standing.id || state_lets_tools_write(standing.state))
+    if (!find_hold(&standing))
         return 0;
+    if (standing.fault)
+        return dsh_fail(err, "registry_corrupt", "%s", standing.fault);
+    if (!standing.id || state_lets_tools_write(standing.state))
+        return dsh_fail(err, "operation_not_allowed",
+                        "Local holds a worktree's preview, which an undo would mix with; run `dshc "
+                        "worktree finalize` or `dshc worktree rollback` first");
     return dsh_fail(err, "operation_not_allowed",
                     "the work of worktree %.8s has gone to Local, where undo cannot follow; %s",
                     standing.id,
@@ -259,7 +279,7 @@ static const dsh_command_v1 vetoes[] = {
      .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
      .run = veto_move},
     {.name = "undo-check worktree",
-     .summary = "Refuse an undo in a worktree that is previewed or delivered",
+     .summary = "Refuse an undo where a preview or a delivery holds the files",
      .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
      .run = veto_undo},
 };

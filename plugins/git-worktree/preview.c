@@ -38,8 +38,8 @@ int preview_propose(struct task *task, struct proposal *proposal)
 
     if (sensitive->len && !task_flag(task, "confirm"))
         return task_fail(task, "confirmation_required",
-                         "the task changes files through which git runs commands: %s; read them "
-                         "with `dshc worktree diff %.8s`, then add --confirm",
+                         "the task changes files that git or other programs run unasked: %s; read "
+                         "them with `dshc worktree diff %.8s`, then add --confirm",
                          dsh_names_line(task->op, sensitive), task->id);
     return 0;
 }
@@ -180,7 +180,7 @@ int preflight_run(struct task *task)
     else
         task_say(task, "Local already has all of the task.");
     if (sensitive->len)
-        task_say(task, "It needs --confirm, since git runs commands through: %s",
+        task_say(task, "It needs --confirm, since git or other programs run these unasked: %s",
                  dsh_names_line(op, sensitive));
     return describe(task, &proposal);
 }

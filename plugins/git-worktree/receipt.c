@@ -2,8 +2,6 @@
  * a `git gc`, or the loss of the worktree. */
 #include "verbs.h"
 
-#define RECEIPT_REF "previews/receipt"
-
 /* One ref keeps every tree alive. It names no commit, so it stays out of `git log --all`. */
 static int pin(struct task *task, const struct proposal *proposal)
 {
@@ -47,15 +45,11 @@ int receipt_issue(struct task *task, const struct proposal *proposal, const stru
         return -1;
     dsh_uuid(id);
     json_set(op, task->record, "receipt",
-             "{'preview_id':%s,'review_id':%s,'iteration':%ld,'base_oid':%s,'local_ref':%s,"
-             "'local_head':%s,'local_fingerprint':%s,'head_tree':%s,'index_tree':%s,"
-             "'local_tree':%s,'merged_tree':%s,'isolated_head':%s,'isolated_fingerprint':%s,"
-             "'isolated_tree':%s}",
-             id, json_text(task_part(task, "review"), "review_id"),
-             dsh_json_int(task->record, "iteration", 1), proposal->work.base_commit,
-             dsh_path_encode(op, local->ref), local->head, snapshot_fingerprint(local),
-             local->trees.head, local->trees.index, local->trees.files, proposal->plan.merged,
-             isolated->head, snapshot_fingerprint(isolated), isolated->trees.files);
+             "{'preview_id':%s,'local_ref':%s,'local_head':%s,'head_tree':%s,'index_tree':%s,"
+             "'local_tree':%s,'merged_tree':%s,'isolated_fingerprint':%s,'isolated_tree':%s}",
+             id, dsh_path_encode(op, local->ref), local->head, local->trees.head,
+             local->trees.index, local->trees.files, proposal->plan.merged,
+             snapshot_fingerprint(isolated), isolated->trees.files);
     cJSON *stored = task_part(task, "receipt");
     cJSON *unwritten = cJSON_AddArrayToObject(stored, "unwritten");
 

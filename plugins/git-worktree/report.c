@@ -73,10 +73,11 @@ static void add_verb(struct task *task, cJSON *actions, const cJSON *record, enu
         json_set(op, args, "request_id", "%s", generation);
     }
     if ((verb == VERB_PREVIEW || verb == VERB_FINISH) && cJSON_GetArraySize(sensitive))
-        ask_first(
-            op, action, "confirm",
-            dsh_op_printf(op, "The task changes files through which git runs commands: %s. Go on?",
-                          join_names(op, sensitive)));
+        ask_first(op, action, "confirm",
+                  dsh_op_printf(
+                      op,
+                      "The task changes files that git or other programs run unasked: %s. Go on?",
+                      join_names(op, sensitive)));
     if (verb == VERB_FINALIZE && dsh_json_get(record, "touch_ups"))
         offer_touch_ups(op, action, dsh_json_get(record, "touch_ups"));
     if (verb == VERB_DISCARD)

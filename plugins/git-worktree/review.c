@@ -1,5 +1,6 @@
 /* What the task has changed, and the review that offers it to the user. */
 #include "verbs.h"
+#include <dshlib/guarded.h>
 #include <stdlib.h>
 
 /* If the task has taken in Local's commits, or Local the task's, those are no part of the task. */
@@ -177,18 +178,14 @@ static void add_drivers(struct task *task, dsh_names *paths)
 
 dsh_names *review_find_sensitive(struct task *task, const dsh_git_changes *changes)
 {
-    /* Besides git's own files, those that the common hook managers take their commands from. */
-    const char *const *names =
-        DSH_LIST(".gitattributes", ".lfsconfig", ".pre-commit-config.yaml", "lefthook.yml",
-                 "lefthook.yaml", "lefthook-local.yml", ".lefthook.yml");
     dsh_names *hooks = find_hooks(task), *found = dsh_op_names(task->op);
 
     add_drivers(task, hooks);
     DSH_EACH(change, changes) {
         g_autofree char *path = g_build_filename(task->local->top, change->path, NULL);
-        bool is_sensitive = dsh_list_has(names, basename(path)) ||
-                            strstr(path + strlen(task->local->top), "/.husky/") ||
-                            strstr(path + strlen(task->local->top), "/.lefthook/");
+        bool is_sensitive =
+            dsh_list_has(DSH_LIST(".gitattributes", ".lfsconfig"), basename(path)) ||
+            dsh_path_is_guarded(change->path);
 
         for (size_t i = 0; i < hooks->len; i++)
             is_sensitive |=

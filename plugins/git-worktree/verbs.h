@@ -78,6 +78,8 @@ int resolve_recover(struct task *task);
 int resolve_refuse(struct task *task, const struct proposal *proposal);
 
 /* receipt.c */
+#define RECEIPT_REF "previews/receipt"
+
 struct receipt {
     struct plan plan;
     dsh_git_swap *swap;

@@ -283,6 +283,22 @@ def test_a_previewed_worktree_is_rolled_back_first(agent, local, dshc, model):
     assert task.read("c.txt") == local.read("c.txt") == "c\n"
 
 
+@pytest.mark.parametrize("hold", ["operation_not_allowed", "registry_corrupt"])
+def test_undo_does_not_write_to_a_local_that_holds_a_preview(agent, local, hold):
+    agent.turn(write("by-tool", "x"))
+    undo = "undo", "--session", local.dshc.session()
+    local.previewed({"c.txt": "task\n"})
+    records = local.registry.read_text()
+    if hold == "registry_corrupt":
+        local.registry.write_text(records[:-30])
+    agent.fails(hold, *undo)
+    assert local.read("by-tool") == "x"
+    local.registry.write_text(records)
+    local("rollback")
+    agent(*undo)
+    assert local.status() == {}
+
+
 def test_a_subagents_changes_go_with_its_parents_turn(agent, local):
     helper = call("subagent", description="help", prompt="help")
     agent.turn(helper, write("by-tool", "x"), bash("rm a.txt"), "helped")

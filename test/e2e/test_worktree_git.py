@@ -148,9 +148,10 @@ def test_rollback_restores_bytes_that_git_does_not_store(local, dshc, conversion
         assert (dshc.home / f"salvage/{task.id}-local/a.txt").read_text() == raw
 
 
-def test_a_filter_never_runs_the_agents_script(local, dshc):
+@pytest.mark.parametrize("before", ["", "git version >/dev/null && ", "git stripspace | "])
+def test_a_filter_never_runs_the_agents_script(local, dshc, before):
     local.script("strip.sh", 'test -f "$1" && grep -v private')
-    local.git("config", "filter.strip.clean", "./strip.sh %f")
+    local.git("config", "filter.strip.clean", f"{before}./strip.sh %f")
     local.git("add", "strip.sh")
     local.commit({".gitattributes": "*.md filter=strip\n", "strip.sh": local.read("strip.sh")})
     task = local.create({"new.md": "private\npublic\n"})
@@ -197,6 +198,23 @@ def test_a_failing_hook_leaves_local_as_it_was(local, body, said):
     assert task.state() == "preview_active"
     local("finalize", "--no-verify")
     assert local.committed() == set(TASK)
+
+
+def test_the_files_that_other_programs_run_need_confirmation(local):
+    paths = [
+        ".config/lefthook.toml",
+        ".envrc",
+        ".lefthook-local/pre-push/a",
+        ".lefthook/pre-commit/a",
+        ".vscode/tasks.json",
+        "dir/.husky/pre-commit",
+        "lefthook-local.json",
+        "lefthook-local.yml",
+        "lefthook.yaml",
+    ]
+    local.ready(dict.fromkeys([*paths, ".config/other.toml", "lefthook.md"], "x\n"))
+    assert sorted(local("preflight")["sensitive_files"]) == paths
+    local.refuses("confirmation_required", "preview")
 
 
 @pytest.mark.parametrize("path", ["hooks/pre-commit", "dir/.gitattributes"])

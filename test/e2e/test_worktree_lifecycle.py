@@ -279,6 +279,22 @@ def test_a_moved_git_pointer_needs_recovery(local):
     assert local("recover")["state"] == "ready_for_review"
 
 
+@pytest.mark.parametrize("damage", ["cut", "empty", "unreadable"])
+def test_a_bad_registry_holds_a_previewed_local_and_no_other_folder(local, dshc, damage):
+    def write(folder):
+        return dshc.call("write_file", {"path": "x", "content": ""}, "-y", cwd=folder)
+
+    local.previewed(TASK)
+    other = Local(dshc, dshc.root / "other").init()
+    local.registry.write_text(local.registry.read_text()[: 20 * (damage == "cut")])
+    if damage == "unreadable":
+        local.registry.unlink()
+        local.registry.mkdir()
+    for folder in local.path, local / "dir":
+        assert str(local.registry) in write(folder)["error"]["message"]
+    assert write(other.path)["ok"]
+
+
 @pytest.mark.parametrize("damage", ["cut", "empty", "version"])
 def test_a_bad_registry_is_kept_and_refused(local, dshc, damage):
     task = local.ready(TASK)

@@ -1,4 +1,4 @@
-/* The files that other programs run without asking: hook managers, editors and other agents. */
+/* Where a space has the files of dshlib/guarded.h. */
 #ifndef SPACES_GUARDED_H
 #define SPACES_GUARDED_H
 

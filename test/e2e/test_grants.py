@@ -1,6 +1,8 @@
 """Grants, the preset auto, and the session's private machine with its ports."""
 
+import fcntl
 import json
+import os
 import signal
 import urllib.request
 
@@ -9,7 +11,7 @@ from file_server import FileServer
 from harness import wait_for
 from model_server import call
 from terminal import Terminal
-from workspace import bash, processes_in
+from workspace import bash, processes_in, repository
 
 COULD_NOT_CONNECT = 7  # curl's exit code
 SERVE = """import socket
@@ -178,7 +180,7 @@ def test_a_sessions_commands_share_a_machine_whose_port_the_user_can_open(dshc, 
     assert "nothing listens" in dshc("port", "open", 3000, code=1).stderr
 
 
-@pytest.mark.parametrize("change", ["replaced", "created", "denied", "revoked"])
+@pytest.mark.parametrize("change", ["replaced", "created", "denied", "revoked", "garbled"])
 def test_a_job_is_stopped_when_its_access_narrows(dshc, model, change):
     def narrow(request):
         wait_for((dshc.space / "up").exists)
@@ -188,6 +190,11 @@ def test_a_job_is_stopped_when_its_access_narrows(dshc, model, change):
             dshc.write("later", "new")
         if change == "denied":
             dshc.write("~/spaces.json", {**settings, "deny_read": ["up"]})
+        if change == "garbled":
+            wait_for(lambda: "sleep 999" in processes_in(dshc.space))
+            broken = dshc.write(dshc.user_home / ".gitconfig", "[core\nhooksPath")
+            wait_for(lambda: "sleep 999" not in processes_in(dshc.space), "the job's end")
+            broken.unlink()
         if change == "revoked":
             dshc("grant", "remove", "host", "a.test")
         return call("job_output", job_id="job-1", wait_ms=60000)
@@ -198,6 +205,22 @@ def test_a_job_is_stopped_when_its_access_narrows(dshc, model, change):
     model.play(call("bash", command="touch up; sleep 999", background=True), narrow, "ok")
     dshc("run", "-y", "go")
     assert "was stopped" in model.results()[1] and not processes_in(dshc.space)
+
+
+def test_a_job_that_is_just_starting_ends_with_its_permission_too(dshc, model, app):
+    repository(dshc, {"a": ""})
+    bash(dshc, "true")
+    (lock,) = dshc.home.glob("cache/git/*/scratch")
+    dshc("permission", "auto", "--space")
+    model.play(call("bash", command="sleep 999", background=True), "ok", "heard")
+    session = app.ask("session-create", cwd=str(dshc.space))["sessionId"]
+    held = os.open(lock, os.O_RDONLY)
+    fcntl.flock(held, fcntl.LOCK_EX)
+    app.ask("message", sessionId=session, text="go")
+    wait_for(lambda: list(dshc.home.glob("cache/running/*")), "the sandbox's start")
+    app.ask("command-execute", sessionId=session, line="/permission read-only")
+    os.close(held)
+    wait_for(lambda: '"status":"killed"' in dshc.log(session).read_text(), "the job's end")
 
 
 def test_a_workbench_opens_a_port_and_read_only_ends_the_job(dshc, model, app):

@@ -247,6 +247,14 @@ static void claim_hosts(const struct shell *shell, dsh_call *call)
             dsh_call_claim(call, NULL, DSH_HOST_RESOURCE "%s", host.name);
 }
 
+/* A job does not outlast the permission that it was started under. */
+static void stop_if_forbidden(const struct job *job, const char *preset)
+{
+    if (dsh_same(preset, DSH_PRESET_READ_ONLY) ||
+        (job->needs_full_access && !dsh_same(preset, DSH_PRESET_FULL_ACCESS)))
+        job->stop->fire(job->stop);
+}
+
 int jobs_launch(const struct shell *shell, dsh_call *call, const char *command,
                 dsh_process_spec spec, dsh_buf *value, dsh_error *err)
 {
@@ -260,11 +268,15 @@ int jobs_launch(const struct shell *shell, dsh_call *call, const char *command,
         !job->witness->sandboxed && !dsh_str_is(dsh_json_member(call->args, "escalate"), "true");
     if (job->child && job->witness->sandboxed)
         claim_hosts(shell, call);
-    if (job->child && job_begin(job, call->session, value, err) == 0)
-        return 0;
-    g_clear_pointer(&job->child, dsh_child_release);
-    job_free(job);
-    return -1;
+    if (!job->child || job_begin(job, call->session, value, err) < 0) {
+        g_clear_pointer(&job->child, dsh_child_release);
+        job_free(job);
+        return -1;
+    }
+    /* A change that came while the job started has not found it in the list. */
+    stop_if_forbidden(job,
+                      shell->permissions->preset(shell->permissions, call->session, call->root));
+    return 0;
 }
 
 void jobs_list(struct jobs *jobs, dsh_session *session, dsh_buf *json)
@@ -378,7 +390,6 @@ int jobs_kill(struct jobs *jobs, dsh_session *session, const char *id, dsh_buf *
     return 0;
 }
 
-/* A job does not outlast the permission that it was started under. */
 static void follow_permission(void *data, dsh_session *session, const dsh_event *event)
 {
     struct jobs *jobs = data;
@@ -391,10 +402,8 @@ static void follow_permission(void *data, dsh_session *session, const dsh_event 
     for (guint i = 0; i < jobs->all->len; i++) {
         const struct job *job = jobs->all->pdata[i];
 
-        if (dsh_same(job->owner_id, session->id) && !job->ended &&
-            (dsh_same(preset, DSH_PRESET_READ_ONLY) ||
-             (job->needs_full_access && !dsh_same(preset, DSH_PRESET_FULL_ACCESS))))
-            job->stop->fire(job->stop);
+        if (dsh_same(job->owner_id, session->id) && !job->ended)
+            stop_if_forbidden(job, preset);
     }
 }
 

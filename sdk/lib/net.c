@@ -139,6 +139,19 @@ static bool range_holds(const struct range *range, int family, const uint8_t *by
            (!rest || (bytes[whole] ^ start[whole]) >> (8 - rest) == 0);
 }
 
+bool dsh_address_in_range(const char *address, const char *range)
+{
+    int family = strchr(address, ':') ? AF_INET6 : AF_INET;
+    const char *slash = strchrnul(range, '/');
+    g_autofree char *start = g_strndup(range, (size_t)(slash - range));
+    guint64 bits = 8 * (family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr));
+    uint8_t bytes[sizeof(struct in6_addr)];
+
+    return inet_pton(family, address, bytes) == 1 &&
+           (!*slash || g_ascii_string_to_unsigned(slash + 1, 10, 0, bits, &bits, NULL)) &&
+           range_holds(&(struct range){.start = start, .bits = (unsigned)bits}, family, bytes);
+}
+
 static dsh_address_kind judge_bytes(int family, const uint8_t *bytes)
 {
     for (const struct range *range = ranges; range < ranges + G_N_ELEMENTS(ranges); range++)

@@ -106,6 +106,23 @@ def test_the_users_own_proxy_and_authorities_are_obeyed(dshc, island):
     assert "made-up" not in value["output"]
 
 
+@pytest.mark.parametrize(
+    "entry, is_direct",
+    [
+        ("203.0.113.0/24", True),
+        ("fd00::/8, 203.0.112.0/23", True),
+        (ADDRESS, True),
+        ("203.0.113.8/29", False),
+        ("203.0.113.7/99", False),
+        ("113.7", False),
+    ],
+)
+def test_no_proxy_takes_ranges_of_addresses(dshc, island, entry, is_direct):
+    dshc.env |= {"http_proxy": "http://me:made-up@127.0.0.1:8080", "no_proxy": entry}
+    granting(dshc, f"{CURL} http://{ADDRESS}/a", ADDRESS)
+    assert ["Proxy-Authorization" not in each for each in island.seen()] == [is_direct]
+
+
 def test_policy_and_audit_see_each_host(dshc, island):
     dshc.env["DSHC_PROFILE"] = "enterprise"
     dshc.patch({"id": "enterprise-policy", "set": {"denied_resources": ["net:host:bad.*"]}})

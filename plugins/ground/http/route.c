@@ -1,5 +1,6 @@
 /* How a URL is reached: through which proxy, and trusting which authorities. */
 #include "http.h"
+#include <dshlib/net.h>
 #include <sys/mman.h>
 
 enum {
@@ -93,11 +94,13 @@ void route_tell_proxy(const dsh_http_route_v1 *self, const char *host, bool secu
     g_autofree char *direct = g_ascii_strdown(route_direct_hosts(http_of(self)), -1);
     g_auto(GStrv) entries = g_strsplit_set(direct, ", ", -1);
     g_autofree char *dotted = g_strconcat(".", host, NULL);
+    bool is_address = g_hostname_is_ip_address(host);
 
     for (char **entry = entries; *entry; entry++) {
         g_autofree char *ending = g_strconcat(".", *entry + strspn(*entry, "*."), NULL);
 
-        if (dsh_same(*entry, "*") || g_str_has_suffix(dotted, ending))
+        if (dsh_same(*entry, "*") ||
+            (is_address ? dsh_address_in_range(host, *entry) : g_str_has_suffix(dotted, ending)))
             return;
     }
     dsh_buf_puts(url, route_proxy(http_of(self), &(struct target){.secure = secure}));

@@ -39,6 +39,8 @@ typedef enum dsh_address_kind {
 dsh_address_kind dsh_address_judge(const struct sockaddr *address);
 /* The same for a name that is an address. Any other is public, apart from localhost's. */
 dsh_address_kind dsh_host_judge(const dsh_host *host);
+/* Whether an address, as text, lies in a range such as 10.0.0.0/8, or is that one address. */
+bool dsh_address_in_range(const char *address, const char *range);
 /* Whether an address that `name` led to may be dialled. Code: DSH_E_DENIED. */
 int dsh_address_check(const struct sockaddr *address, const char *name, dsh_host_match match,
                       dsh_error *err);

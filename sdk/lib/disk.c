@@ -180,3 +180,16 @@ int dsh_disk_remove(int root, const char *name)
             return -1;
     return unlinkat(root, name, AT_REMOVEDIR);
 }
+
+int dsh_dir_remove(const char *path, dsh_error *err)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *parent = g_strndup(path, (size_t)((g_strrstr(path, name) ?: path) - path));
+    DSH_FD(folder) = open(*parent ? parent : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+    if (dsh_list_has(DSH_LIST(".", "..", "/"), name))
+        return dsh_fail(err, "io", "cannot delete '%s': it does not end in a name", path);
+    if (folder < 0 ? errno != ENOENT : dsh_disk_remove(folder, name) < 0)
+        return dsh_fail_errno(err, "cannot delete '%s'", path);
+    return 0;
+}

@@ -1,7 +1,6 @@
 #include <dshlib/file.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -103,19 +102,6 @@ int dsh_dir_make(const char *path, dsh_error *err)
     if (mkdir(path, 0700) < 0 && errno != EEXIST)
         return dsh_fail_errno(err, "cannot create the folder '%s'", path);
     return dsh_dir_sync(parent, err);
-}
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *position)
-{
-    return remove(path);
-}
-
-int dsh_dir_remove(const char *path, dsh_error *err)
-{
-    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) < 0 && errno != ENOENT)
-        return dsh_fail_errno(err, "cannot delete '%s'", path);
-    return 0;
 }
 
 int dsh_file_save(const char *path, dsh_str bytes, dsh_error *err)

@@ -85,12 +85,6 @@ static int child_read(dsh_child *self, dsh_buf *bytes, dsh_cancel *cancel, dsh_e
     return count > 0;
 }
 
-static void close_pipe(int *fd)
-{
-    dsh_fd_close(fd);
-    *fd = -1;
-}
-
 /* Returns how many bytes it passed on. */
 static size_t forward(struct pump *pump, int stream)
 {
@@ -99,7 +93,7 @@ static size_t forward(struct pump *pump, int stream)
     ssize_t count = *fd < 0 ? 0 : read(*fd, bytes, sizeof bytes);
 
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
-        close_pipe(fd);
+        dsh_fd_close(fd);
     if (count <= 0 || pump->exit->truncated)
         return 0;
     if (pump->sink && !pump->sink(pump->data, stream, (dsh_str){bytes, (size_t)count}))
@@ -118,7 +112,7 @@ static bool pump_until_ended(struct pump *pump, int64_t timeout_ms)
         int64_t left = timeout_ms > 0 ? timeout_ms - (dsh_clock_ms() - started) : TICK_MS;
 
         if (!pump->input.len)
-            close_pipe(&child->in);
+            dsh_fd_close(&child->in);
         struct pollfd watched[] = {{child->in, POLLOUT, 0},
                                    {child->out, POLLIN, 0},
                                    {child->err, POLLIN, 0},
@@ -179,11 +173,11 @@ static int child_finish(dsh_child *self, dsh_str input, dsh_output_sink *sink, v
 
 static void child_release(dsh_child *self)
 {
-    close_pipe(&self->in);
-    close_pipe(&self->out);
-    close_pipe(&self->err);
+    dsh_fd_close(&self->in);
+    dsh_fd_close(&self->out);
+    dsh_fd_close(&self->err);
     child_stop((struct child *)self);
-    close_pipe(&self->ended);
+    dsh_fd_close(&self->ended);
     g_free(self);
 }
 

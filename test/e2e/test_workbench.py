@@ -76,7 +76,9 @@ def test_undo_offers_turns_and_shows_what_goes_back(bench, dshc, model):
     confirm = bench.submit(items[1]["line"])["confirm"]
     assert [file["path"] for file in confirm["diff"]] == ["b.txt"]
     assert (dshc.space / "b.txt").exists()
-    assert bench.submit(confirm["line"])["compose"] == "second"
+    done = bench.submit(confirm["line"])
+    assert (done["compose"], done["text"]) == ("second", "Restored 1 file: b.txt")
+    assert bench.blocks("notice")[-1]["text"] == "Undid turn 2 and those after it."
     assert not (dshc.space / "b.txt").exists()
     assert [item["label"] for item in bench.submit("/undo")["pick"]["items"]] == ["first"]
 
@@ -123,6 +125,8 @@ def test_a_review_of_a_branch_shows_that_branch(repository, bench, dshc, model, 
     model.play("Fine.")
     bench.say(f"/review {named}")
     assert "-one\\n+two" in str(model.requests[0])
+    (shown,) = (block["command"] for block in bench.blocks("call"))
+    assert shown.startswith("git diff ") and "..." in shown and "$" not in shown
 
 
 def test_init_asks_for_a_draft(bench, model):
@@ -250,3 +254,13 @@ def test_a_turn_that_starts_as_another_ends_shows_as_running(bench, model):
         assert bench.client.ask("workbench")["running"] == [bench.session]
         bench.call("workbench cancel")
         assert not bench.client.next("activity")["running"]
+
+
+def test_a_review_works_before_the_first_commit_and_names_a_missing_repository(bench, dshc, model):
+    assert "not a git repository" in bench.submit("/review", "git_error")
+    git(dshc, "init", "-q")
+    git(dshc, "add", dshc.write("staged", "one\n"))
+    dshc.write("untracked.txt", "")
+    model.play("Fine.")
+    bench.say("/review")
+    assert "+one\\nuntracked.txt" in str(model.requests[0])

@@ -184,8 +184,8 @@ static int carry_out(struct step *step, const char *kind, const char *headline, 
     dsh_json_print(&record, step->record);
     if (journal_carry_out(revert, record.str) < 0)
         return -1;
-    dsh_jsonf(result, "{'turn':%ld,'session_id':%s", dsh_json_int(step->record, "turn", 0),
-              revert->session->id);
+    dsh_jsonf(result, "{'turn':%ld,'session_id':%s,'notice':%s",
+              dsh_json_int(step->record, "turn", 0), revert->session->id, headline);
     dsh_json_put(result, "files",
                  dsh_op_json(op, dsh_names_json(changed_files(step), MAX_LISTED_FILES)));
     dsh_json_put(result, "not_restored",

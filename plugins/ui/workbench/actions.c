@@ -1,6 +1,7 @@
 /* The small commands: each is one call to a service that a socket cannot reach by itself. */
 #include "workbench.h"
 #include <dsh/credentials.h>
+#include <dsh/git.h>
 #include <dsh/prices.h>
 #include <dsh/process.h>
 #include <dsh/sandbox.h>
@@ -135,5 +136,6 @@ static int workbench_start(dsh_ctx *ctx, dsh_error *err)
 
 DSH_PLUGIN(.id = "workbench", .summary = "The state and actions that all workbenches share",
            .needs = DSH_LIST(DSH_COMMANDS_V1, DSH_SESSIONS_V1, DSH_AGENT_V1, DSH_TOOLS_V1,
-                             DSH_TRANSCRIPT_V1, DSH_CREDENTIALS_V1, DSH_PROCESS_V1, DSH_VIEW_V1),
+                             DSH_TRANSCRIPT_V1, DSH_CREDENTIALS_V1, DSH_PROCESS_V1, DSH_VIEW_V1,
+                             DSH_GIT_V1),
            .uses = DSH_LIST(DSH_SANDBOX_V1, DSH_PRICES_V1, DSH_LLM_V1), .start = workbench_start);

@@ -1,21 +1,14 @@
 /* /review and /init: tasks whose wording we supply. */
 #include "workbench.h"
+#include <dshlib/git.h>
 
-#define DIFF "git --no-pager diff --no-ext-diff --no-textconv --stat --patch "
-#define UNCOMMITTED                                                                        \
-    DIFF "$(git rev-parse -q --verify HEAD || git hash-object -t tree /dev/null) -- . && " \
-         "git ls-files --others --exclude-standard | sed 's/^/Untracked: /'"
-/* Another branch is reviewed against this one, unless it has nothing new; then it is the base. */
-#define BRANCH                                                                              \
-    "b=%s; git rev-parse -q --verify \"$b^{commit}\" >/dev/null || "                        \
-    "{ echo \"no branch $b\"; exit 1; }; "                                                  \
-    "case $b in main|master|*/main|*/master) r=\"$b...HEAD\";; *) r=\"HEAD...$b\";; esac; " \
-    "[ \"$(git rev-list --count --right-only \"$r\")\" != 0 ] || r=\"$b...HEAD\"; " DIFF    \
-    "\"$r\" -- ."
+/* The person sees this command in the transcript. */
+#define DIFF "git diff --no-ext-diff --no-textconv --stat -p "
 
 static const char review_task[] =
     "Review these changes. In this turn you can only read and search. Read around the changes "
-    "where you need to, and any untracked file that belongs to them. Report faults that they "
+    "where you need to, and any untracked file, listed after them, that belongs to them. Report "
+    "faults that they "
     "bring in: wrong results, lost data, holes in security, and missing tests. Put the worst "
     "first, and give each its file, line and the input that shows it. If you find none, say so.";
 
@@ -67,17 +60,65 @@ static int mark_next_turn(dsh_ctx *ctx, dsh_session *session, dsh_error *err)
                            dsh_session_turn(session, DSH_EVENT_TURN_START) + 1);
 }
 
+/* Before the first commit, every file is new. */
+static const char *show_uncommitted(dsh_git_checkout *checkout)
+{
+    const dsh_git_process *head = dsh_git_run(
+        checkout, DSH_LIST("rev-parse", "-q", "--verify", "HEAD"), .flags = DSH_GIT_MAY_SAY_NO);
+    const char *base = head && head->code
+                           ? dsh_git_line(dsh_git_run(
+                                 checkout, DSH_LIST("hash-object", "-t", "tree", "/dev/null")))
+                           : "HEAD";
+
+    if (!head || !base)
+        return NULL;
+    return dsh_op_printf(checkout->op, DIFF "%s -- . && git ls-files -o --exclude-standard", base);
+}
+
+/* Another branch is reviewed against this one, unless it has nothing new; then it is the base. */
+static const char *show_branch(dsh_git_checkout *checkout, const char *branch)
+{
+    dsh_op *op = checkout->op;
+    const dsh_git_process *found = dsh_git_run(
+        checkout, DSH_LIST("rev-parse", "-q", "--verify", dsh_op_printf(op, "%s^{commit}", branch)),
+        .flags = DSH_GIT_MAY_SAY_NO);
+
+    if (!found)
+        return NULL;
+    if (found->code) {
+        dsh_error_set(op->err, "no_changes", "there is no branch %s", branch);
+        return NULL;
+    }
+    bool is_base = dsh_list_has(DSH_LIST("main", "master"), basename(branch)) ||
+                   dsh_git_contains(checkout, "HEAD", dsh_git_line(found)) > 0;
+    g_autofree char *range =
+        g_shell_quote(dsh_op_printf(op, is_base ? "%s...HEAD" : "HEAD...%s", branch));
+
+    return dsh_op_printf(op, DIFF "%s -- .", range);
+}
+
+/* The command that shows the changes. It runs as the person's own, so rules and filters hold. */
+static const char *choose_command(dsh_op *op, const char *root, const char *branch)
+{
+    const dsh_git_v1 *git = op->ctx->service(op->ctx, DSH_GIT_V1);
+    dsh_git_checkout *checkout = git->at(git, op, root);
+
+    return branch ? show_branch(checkout, branch) : show_uncommitted(checkout);
+}
+
 static int review_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                       dsh_error *err)
 {
     const struct review *review = data;
     g_autofree char *branch = dsh_json_unquote(dsh_json_member(call->args, "branch"));
-    g_autofree char *quoted = g_shell_quote(branch ?: "");
-    g_autofree char *command = branch ? g_strdup_printf(BRANCH, quoted) : g_strdup(UNCOMMITTED);
+    DSH_OP(op, review->ctx, call->cancel, err);
     DSH_CLEANUP(dsh_tool_request_clear) dsh_tool_request diff = {0};
 
-    if (check_idle(review->ctx, call, err) < 0 ||
-        direct_run(review->direct, call, command, &diff, err) < 0)
+    if (check_idle(review->ctx, call, err) < 0)
+        return -1;
+    const char *command = choose_command(op, call->session->root(call->session), branch);
+
+    if (!command || direct_run(review->direct, call, command, &diff, err) < 0)
         return -1;
     if (*diff.error.code || !dsh_str_is(dsh_json_member(diff.value.str, "exit_code"), "0"))
         return dsh_fail(err, "no_changes", "git could not show the changes: %.*s",

@@ -151,6 +151,7 @@ static void write_sequel(struct entry *entry, const cJSON *result, const char *t
 {
     const cJSON *then = dsh_json_get(result, "then"), *files = dsh_json_get(result, "files");
     const char *prompt = dsh_json_string(result, "prompt", NULL);
+    const char *notice = dsh_json_string(result, "notice", NULL);
     bool has_patches = dsh_json_get(cJSON_GetArrayItem(files, 0), "patch");
     bool made_worktree = dsh_same(dsh_json_string(result, "kind", NULL), "worktree_create");
     g_autofree char *shown =
@@ -170,6 +171,9 @@ static void write_sequel(struct entry *entry, const cJSON *result, const char *t
     entry->moves = made_worktree || dsh_json_get(then, "open") || dsh_json_get(then, "new");
     if (prompt || has_patches || made_worktree)
         text = shown;
+    /* The transcript has the notice already. */
+    if (notice && g_str_has_prefix(text, notice))
+        text += strlen(notice) + strspn(text + strlen(notice), "\n");
     if (*text && !dsh_json_get(then, "text"))
         dsh_jsonf(entry->result, "'text':%s", text);
 }

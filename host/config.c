@@ -1,10 +1,6 @@
 /* A row's config: the layers' keys or the settings file's, checked against the plugin's schema. */
 #include "tree.h"
 
-enum {
-    MAX_SETTINGS_BYTES = 4 << 20
-};
-
 /* Puts FILE:LINE in front of a schema fault. A missing key has no line of its own. */
 static int locate_fault(const GPtrArray *members, const char *pointer, const char *fallback,
                         dsh_error *err)
@@ -42,23 +38,6 @@ static int config_build(const cJSON *schema, const GPtrArray *members, const cha
         }
     }
     dsh_jsonf(json, "}");
-    return 0;
-}
-
-/* A blank file is a fault: it may be half saved, and reading it as {} would drop its denials. */
-static int settings_read(const char *path, dsh_buf *text, dsh_error *err)
-{
-    if (dsh_file_read_text(path, MAX_SETTINGS_BYTES, text, err) < 0)
-        return -1;
-    size_t blank = strspn(text->ptr, " \t\r\n");
-
-    if (blank == text->len)
-        return dsh_fail(err, DSH_E_CONFIG, "%s:1: the file is empty; delete it, or write {}", path);
-    if (dsh_json_check(text->str, err) < 0)
-        return dsh_fail_prefix(err, "%s:", path);
-    if (text->ptr[blank] != '{')
-        return dsh_fail(err, DSH_E_CONFIG, "%s:%d: settings are one JSON object: {...}", path,
-                        dsh_text_line_at(text->str, blank));
     return 0;
 }
 
@@ -106,7 +85,7 @@ static bool settings_refresh(struct row_config *config)
     g_clear_pointer(&config->fault, g_free);
     if (!config->stamp.inode) {
         dsh_buf_add(&json, config->layered.str);
-    } else if (settings_read(config->settings_path, &text, &err) < 0 ||
+    } else if (dsh_settings_read(config->settings_path, &text, &err) < 0 ||
                settings_build(config, text.str, &json, &err) < 0) {
         config->fault = g_strdup(err.message);
         return true;
@@ -221,7 +200,7 @@ int config_edit_settings(dsh_ctx *ctx, dsh_settings_edit *edit, void *data, dsh_
         return -1;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         dsh_buf_add(&current, config->given.str);
-    else if (settings_read(path, &current, err) < 0)
+    else if (dsh_settings_read(path, &current, err) < 0)
         return -1;
     if (edit(data, current.str, &edited, err) < 0 || dsh_json_check(edited.str, err) < 0 ||
         check_not_overridden(config, current.str, edited.str, err) < 0)

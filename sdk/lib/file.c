@@ -147,6 +147,27 @@ bool dsh_path_stays_inside(const char *path)
     return *path && *path != '/' && !strstr(enclosed, "/../");
 }
 
+char *dsh_path_expand(const char *path, const char *base)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                        : g_canonicalize_filename(path, base);
+}
+
+const char *dsh_path_media_type(const char *path)
+{
+    static const char *const types[][2] = {
+        {".png", "image/png"},   {".jpg", "image/jpeg"},
+        {".jpeg", "image/jpeg"}, {".gif", "image/gif"},
+        {".webp", "image/webp"}, {".pdf", "application/pdf"},
+        {".txt", "text/plain"},  {".md", "text/markdown"},
+        {".mp4", "video/mp4"},   {".apk", "application/vnd.android.package-archive"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_ascii_strcasecmp(strrchr(path, '.') ?: "", types[i][0]) == 0)
+            return types[i][1];
+    return "application/octet-stream";
+}
+
 bool dsh_path_within(const char *path, const char *folder)
 {
     size_t len = dsh_same(folder, "/") ? 0 : strlen(folder);

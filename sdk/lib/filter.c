@@ -6,6 +6,10 @@
 #include <dshlib/row.h>
 #include <dshlib/wait.h>
 
+enum {
+    SHORTEST_RUN = 4
+};
+
 int dsh_check_masking(dsh_ctx *ctx, dsh_error *err)
 {
     DSH_ACQUIRE(dsh_masking_v1, masking, ctx, DSH_MASKING_V1);
@@ -85,6 +89,28 @@ int dsh_filter_json(dsh_ctx *ctx, dsh_text_source source, dsh_buf *json, dsh_err
     dsh_buf_set_len(json, 0);
     dsh_buf_add(json, rewritten.str);
     return 1;
+}
+
+static bool is_legible(char byte)
+{
+    return g_ascii_isprint(byte) || g_ascii_isspace(byte);
+}
+
+bool dsh_filter_extract(dsh_str bytes, dsh_buf *text)
+{
+    dsh_buf_add(text, bytes);
+    if (dsh_text_decode(text, 0, NULL) == 0)
+        return true;
+    dsh_buf_set_len(text, 0);
+    for (size_t start = 0, end; start < bytes.len; start = end + 1) {
+        for (end = start; end < bytes.len && is_legible(bytes.ptr[end]);)
+            end++;
+        if (end - start < SHORTEST_RUN)
+            continue;
+        dsh_buf_add(text, (dsh_str){bytes.ptr + start, end - start});
+        dsh_buf_putc(text, '\n');
+    }
+    return false;
 }
 
 void dsh_filter_arguments(dsh_ctx *ctx, dsh_str args, dsh_buf *json)

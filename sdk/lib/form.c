@@ -1,5 +1,23 @@
-/* The questions of an ask as a form, which MCP and ACP elicit in the same way. */
+/* Asks that go to another program's user, which MCP and ACP treat in the same way. */
+#include <dsh/approvals.h>
 #include <dshlib/front.h>
+#include <dshlib/wait.h>
+
+bool dsh_ask_had_time(int64_t shown_at_ms)
+{
+    return dsh_clock_ms() - shown_at_ms >= DSH_ASK_GRACE_MS;
+}
+
+bool dsh_approval_answer(const cJSON *request, const char *choice, bool by_person, dsh_buf *json)
+{
+    if (by_person || dsh_same(choice, "deny"))
+        dsh_jsonf(json, "{'choice':%s,'by':'person'}", choice);
+    else if (!dsh_json_bool(request, "personOnly", false))
+        dsh_jsonf(json, "{'choice':'once','by':'flag'}");
+    else
+        return false;
+    return true;
+}
 
 static void write_labels(const cJSON *question, dsh_buf *json)
 {

@@ -58,9 +58,14 @@ bool dsh_call_in_scope(dsh_call *call, const char *format, ...)
     return call->in_scope(call, resource);
 }
 
+static bool is_typed(const char *caller)
+{
+    return dsh_list_has(DSH_LIST(DSH_CALLER_USER, DSH_CALLER_DOCK), caller);
+}
+
 bool dsh_call_is_typed(const dsh_call *call)
 {
-    return dsh_list_has(DSH_LIST(DSH_CALLER_USER, DSH_CALLER_DOCK), call->caller);
+    return is_typed(call->caller);
 }
 
 cJSON *dsh_call_report(dsh_call *call)
@@ -128,4 +133,33 @@ int dsh_tools_check_name(const cJSON *tools, const char *glob, dsh_error *err)
         return 0;
     dsh_text_suggest(&hint, lower, (const char *const *)names->pdata, names->len);
     return dsh_fail(err, DSH_E_CONFIG, "there is no tool '%s'%s", glob, hint.ptr);
+}
+
+cJSON *dsh_tools_explain(const dsh_tools_v1 *tools, const dsh_tool_batch *who, const char *tool,
+                         dsh_str args, dsh_error *err)
+{
+    DSH_CLEANUP(dsh_tool_request_clear) dsh_tool_request request = {.name = tool, .args = args};
+    dsh_tool_batch batch = *who;
+    DSH_BUF(json);
+
+    batch.calls = &request;
+    batch.count = 1;
+    return tools->explain(tools, &batch, &json, err) < 0 ? NULL : dsh_json_tree(json.str);
+}
+
+int dsh_tools_check_path(const dsh_tools_v1 *tools, const dsh_tool_batch *who, const char *tool,
+                         const char *path, dsh_error *err)
+{
+    DSH_BUF(args);
+
+    dsh_jsonf(&args, "{'path':%s}", path);
+    g_autoptr(cJSON) report = dsh_tools_explain(tools, who, tool, args.str, err);
+    const char *verdict = dsh_json_string(report, "verdict", "");
+
+    if (!report)
+        return -1;
+    if (dsh_same(verdict, "allow") || (dsh_same(verdict, "ask") && is_typed(who->caller)))
+        return 0;
+    return dsh_fail(err, DSH_E_DENIED, "%s",
+                    dsh_json_string(report, "reason", "it may not be read"));
 }

@@ -1,4 +1,9 @@
+#include <dshlib/file.h>
 #include <dshlib/row.h>
+
+enum {
+    MAX_SETTINGS_BYTES = 4 << 20
+};
 
 void *dsh_ctx_alloc(dsh_ctx *ctx, size_t size)
 {
@@ -47,6 +52,23 @@ static void settings_free(void *data)
 
     cJSON_Delete(settings->tree);
     g_free(settings);
+}
+
+/* A blank file is a fault: it may be half saved, and reading it as {} would drop its denials. */
+int dsh_settings_read(const char *path, dsh_buf *json, dsh_error *err)
+{
+    if (dsh_file_read_text(path, MAX_SETTINGS_BYTES, json, err) < 0)
+        return -1;
+    size_t blank = strspn(json->ptr, " \t\r\n");
+
+    if (blank == json->len)
+        return dsh_fail(err, DSH_E_CONFIG, "%s:1: the file is empty; delete it, or write {}", path);
+    if (dsh_json_check(json->str, err) < 0)
+        return dsh_fail_prefix(err, "%s:", path);
+    if (json->ptr[blank] != '{')
+        return dsh_fail(err, DSH_E_CONFIG, "%s:%d: settings are one JSON object: {...}", path,
+                        dsh_text_line_at(json->str, blank));
+    return 0;
 }
 
 dsh_settings *dsh_settings_new(dsh_ctx *ctx)

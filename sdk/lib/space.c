@@ -56,7 +56,7 @@ int dsh_space_vetoes(dsh_ctx *ctx, const char *prefix, const dsh_invocation *cal
     DSH_EACH_HOOK(hook, all) {
         dsh_invocation own = {.args = dsh_str_of("{}"),
                               .session = call->session,
-                              .cwd = call->session->root(call->session),
+                              .cwd = call->session ? call->session->root(call->session) : call->cwd,
                               .cancel = call->cancel};
         DSH_BUF(ignored);
 

@@ -178,8 +178,7 @@ static int by_score(const void *a, const void *b)
 /* A relative path is in the space and must stay there, whatever links a repository holds. */
 static char *root_of(const char *path, const dsh_call *call)
 {
-    g_autofree char *in_home =
-        g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : NULL;
+    g_autofree char *in_home = g_str_has_prefix(path, "~/") ? dsh_path_expand(path, NULL) : NULL;
 
     return realpath(in_home ?: *path == '/' ? path : call->root, NULL);
 }

@@ -43,26 +43,11 @@ static int check_readable(const struct gathering *gathering, const char *path, d
 {
     dsh_ctx *ctx = gathering->instructions->ctx;
     DSH_ACQUIRE(dsh_tools_v1, tools, ctx, DSH_TOOLS_V1);
-    DSH_BUF(args);
-    DSH_BUF(json);
+    const dsh_tool_batch who = {
+        .session = gathering->session, .caller = "reference", .cancel = ctx->stopping};
 
-    dsh_jsonf(&args, "{'path':%s}", path);
-    DSH_CLEANUP(dsh_tool_request_clear)
-    dsh_tool_request read = {.name = "read_file", .args = args.str};
-    const dsh_tool_batch batch = {.calls = &read,
-                                  .count = 1,
-                                  .session = gathering->session,
-                                  .caller = "reference",
-                                  .cancel = ctx->stopping};
-
-    if (tools && tools->explain(tools, &batch, &json, err) < 0)
-        return -1;
-    g_autoptr(cJSON) report = dsh_json_tree(json.str);
-
-    if (dsh_same(dsh_json_string(report, "verdict", ""), "allow"))
-        return 0;
-    return dsh_fail(err, DSH_E_DENIED, "%s",
-                    dsh_json_string(report, "reason", "tools may not read it"));
+    return tools ? dsh_tools_check_path(tools, &who, "read_file", path, err)
+                 : dsh_fail(err, DSH_E_DENIED, "tools may not read it");
 }
 
 /* `as_tool` gives it just the reach of read_file. */
@@ -118,9 +103,7 @@ static char *find_import(struct gathering *gathering, const char *from, const ch
                          int depth)
 {
     g_autofree char *folder = g_path_get_dirname(from);
-    g_autofree char *path = g_str_has_prefix(mention, "~/")
-                                ? g_build_filename(g_get_home_dir(), mention + 2, NULL)
-                                : g_canonicalize_filename(mention, folder);
+    g_autofree char *path = dsh_path_expand(mention, folder);
 
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         if (g_str_has_suffix(mention, ".md"))

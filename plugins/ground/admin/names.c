@@ -1,9 +1,5 @@
 #include "names.h"
 
-enum {
-    MAX_CATALOG_BYTES = 8 << 20
-};
-
 struct names {
     dsh_ctx *ctx;
     GPtrArray *known;
@@ -19,12 +15,12 @@ static void add(const struct names *names, const char *name)
 /* A shipped plugin is installed even if this profile has no row of it. */
 static void add_catalog(struct names *names)
 {
-    g_autofree char *path = g_build_filename(names->ctx->data_dir, "catalog/plugins.json", NULL);
     DSH_BUF(text);
 
     names->has_catalog = true;
-    dsh_file_read_text(path, MAX_CATALOG_BYTES, &text, NULL);
-    g_autoptr(cJSON) catalog = dsh_json_parse(text.str, NULL);
+    if (dsh_catalog_read(names->ctx, &text, NULL) < 0)
+        return;
+    g_autoptr(cJSON) catalog = dsh_json_tree(text.str);
 
     DSH_JSON_EACH(plugin, dsh_json_get(catalog, "plugins"))
         DSH_JSON_EACH(command, dsh_json_get(plugin, "commands"))

@@ -1,10 +1,6 @@
 /* dshc plugin catalog: the shipped plugins, from catalog/plugins.json. */
 #include "kit.h"
 
-enum {
-    MAX_CATALOG_BYTES = 8 << 20
-};
-
 static bool mentions(dsh_str entry, const char *word)
 {
     g_autoptr(cJSON) plugin = dsh_json_tree(entry);
@@ -21,14 +17,11 @@ static bool mentions(dsh_str entry, const char *word)
 
 static int catalog_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
-    g_autofree char *path =
-        g_build_filename(((dsh_ctx *)data)->data_dir, "catalog/plugins.json", NULL);
     g_autofree char *word = dsh_json_unquote(dsh_json_member(call->args, "word"));
     DSH_BUF(text);
 
-    if (dsh_file_read_text(path, MAX_CATALOG_BYTES, &text, err) < 0 ||
-        dsh_json_check(text.str, err) < 0)
-        return dsh_fail_prefix(err, "the catalog is damaged: ");
+    if (dsh_catalog_read(data, &text, err) < 0)
+        return -1;
     dsh_jsonf(result, "{'plugins':[");
     for (dsh_json_walk walk = {.rest = dsh_json_member(text.str, "plugins")};
          dsh_json_next(&walk);) {

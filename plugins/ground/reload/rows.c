@@ -4,10 +4,6 @@
 #include <dsh/llm.h>
 #include <dsh/view.h>
 
-enum {
-    MAX_SETTINGS_BYTES = 4 << 20
-};
-
 char *row_settings_path(const dsh_ctx *ctx, const cJSON *row)
 {
     const char *name = dsh_json_string(row, "settings", NULL);
@@ -17,12 +13,8 @@ char *row_settings_path(const dsh_ctx *ctx, const cJSON *row)
 
 int row_settings_read(const char *path, dsh_buf *json, dsh_error *err)
 {
-    if (dsh_file_read_text(path, MAX_SETTINGS_BYTES, json, err) < 0)
+    if (dsh_settings_read(path, json, err) < 0)
         return dsh_error_is(err, "not_found") ? 0 : -1;
-    if (dsh_json_check(json->str, err) < 0)
-        return dsh_fail_prefix(err, "%s:", path);
-    if (*dsh_text_trim(json->str).ptr != '{')
-        return dsh_fail(err, DSH_E_CONFIG, "%s: settings are one JSON object: {...}", path);
     return 1;
 }
 

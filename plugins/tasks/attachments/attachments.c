@@ -9,9 +9,7 @@ static int store_file(dsh_ctx *ctx, const dsh_invocation *call, const char *type
                       dsh_error *err)
 {
     const dsh_spaces_v1 *spaces = ctx->service(ctx, DSH_SPACES_V1);
-    g_autofree char *path = g_str_has_prefix(typed, "~/")
-                                ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
-                                : g_canonicalize_filename(typed, call->cwd);
+    g_autofree char *path = dsh_path_expand(typed, call->cwd);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *real = realpath(path, NULL);
     DSH_BUF(bytes);

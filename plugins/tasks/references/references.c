@@ -68,16 +68,9 @@ static void add_image(const struct expansion *expansion, const char *name, dsh_t
 {
     const dsh_tools_v1 *tools = expansion->ctx->service(expansion->ctx, DSH_TOOLS_V1);
     dsh_error err;
-    DSH_BUF(json);
 
-    if (tools->explain(tools, batch, &json, &err) < 0) {
+    if (dsh_tools_check_path(tools, batch, "read_file", name, &err) < 0) {
         add_refusal(expansion, name, err.message);
-        return;
-    }
-    g_autoptr(cJSON) report = dsh_json_tree(json.str);
-
-    if (!dsh_same(dsh_json_string(report, "verdict", ""), "allow")) {
-        add_refusal(expansion, name, dsh_json_string(report, "reason", "it may not be read"));
         return;
     }
     g_autoptr(cJSON) attachment = dsh_command_call(expansion->ctx, expansion->session, NULL, &err,
@@ -111,7 +104,7 @@ static void add_path(const struct expansion *expansion, const char *name, bool i
                             .caller = "reference",
                             .cancel = ctx->stopping};
 
-    if (!is_folder && g_regex_match_simple("\\.(png|jpe?g|gif|webp)$", name, G_REGEX_CASELESS, 0))
+    if (!is_folder && g_str_has_prefix(dsh_path_media_type(name), "image/"))
         add_image(expansion, name, &batch);
     else if (tools->run(tools, &batch, &read.error) < 0 || *read.error.code)
         add_refusal(expansion, name, read.error.message);
@@ -123,9 +116,7 @@ static void add_path(const struct expansion *expansion, const char *name, bool i
 static bool add_reference(const struct expansion *expansion, const char *name)
 {
     dsh_session *session = expansion->session;
-    g_autofree char *path = g_str_has_prefix(name, "~/")
-                                ? g_build_filename(g_get_home_dir(), name + 2, NULL)
-                                : g_canonicalize_filename(name, session->root(session));
+    g_autofree char *path = dsh_path_expand(name, session->root(session));
 
     if (g_str_has_prefix(name, SESSION_PREFIX) && g_ascii_isxdigit(name[strlen(name) - 1]))
         add_session(expansion, name);

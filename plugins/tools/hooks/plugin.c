@@ -56,9 +56,7 @@ static int add_group(struct hooks *hooks, const char *event, const cJSON *group,
 /* A session's root is a real path, so the project's must be one too. */
 static const char *find_project(dsh_ctx *ctx, const char *given)
 {
-    g_autofree char *path = g_str_has_prefix(given, "~/")
-                                ? g_build_filename(g_get_home_dir(), given + 2, NULL)
-                                : g_canonicalize_filename(given, ctx->layer_dir);
+    g_autofree char *path = dsh_path_expand(given, ctx->layer_dir);
     g_autofree char *real = realpath(path, NULL);
 
     return dsh_ctx_printf(ctx, "%s", real ?: path);

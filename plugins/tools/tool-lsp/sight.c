@@ -11,21 +11,13 @@ enum {
 bool sight_admits(const struct lsp *lsp, dsh_call *call, const char *real)
 {
     const dsh_tools_v1 *tools = lsp->ctx->service(lsp->ctx, DSH_TOOLS_V1);
-    DSH_BUF(args);
-    DSH_BUF(report);
+    const dsh_tool_batch who = {.session = call->session,
+                                .root = call->root,
+                                .caller = call->caller,
+                                .cancel = call->cancel};
+    const char *shown = dsh_call_shown_path(call, real);
 
-    dsh_jsonf(&args, "{'path':%s}", dsh_call_shown_path(call, real));
-    DSH_CLEANUP(dsh_tool_request_clear)
-    dsh_tool_request request = {.name = "read_file", .args = args.str};
-    const dsh_tool_batch batch = {.calls = &request,
-                                  .count = 1,
-                                  .session = call->session,
-                                  .root = call->root,
-                                  .caller = call->caller,
-                                  .cancel = call->cancel};
-
-    return tools->explain(tools, &batch, &report, NULL) == 0 &&
-           dsh_str_is(dsh_json_member(report.str, "verdict"), "\"allow\"") &&
+    return dsh_tools_check_path(tools, &who, "read_file", shown, NULL) == 0 &&
            dsh_call_in_scope(call, "file:%s", real);
 }
 

@@ -16,13 +16,6 @@ void content_add_plain(dsh_buf *json, const char *text)
     content_add_text(json, markdown.ptr);
 }
 
-/* To be freed. */
-static char *whole_path(const char *path, const char *root)
-{
-    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-                                        : g_canonicalize_filename(path, root);
-}
-
 static char sign_of(const cJSON *line)
 {
     return *dsh_json_string(line, "sign", "");
@@ -58,7 +51,7 @@ void content_add_diff(dsh_buf *json, const cJSON *files, const char *root)
 {
     DSH_JSON_EACH(file, files) {
         const char *name = dsh_json_string(file, "path", "");
-        g_autofree char *path = whole_path(name, root);
+        g_autofree char *path = dsh_path_expand(name, root);
         int64_t hidden = dsh_json_int(file, "hiddenLines", 0);
         DSH_BUF(notes);
 
@@ -92,13 +85,13 @@ static void write_locations(const cJSON *block, const char *root, dsh_buf *json)
 {
     const cJSON *files = dsh_json_get(block, "diff");
     const char *named = dsh_json_string(block, "path", NULL);
-    g_autofree char *only = named && !files ? whole_path(named, root) : NULL;
+    g_autofree char *only = named && !files ? dsh_path_expand(named, root) : NULL;
 
     dsh_jsonf(json, "'locations':[");
     if (only)
         dsh_jsonf(json, "{'path':%s}", only);
     DSH_JSON_EACH(file, files) {
-        g_autofree char *path = whole_path(dsh_json_string(file, "path", ""), root);
+        g_autofree char *path = dsh_path_expand(dsh_json_string(file, "path", ""), root);
 
         dsh_jsonf(json, "{'path':%s,'line':%ld}", path, first_changed_line(file));
     }

@@ -16,9 +16,7 @@ static char *path_in(const struct app *app, const char *pasted)
     g_autofree char *of_url = g_filename_from_uri(bare, NULL, NULL);
 
     for (const char *const *name = DSH_LIST(bare, of_url ?: unquoted); *name; name++) {
-        char *path = g_str_has_prefix(*name, "~/")
-                         ? g_build_filename(g_get_home_dir(), *name + 2, NULL)
-                         : g_canonicalize_filename(*name, session_root(app));
+        char *path = dsh_path_expand(*name, session_root(app));
 
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return path;

@@ -61,23 +61,10 @@ static int add_images(const struct entry *entry, dsh_buf *blocks, dsh_error *err
 static int check_readable(const struct entry *entry, const char *path, dsh_error *err)
 {
     const dsh_tools_v1 *tools = entry->ctx->service(entry->ctx, DSH_TOOLS_V1);
-    DSH_BUF(args);
-    DSH_BUF(json);
+    const dsh_tool_batch who = {
+        .session = entry->call.session, .caller = "reference", .cancel = entry->call.cancel};
 
-    dsh_jsonf(&args, "{'path':%s}", path);
-    DSH_CLEANUP(dsh_tool_request_clear)
-    dsh_tool_request read = {.name = "read_file", .args = args.str};
-    const dsh_tool_batch batch = {&read, 1, entry->call.session, .caller = "reference",
-                                  .cancel = entry->call.cancel};
-
-    if (tools->explain(tools, &batch, &json, err) < 0)
-        return -1;
-    g_autoptr(cJSON) report = dsh_json_tree(json.str);
-
-    if (dsh_same(dsh_json_string(report, "verdict", NULL), "allow"))
-        return 0;
-    return dsh_fail(err, DSH_E_DENIED, "%s",
-                    dsh_json_string(report, "reason", "it may not be read"));
+    return dsh_tools_check_path(tools, &who, "read_file", path, err);
 }
 
 static void add_files(const struct entry *entry, dsh_buf *blocks)

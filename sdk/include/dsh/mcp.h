@@ -11,7 +11,7 @@ struct dsh_mcp_servers_v1 {
      * `config` is that of an mcp-client row: {command, args?, env?, cwd?} or {url, headers?}. The
      * server starts when its tools are first wanted, by default in the user's home directory.
      * `name` is made fit for the names of tools, and gets a number if another server has it.
-     * Nothing is stored, and values in `env` and `headers` whose names speak of a secret are
+     * Nothing is stored. Passwords in URLs, and values that look or are named like a secret, are
      * masked. Codes: DSH_E_CONFIG, and DSH_E_DENIED under a managed layer whose open_to_users lacks
      * mcp-client. */
     int (*add)(const dsh_mcp_servers_v1 *self, dsh_session *session, const char *name,

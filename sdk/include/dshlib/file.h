@@ -33,6 +33,11 @@ int dsh_file_save(const char *path, dsh_str bytes, dsh_error *err);
  * descriptor releases it. */
 int dsh_file_lock(const char *path, dsh_error *err);
 
+/* A path as a person gives it, which is below "~/", absolute or relative to `base`, made absolute.
+ * It follows no link. To be freed. */
+char *dsh_path_expand(const char *path, const char *base);
+/* By its extension. "application/octet-stream" if that is unknown. */
+const char *dsh_path_media_type(const char *path);
 /* Whether `path` is `folder` or lies below it. Both must be canonical. */
 bool dsh_path_within(const char *path, const char *folder);
 /* Whether a path is relative and not empty, and has no ".." among its names. */

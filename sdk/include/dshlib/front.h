@@ -32,6 +32,13 @@ void dsh_advice_for_workbench(dsh_ctx *ctx, const char *message, dsh_buf *text);
 /* What the data of an llm/retry event says, to be freed with g_free. */
 char *dsh_retry_text(const cJSON *retry);
 
+/* Some clients allow everything by themselves. No person reads an ask and answers it within
+ * DSH_ASK_GRACE_MS, so this says whether an answer that arrives now can be a person's. */
+bool dsh_ask_had_time(int64_t shown_at_ms);
+/* Appends the answer to an approval's request for which a client has chosen `choice`. An allowance
+ * that is no person's counts as --yes does, so for an ask that needs one this returns false. */
+bool dsh_approval_answer(const cJSON *request, const char *choice, bool by_person, dsh_buf *json);
+
 /* Adds an elicitation's `message` and `requestedSchema`, for an ask's questions, to an open object.
  */
 void dsh_form_write(const cJSON *questions, dsh_buf *params);

@@ -26,6 +26,15 @@ cJSON *dsh_tools_list(dsh_ctx *ctx);
  * another profile or an MCP server has. */
 int dsh_tools_check_name(const cJSON *tools, const char *glob, dsh_error *err);
 
+/* The report that a call would get, with the session, root, caller and cancel of `who`. Nothing is
+ * asked, run or logged. NULL if it fails. */
+cJSON *dsh_tools_explain(const dsh_tools_v1 *tools, const dsh_tool_batch *who, const char *tool,
+                         dsh_str args, dsh_error *err);
+/* For a plugin that shows a file or a folder by itself: fails unless `tool`, which is read_file or
+ * list_dir, could be called on `path` without a prompt. */
+int dsh_tools_check_path(const dsh_tools_v1 *tools, const dsh_tool_batch *who, const char *tool,
+                         const char *path, dsh_error *err);
+
 void dsh_call_decide(dsh_call *call, dsh_verdict verdict, const char *rule, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 int dsh_call_claim(dsh_call *call, dsh_error *err, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -42,6 +51,9 @@ int dsh_check_masking(dsh_ctx *ctx, dsh_error *err);
 int dsh_filter_text(dsh_ctx *ctx, dsh_text_source source, dsh_buf *text, dsh_error *err);
 /* The same for each key and string in checked JSON. All other bytes stay as they are. */
 int dsh_filter_json(dsh_ctx *ctx, dsh_text_source source, dsh_buf *json, dsh_error *err);
+/* Appends what the filters can scan of a file: its text, or else each run of ASCII on a line of its
+ * own. Returns whether the bytes were text. */
+bool dsh_filter_extract(dsh_str bytes, dsh_buf *text);
 /* Appends a call's arguments as they may be logged or shown: filtered, or {} if they are not a
  * JSON object. */
 void dsh_filter_arguments(dsh_ctx *ctx, dsh_str args, dsh_buf *json);

@@ -29,6 +29,9 @@ dsh_settings *dsh_settings_new(dsh_ctx *ctx);
 /* Hold `lock` while you call this and use its result. NULL while the file has never been valid. */
 const cJSON *dsh_settings_get(dsh_settings *settings, dsh_error *err);
 
+/* Appends a settings file's JSON object. Code: not_found, among others. */
+int dsh_settings_read(const char *path, dsh_buf *json, dsh_error *err);
+
 /* Saves one key of the row's settings file. Its value is a dsh_jsonf template. */
 int dsh_ctx_save_setting(dsh_ctx *ctx, dsh_error *err, const char *key, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
@@ -69,6 +72,13 @@ cJSON *dsh_command_call(dsh_ctx *ctx, dsh_session *session, dsh_cancel *cancel, 
      dsh_command_call(ctx, session, cancel, err, name, __VA_ARGS__))
 /* Reports a long step of a command, if its caller listens. */
 void dsh_invocation_progress(dsh_invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Both need DSH_HOST_V1. The second fails under a managed layer that does not open `plugin` to
+ * users. */
+bool dsh_ctx_is_managed(dsh_ctx *ctx);
+int dsh_ctx_check_open(dsh_ctx *ctx, const char *plugin, dsh_error *err);
+/* Appends the catalog of the shipped plugins, as checked JSON. */
+int dsh_catalog_read(const dsh_ctx *ctx, dsh_buf *json, dsh_error *err);
 
 /* A symbol of a library in dshc's lib_dir that is linked with -z nodelete, so that only the first
  * call loads it. A plugin keeps there what needs a heavy library. */

@@ -30,6 +30,9 @@ bool dsh_path_may_match(const char *pattern, const char *root, const char *real)
  * of them may refuse what is about to happen to the space. */
 int dsh_space_vetoes(dsh_ctx *ctx, const char *prefix, const dsh_invocation *call, dsh_error *err);
 
+/* The vetoes against sending a person's front end a file that is not text. */
+#define DSH_OPAQUE_VETO "opaque-veto "
+
 /* The nearest folder, from `folder` up, that has a .git. To be freed; NULL if there is none. */
 char *dsh_git_top(const char *folder);
 

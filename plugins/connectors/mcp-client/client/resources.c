@@ -155,17 +155,13 @@ static int offer(struct server *server, size_t index, dsh_error *err)
  * under a managed layer, or with a list of tools, the row has to ask for these. */
 static bool is_wanted(struct client *client, const char *capability)
 {
-    const dsh_host_v1 *host = client->ctx->service(client->ctx, DSH_HOST_V1);
     const cJSON *chosen = dsh_json_get(client->config, capability);
-    DSH_BUF(described);
 
     if (!client_can(client, capability, NULL))
         return false;
     if (chosen)
         return cJSON_IsTrue(chosen);
-    host->describe(host, &described);
-    return !dsh_json_get(client->config, "tools") &&
-           !dsh_json_member(described.str, "openToUsers").len;
+    return !dsh_json_get(client->config, "tools") && !dsh_ctx_is_managed(client->ctx);
 }
 
 static int take_entry(void *data, dsh_str item, dsh_error *err)

@@ -88,8 +88,7 @@ static int list_variables(const struct client *client, GPtrArray *env, dsh_error
 
 static char *path_from(const struct client *client, const char *path)
 {
-    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-                                        : g_canonicalize_filename(path, client->dir);
+    return dsh_path_expand(path, client->dir);
 }
 
 /* It does not start in the space, where a repository could supply the program that npx runs. */

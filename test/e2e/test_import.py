@@ -2,6 +2,7 @@
 
 import json
 
+from mcp_server import McpServer
 from terminal import Terminal
 
 SECRET = "correct-horse-battery"
@@ -54,7 +55,7 @@ def test_a_projects_hook_runs_only_there_and_is_added_once(dshc):
 
 def test_rules_are_translated_and_never_widened(dshc):
     permissions = {
-        "allow": ["Bash(npm test:*)", "Edit(docs/**)", "Edit(src/*.c)", "Grep", "mcp__db"],
+        "allow": ["Bash(npm test:*)", "Edit(docs/**)", "Edit(src/*.c)", "Grep", "mcp__*"],
         "ask": ["Bash(git push *)"],
         "deny": ["Read(./.env)", "Read(**/keys/**)", "Grep", "mcp__prod"],
     }
@@ -70,7 +71,7 @@ def test_rules_are_translated_and_never_widened(dshc):
         "grep": "deny",
         "mcp__prod__*": "deny",
     }
-    assert "Edit(src/*.c)" in left and "allow Grep" in left and "mcp__db" in left
+    assert "Edit(src/*.c)" in left and "allow Grep" in left and "mcp__*" in left
     dshc.call("read_file", {"path": str(dshc.write("a/keys/k", "k"))}, code=3)
     dshc.call("write_file", {"path": "docs/a.md", "content": "x"}, code=0)
     assert dshc.json("import")["items"] == []
@@ -135,3 +136,37 @@ def test_nothing_is_switched_on_that_was_off(dshc):
     assert [item["row"] for item in dshc.json("import", "--all")["items"]] == ["on"]
     assert "3000" in (dshc.home / "patch.yml").read_text()
     assert not (dshc.home / "approvals.json").exists()
+
+
+def test_no_imported_pattern_lifts_the_users_denial_of_a_tool(dshc):
+    mine = {"Bash": "deny", "*_file": "deny"}
+    permissions = {"allow": ["Bash(npm test:*)", "Edit(docs/**)"], "ask": ["Bash(git push *)"]}
+    dshc.write("~/approvals.json", {"tools": mine})
+    dshc.write(".claude/settings.json", {"permissions": {**permissions, "deny": ["Read(.env)"]}})
+    assert "already says 'deny' for Bash" in dshc("import", "--all", code=1).stdout
+    assert rules(dshc) == {**mine, "read_file(.env)": "deny"}
+
+
+def test_an_allowance_stays_behind_with_its_exceptions(dshc):
+    permissions = {
+        "allow": ["WebFetch", "Task", "mcp__db", "mcp__db__query", "Bash(ls *)", "Skill"],
+        "ask": ["Agent(Explore)"],
+        "deny": ["WebFetch(domain:example.com)", "mcp__db__query(DROP*)", *["Bash(rm *)"] * 2],
+    }
+    dshc.write(dshc.user_home / ".claude/settings.json", {"permissions": permissions})
+    left = dshc.json("import", "--all")["not_carried"]
+    assert rules(dshc) == {"bash(rm *)": "deny", "bash(ls *)": "allow", "skill": "allow"}
+    assert sum("without its exception" in line for line in left) == 4
+
+
+def test_a_rule_for_a_whole_server_allows_its_tools_and_no_others(dshc):
+    permissions = {"allow": ["mcp__db", "mcp__d*"], "ask": ["mcp__db__drop"]}
+    dshc.write(".claude/settings.json", {"permissions": permissions})
+    dshc("import", "--all")
+    assert rules(dshc) == {"mcp__db__*": "allow", "mcp__db__drop": "ask"}
+    with McpServer(query={"type": "object"}, drop={"type": "object"}) as server:
+        for name in "db", "db2", "db_":
+            server.add_to(dshc, name, risk="write")
+        dshc.call("mcp__db__query", {}, code=0)
+        for tool in "mcp__db__drop", "mcp__db2__query", "mcp__db___query":
+            dshc.call(tool, {}, code=3)

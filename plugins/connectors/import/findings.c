@@ -3,8 +3,7 @@
 #include <dsh/host.h>
 
 enum {
-    DIGEST_LENGTH = 10,
-    MAX_SETTINGS_BYTES = 4 << 20,
+    DIGEST_LENGTH = 10
 };
 
 static void offer_free(void *data)
@@ -24,12 +23,9 @@ static void offer_free(void *data)
 static cJSON *read_approvals(const dsh_ctx *ctx)
 {
     g_autofree char *path = g_build_filename(ctx->home, "approvals.json", NULL);
-    dsh_error ignored;
-    DSH_BUF(text);
+    DSH_BUF(json);
 
-    if (dsh_file_read_text(path, MAX_SETTINGS_BYTES, &text, &ignored) < 0)
-        return NULL;
-    return dsh_json_parse(text.str, NULL);
+    return dsh_settings_read(path, &json, NULL) < 0 ? NULL : dsh_json_tree(json.str);
 }
 
 void findings_init(struct findings *findings, dsh_ctx *ctx)
@@ -44,6 +40,7 @@ void findings_init(struct findings *findings, dsh_ctx *ctx)
                                   .host = dsh_json_tree(json.str),
                                   .approvals = read_approvals(ctx),
                                   .held = cJSON_CreateArray(),
+                                  .lost = cJSON_CreateArray(),
                                   .disabled = cJSON_CreateArray()};
 }
 
@@ -54,6 +51,7 @@ void findings_clear(struct findings *findings)
     cJSON_Delete(findings->host);
     cJSON_Delete(findings->approvals);
     cJSON_Delete(findings->held);
+    cJSON_Delete(findings->lost);
     cJSON_Delete(findings->disabled);
 }
 
@@ -117,14 +115,4 @@ bool findings_has_row(const struct findings *findings, const char *id)
         if (dsh_same(((struct offer *)findings->offers->pdata[i])->row, id))
             return true;
     return false;
-}
-
-int findings_check_open(const struct findings *findings, const char *plugin, dsh_error *err)
-{
-    const cJSON *open = dsh_json_get(findings->host, "openToUsers");
-
-    if (!open || dsh_json_has_string(open, plugin))
-        return 0;
-    return dsh_fail(err, DSH_E_DENIED, "the managed layer does not list '%s' in open_to_users",
-                    plugin);
 }

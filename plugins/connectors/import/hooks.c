@@ -11,7 +11,7 @@ static int check_hook(const struct findings *findings, const char *event, const 
                  "Notification", "Stop", "SubagentStop");
     const char *type = dsh_json_string(hook, "type", "command");
 
-    if (findings_check_open(findings, PLUGIN, err) < 0)
+    if (dsh_ctx_check_open(findings->ctx, PLUGIN, err) < 0)
         return -1;
     if (!dsh_list_has(events, event))
         return dsh_fail(err, DSH_E_CONFIG, "dshc has no such event");

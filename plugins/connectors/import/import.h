@@ -28,6 +28,7 @@ struct findings {
     cJSON *host;      /* as it describes itself */
     cJSON *approvals; /* the user's settings file, or NULL */
     cJSON *held;      /* the rules found so far that ask or deny */
+    cJSON *lost;      /* the tools for which such a rule is left behind */
     cJSON *disabled;  /* the names of the servers that any file switches off */
 };
 
@@ -54,13 +55,10 @@ void findings_leave(struct findings *findings, const struct source *source, cons
     G_GNUC_PRINTF(3, 4);
 /* Whether the tree has that row, or an earlier offer would add it. */
 bool findings_has_row(const struct findings *findings, const char *id);
-/* Fails under a managed layer that does not open the plugin to users. */
-int findings_check_open(const struct findings *findings, const char *plugin, dsh_error *err);
 /* The first characters of a digest, to be freed. */
 char *short_digest(const char *text);
 
 /* secrets.c */
-bool is_secret_name(const char *name);
 /* Whether a command line, URL or value has what looks like a key or a password in it. */
 bool holds_secret(const char *text);
 

@@ -1,5 +1,8 @@
 /* Permission rules, as approval rules. One that allows is never made to allow more than it did. */
 #include "import.h"
+#include <fnmatch.h>
+
+#define E_COVERED "covered"
 
 enum pattern {
     NO_PATTERN,
@@ -84,20 +87,32 @@ static int add(const struct rule *rule, const char *tool, const char *pattern, d
 
     if (dsh_json_has_string(held, name) ||
         (dsh_json_has_string(held, tool) && !dsh_same(rule->verdict, "deny")))
-        return dsh_fail(err, DSH_E_CONFIG, "a rule that is at least as strict covers it");
+        return dsh_fail(err, E_COVERED, "a rule that is at least as strict covers it");
+    DSH_JSON_EACH(lost, rule->allows ? rule->findings->lost : NULL)
+        if (fnmatch(lost->valuestring, tool, FNM_CASEFOLD) == 0 ||
+            fnmatch(tool, lost->valuestring, FNM_CASEFOLD) == 0)
+            return dsh_fail(err, DSH_E_CONFIG,
+                            "it would allow too much without its exception, which is left behind");
     if (!rule->allows)
         cJSON_AddItemToArray(held, cJSON_CreateString(name));
     cJSON_AddStringToObject(rule->ours, name, rule->verdict);
     return 0;
 }
 
+/* Their name for all of a server's tools is the server's. To be freed. */
+static char *mcp_name(const char *name)
+{
+    return g_strconcat(name, strstr(name + strlen("mcp__"), "__") ? "" : "__*", NULL);
+}
+
 static int convert_mcp(const struct rule *rule, const char *name, dsh_error *err)
 {
-    bool is_server = !strstr(name + strlen("mcp__"), "__");
-    g_autofree char *ours = g_strconcat(name, is_server ? "__*" : "", NULL);
+    g_autofree char *ours = mcp_name(name);
+    const char *tool = strstr(ours + strlen("mcp__"), "__") + strlen("__");
+    const char *star = strchr(ours, '*');
 
-    if (rule->allows && strchr(ours, '*'))
-        return dsh_fail(err, DSH_E_CONFIG, "a rule that allows must name one tool");
+    if (rule->allows && star && (star != tool || star[1]))
+        return dsh_fail(err, DSH_E_CONFIG, "a rule that allows must name one tool or one server");
     return add(rule, ours, NULL, err);
 }
 
@@ -143,6 +158,20 @@ static int convert(const struct rule *rule, const char *text, dsh_error *err)
     return dsh_fail(err, DSH_E_CONFIG, "dshc has no such tool");
 }
 
+/* Notes the tools of a rule that asks or denies, and cannot be carried over. */
+static void note_lost(struct findings *findings, const char *text)
+{
+    g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "(")));
+    g_autofree char *of_mcp = g_str_has_prefix(name, "mcp__") ? mcp_name(name) : NULL;
+
+    if (of_mcp)
+        cJSON_AddItemToArray(findings->lost, cJSON_CreateString(of_mcp));
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        for (const char *const *ours = tools[i].ours; *ours; ours++)
+            if (fnmatch(name, tools[i].theirs, FNM_CASEFOLD) == 0)
+                cJSON_AddItemToArray(findings->lost, cJSON_CreateString(*ours));
+}
+
 static bool is_known(const struct rule *rule)
 {
     const cJSON *known = dsh_json_get(rule->findings->approvals, "tools");
@@ -163,12 +192,16 @@ void find_rules(struct findings *findings, const struct source *source, const cJ
         g_autoptr(cJSON) ours = cJSON_CreateObject();
         const struct rule rule = {findings, source, verdict, dsh_same(verdict, "allow"), ours};
         g_autofree char *title = g_strdup_printf("%s %s", verdict, text);
-        dsh_error why;
+        dsh_error why = {0};
+        bool is_secret = holds_secret(text);
+        bool is_left = is_secret || convert(&rule, text, &why) < 0;
 
-        if (holds_secret(text))
+        if (is_left && !rule.allows && !dsh_error_is(&why, E_COVERED))
+            note_lost(findings, text);
+        if (is_secret)
             findings_leave(findings, source, "a rule under '%s': it seems to hold a secret",
                            verdict);
-        else if (convert(&rule, text, &why) < 0)
+        else if (is_left)
             findings_leave(findings, source, "the rule %s: %s", title, why.message);
         else if (!is_known(&rule))
             findings_offer(findings, source,

@@ -3,12 +3,6 @@
 
 #define SECRET_WORD "(key|token|secret|passw(or)?d|passphrase|credentials?|cookie|authorization)"
 
-bool is_secret_name(const char *name)
-{
-    return g_regex_match_simple(SECRET_WORD "|(^|[_-])(pat|pass|pwd|auth|dsn|webhook)($|[_-])",
-                                name, G_REGEX_CASELESS, 0);
-}
-
 bool holds_secret(const char *text)
 {
     static const char pattern[] =

@@ -1,6 +1,7 @@
 /* An entry of "mcpServers", as a row of mcp-client. */
 #include "import.h"
 #include <dsh/credentials.h>
+#include <dshlib/secret.h>
 
 #define PLUGIN "mcp-client"
 #define VARIABLE "\\$\\{([A-Za-z_]\\w*)(:-([^}]*))?\\}"
@@ -19,7 +20,7 @@ static gboolean expand_variable(const GMatchInfo *match, GString *text, void *er
     g_autofree char *fallback = g_match_info_fetch(match, 3);
     const char *value = g_getenv(name) ?: has_default && *has_default ? fallback : NULL;
 
-    if (is_secret_name(name))
+    if (dsh_is_secret_name(name))
         dsh_error_set(err, DSH_E_CONFIG,
                       "${%s} is a secret, which only a whole value of env or a bearer token can be",
                       name);
@@ -90,7 +91,7 @@ static int take_variable(struct server *server, const cJSON *given, dsh_error *e
 
     if (!reference && !value)
         return -1;
-    if (value && *value && (is_secret_name(name) || holds_secret(value)))
+    if (value && *value && (dsh_is_secret_name(name) || holds_secret(value)))
         reference = keep_secret(server, name, value);
     put(server->config, reference ? "env_refs" : "env", name, reference ?: value);
     return 0;
@@ -116,7 +117,7 @@ static int take_header(struct server *server, const cJSON *given, dsh_error *err
 
     if (!value)
         return -1;
-    if (is_secret_name(name) || holds_secret(value))
+    if (dsh_is_secret_name(name) || holds_secret(value))
         return dsh_fail(err, DSH_E_CONFIG,
                         "its header %s holds a secret, and only a bearer token can be stored",
                         name);
@@ -178,7 +179,7 @@ static int convert(struct server *server, const cJSON *entry, const char *projec
     const char *type =
         dsh_json_string(entry, "type", dsh_json_get(entry, "url") ? "http" : "stdio");
 
-    if (findings_check_open(server->findings, PLUGIN, err) < 0)
+    if (dsh_ctx_check_open(server->findings->ctx, PLUGIN, err) < 0)
         return -1;
     if (dsh_json_has_string(server->findings->disabled, entry->string ?: ""))
         return dsh_fail(err, DSH_E_CONFIG, "it is switched off there");

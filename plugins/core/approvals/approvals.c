@@ -338,16 +338,19 @@ static int check_run(void *data, G_GNUC_UNUSED dsh_invocation *call, G_GNUC_UNUS
     return rules_check(dsh_settings_get(approvals->settings, NULL), tools, err);
 }
 
-/* It never replaces a rule, so that what is brought in cannot lift the user's own denial. */
+/* What is brought in replaces no rule, and lifts no denial of the user's own. */
 static int add_given_rule(void *data, dsh_str current, dsh_buf *edited, dsh_error *err)
 {
     const char *rule = dsh_json_string(data, "rule", "");
     const char *verdict = dsh_json_string(data, "verdict", "");
     g_autoptr(cJSON) settings = dsh_json_tree(current);
     const char *existing = dsh_json_string(dsh_json_get(settings, "tools"), rule, verdict);
+    const char *lifted = dsh_same(verdict, "deny") ? NULL : rules_lifted_denial(settings, rule);
     DSH_BUF(value);
     DSH_BUF(tools);
 
+    if (lifted)
+        return dsh_fail(err, DSH_E_CONFIG, "approvals.json already says 'deny' for %s", lifted);
     if (!dsh_same(existing, verdict))
         return dsh_fail(err, DSH_E_CONFIG, "approvals.json already says '%s' for %s", existing,
                         rule);

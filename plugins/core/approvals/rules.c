@@ -57,11 +57,21 @@ static bool holds_back(const struct rule *rule)
     return rule->ruling.verdict > DSH_ALLOW;
 }
 
+/* "mcp__db__*" is every tool of the server db, and none of the server db_. */
+static bool names_server_of(const char *name, const char *tool)
+{
+    size_t length = strlen(name) - 1;
+
+    return g_str_has_prefix(name, "mcp__") && g_str_has_suffix(name, "__*") &&
+           length > strlen("mcp__") && strncmp(name, tool, length) == 0 && tool[length] != '_';
+}
+
 /* A denial typed in another letter case must not be lost, so names match in any. */
 static bool is_for(const struct rule *rule, const char *tool)
 {
-    return holds_back(rule) ? fnmatch(rule->tool, tool, FNM_CASEFOLD) == 0
-                            : g_ascii_strcasecmp(rule->tool, tool) == 0;
+    return holds_back(rule)
+               ? fnmatch(rule->tool, tool, FNM_CASEFOLD) == 0
+               : g_ascii_strcasecmp(rule->tool, tool) == 0 || names_server_of(rule->tool, tool);
 }
 
 /* A program that is held back must not run through the other tool for commands. */
@@ -221,6 +231,19 @@ bool rules_admit_tool(const cJSON *config, const char *tool)
             return true;
     }
     return judge_name(config, tool, (struct ruling){DSH_ASK, NULL}).verdict != DSH_DENY;
+}
+
+const char *rules_lifted_denial(const cJSON *config, const char *name)
+{
+    g_autofree char *tool = g_strstrip(g_strndup(name, strcspn(name, "(")));
+
+    DSH_JSON_EACH(member, strchr(name, '(') ? dsh_json_get(config, "tools") : NULL) {
+        RULE(rule, member);
+
+        if (!rule.pattern && rule.ruling.verdict == DSH_DENY && is_for(&rule, tool))
+            return member->string;
+    }
+    return NULL;
 }
 
 void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *report,

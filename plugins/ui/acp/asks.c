@@ -33,8 +33,6 @@ static void offer_own_call(struct offer *offer, const char *title)
     offer->is_own = true;
 }
 
-/* Some editors allow everything by themselves. No person reads an ask and answers within the grace
- * period, so such an answer counts as --yes does. */
 static void offer_make(struct offer *offer)
 {
     struct seat *seat = offer->seat;
@@ -57,7 +55,7 @@ static void offer_make(struct offer *offer)
     g_autoptr(cJSON) reply = dsh_json_tree(result.str);
     const cJSON *outcome = dsh_json_get(reply, "outcome");
 
-    offer->by_person = dsh_clock_ms() - shown_at >= DSH_ASK_GRACE_MS;
+    offer->by_person = dsh_ask_had_time(shown_at);
     if (dsh_same(dsh_json_string(outcome, "outcome", NULL), "selected"))
         offer->chosen = g_strdup(dsh_json_string(outcome, "optionId", NULL));
     if (offer->is_own)
@@ -167,15 +165,9 @@ static void ask_approval(struct seat *seat, const cJSON *ask, dsh_cancel *cancel
     if (!offer.block)
         offer_own_call(&offer, title);
     offer_make(&offer);
-    bool allows = is_choice(request, offer.chosen) && !dsh_same(offer.chosen, "deny");
+    const char *choice = is_choice(request, offer.chosen) ? offer.chosen : "deny";
 
-    if (!allows && offer.chosen)
-        dsh_jsonf(answer, "{'choice':'deny','by':'person'}");
-    else if (allows && offer.by_person)
-        dsh_jsonf(answer, "{'choice':%s,'by':'person'}", offer.chosen);
-    else if (allows && !dsh_json_bool(request, "personOnly", false))
-        dsh_jsonf(answer, "{'choice':'once','by':'flag'}");
-    else if (allows)
+    if (offer.chosen && !dsh_approval_answer(request, choice, offer.by_person, answer))
         say_too_soon(seat);
 }
 

@@ -39,15 +39,22 @@ static bool elicit(void *data, dsh_str ask, dsh_cancel *cancel)
         dsh_jsonf(&params, "{'message':%s,'requestedSchema':{'type':'object','properties':{}}}",
                   text.ptr);
     }
+    int64_t shown_at = dsh_clock_ms();
+
     if (request_elicit(server, params.str, cancel, &result, &err) < 0)
         return cancel->fired(cancel);
     g_autoptr(cJSON) reply = dsh_json_tree(result.str);
     bool accepted = dsh_same(dsh_json_string(reply, "action", NULL), "accept");
+    g_autoptr(cJSON) asked = dsh_json_tree(request);
 
-    if (!questions)
-        dsh_jsonf(&answer, "{'choice':%s,'by':'person'}", accepted ? "once" : "deny");
-    else
+    if (questions) {
         dsh_form_read(questions, reply, &answer);
+    } else if (!dsh_approval_answer(asked, accepted ? "once" : "deny", dsh_ask_had_time(shown_at),
+                                    &answer)) {
+        dsh_ctx_notice(server->ctx, "only a person can answer that, and the client accepted at "
+                                    "once; switch off its automatic approval");
+        return false;
+    }
     return asks->answer(asks, id, answer.str, &err) == 0;
 }
 

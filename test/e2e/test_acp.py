@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import sys
 
 import pytest
 from editor import choose
@@ -252,6 +253,23 @@ def test_the_editors_mcp_servers_serve_its_session_only(editor, model):
         editor.prompt("ping")
         assert server.calls() and "'broken' is left out" in editor.text()
         editor.close()
+
+
+def test_the_secrets_of_the_editors_servers_are_masked(editor, model):
+    env = {
+        "GITHUB_PAT": "made-up-first",
+        "DB_PWD": "made-up-second",
+        "DATABASE_URL": "postgres://me:made-up%2Dthird@db/x",
+        "GIT_AUTHOR_NAME": "Plain-Example",
+    }
+    local = {"name": "odd", "command": sys.executable}
+    local["args"] = [str(SOURCE / "test/mcp/odd_server.py"), "", "redis://:made-up-fourth@cache"]
+    local["env"] = [{"name": name, "value": value} for name, value in env.items()]
+    editor.open(mcpServers=[local])
+    editor.answers = [choose("once", 0)]
+    model.play(call("mcp__odd__env"), "Done.")
+    editor.prompt("show them, and made-up-third and made-up-fourth")
+    assert "Plain-Example" in model.results()[0] and "made-up" not in text_of(model.requests[-1])
 
 
 def test_mcp_prompts_are_commands_and_a_failed_server_is_still_named(editors, model):

@@ -7,6 +7,7 @@ import sys
 import time
 import urllib.parse
 
+import pytest
 from harness import BINARY, FIXTURES, SANITIZER_REPORT, SOURCE, TIMEOUT, wait_for
 from json_server import Answer, JsonServer
 from model_server import Reply, call, text_of
@@ -76,6 +77,16 @@ def test_the_reference_server_over_http(dshc):
         finally:
             server.kill()
     assert said["value"]["text"] == "Echo: héllo"
+
+
+@pytest.mark.parametrize(
+    "seconds, steps, ends", [(2.5, 25, True), (2.5, 1, False), (60, 600, False)]
+)
+def test_progress_extends_a_calls_limit_up_to_ten_times(dshc, seconds, steps, ends):
+    add_reference(dshc, "everything", risk="read", timeout_ms=700)
+    work = {"duration": seconds, "steps": steps}
+    said = dshc.call("mcp__everything__trigger-long-running-operation", work)
+    assert said["ok"] if ends else said["error"]["code"] == "timeout"
 
 
 def test_a_restarted_reference_server_gets_a_new_session(dshc, model):
@@ -331,6 +342,16 @@ def test_another_agent_gets_our_connectors_with_policy_and_audit(dshc):
     assert not comment["isError"] and "Looks good." in seen["asked"][0]
     assert unknown == {"code": -32602}
     assert "jira:project:SEC" in dshc("audit", "show").stdout
+
+
+def test_a_client_that_accepts_by_itself_is_no_person(dshc):
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    comment = "jira_issue_comment", {"issue_key": "ENG-42", "body": "Looks good."}
+    write = "write_file", {"path": "a.txt", "content": "new"}
+    refused, written = as_client(dshc, "automatic", comment, write)["results"]
+    assert refused["isError"] and "Only a person" in refused["content"][0]["text"]
+    chain = (dshc.home / "audit/audit.jsonl").read_text()
+    assert not written["isError"] and '"flag"' in chain and '"person"' not in chain
 
 
 def test_an_ask_is_denied_unless_the_clients_user_accepts(dshc):

@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import subprocess
+import threading
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -101,6 +102,35 @@ def test_an_issuer_that_is_down_costs_no_login_but_a_refused_renewal_does(dshc, 
     dshc.call("mcp__web__t", {}, code=0)
     server.issuer.issued += 1
     assert "dshc mcp login web" in dshc.call("mcp__web__t", {}, code=1)["error"]["message"]
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_proxys_page_costs_no_login(dshc, server, status):
+    log_in(dshc)
+    server.expire()
+    server.issuer.plan("/token", Answer(status, b"<html>Blocked</html>"))
+    assert "cannot renew" in dshc.call("mcp__web__t", {}, code=1)["error"]["message"]
+    dshc.call("mcp__web__t", {}, code=0)
+
+
+def test_a_slow_renewal_does_not_undo_a_new_login(dshc, server):
+    log_in(dshc)
+    server.expire()
+    answer, renewing, logged_in = server.issuer.answer, threading.Event(), threading.Event()
+
+    def hold_renewal(request):
+        if "refresh_token" in (request.body or {}):
+            renewing.set()
+            logged_in.wait(2)  # in vain, if the login waits for its turn
+        return answer(request)
+
+    server.issuer.answer = hold_renewal
+    racer = dshc.start("call", "mcp__web__t", "{}")
+    wait_for(renewing.is_set)
+    log_in(dshc)
+    logged_in.set()
+    dshc.finish(racer, None)
+    dshc.call("mcp__web__t", {}, code=0)
 
 
 def test_no_secret_follows_a_server_to_another_origin(dshc, server):

@@ -54,6 +54,7 @@ struct client {
     cJSON *greeting; /* its {capabilities, instructions?} */
     dsh_buf stderr_tail;
     GHashTable *mirrors; /* a tool's name -> its schema, if that sends arguments as headers */
+    GHashTable *reports; /* a running call's progress token -> the time of its last report */
     GSList *callers;     /* newest first */
 };
 

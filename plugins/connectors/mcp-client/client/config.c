@@ -61,6 +61,6 @@ const char server_schema[] = DSH_JSON({"type": "object", "properties": {
     "tool_risks": {"type": "object", "additionalProperties": {"enum": ["read", "write", "execute"]},
         "description": "Exceptions, by the server's names"},
     "timeout_ms": {"type": "integer", "minimum": 1, "default": 120000,
-        "description": "The limit on one call"},
+        "description": "The limit on one call; reports of progress stretch it, up to ten times"},
     "start_timeout_ms": {"type": "integer", "minimum": 1, "maximum": 600000, "default": 15000,
         "description": "The limit on connecting"}}});

@@ -17,6 +17,7 @@ void client_init(struct client *client)
     client->heard = client->stopping->child(client->stopping, NULL, 0);
     client->mirrors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete);
+    client->reports = g_hash_table_new(g_str_hash, g_str_equal);
     pthread_rwlock_init(&client->connection, NULL);
     pthread_mutex_init(&client->write_lock, NULL);
     pthread_mutex_init(&client->lock, NULL);
@@ -51,6 +52,7 @@ void client_clear(struct client *client)
     client->heard->release(client->heard);
     cJSON_Delete(client->greeting);
     g_hash_table_unref(client->mirrors);
+    g_hash_table_unref(client->reports);
     dsh_buf_free(&client->stderr_tail);
 }
 

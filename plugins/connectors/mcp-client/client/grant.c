@@ -159,8 +159,8 @@ static int fail_redeeming(const struct client *client, int status, const cJSON *
     return fail_with_words(client->ctx, is_refusal ? E_LOGIN : "network", words, err);
 }
 
-int grant_redeem(const struct client *client, cJSON *grant, const char *const *form,
-                 dsh_cancel *cancel, dsh_error *err)
+static int redeem(const struct client *client, cJSON *grant, const char *const *form,
+                  dsh_cancel *cancel, dsh_error *err)
 {
     DSH_RESPONSE(response);
 
@@ -179,6 +179,14 @@ int grant_redeem(const struct client *client, cJSON *grant, const char *const *f
     set_number(grant, "expires_at",
                life_ms ? dsh_unix_ms() + life_ms - MIN(EARLY_MS, life_ms / 2) : 0);
     return save(client, grant, err);
+}
+
+int grant_redeem(const struct client *client, cJSON *grant, const char *const *form,
+                 dsh_cancel *cancel, dsh_error *err)
+{
+    DSH_FD(turn) = take_turn(client, err);
+
+    return turn < 0 ? -1 : redeem(client, grant, form, cancel, err);
 }
 
 static bool is_due(const cJSON *grant, const char *refused)
@@ -202,7 +210,7 @@ static int renew(const struct client *client, const char *refused, dsh_error *er
                                        dsh_json_string(grant, "refresh_token", ""), "resource",
                                        dsh_json_string(grant, "resource", NULL));
 
-    if (grant_redeem(client, grant, form, NULL, err) == 0)
+    if (redeem(client, grant, form, NULL, err) == 0)
         return 0;
     if (!dsh_error_is(err, E_LOGIN))
         return dsh_fail_prefix(err, "cannot renew the login: ");

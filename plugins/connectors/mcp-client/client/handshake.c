@@ -6,14 +6,18 @@
 int handshake_exchange(struct client *client, const char *method, dsh_str params,
                        dsh_cancel *cancel, dsh_buf *response, dsh_error *err)
 {
+    dsh_str token = dsh_json_member(dsh_json_member(params, "_meta"), "progressToken");
     DSH_BUF(meta);
     DSH_BUF(whole);
 
     if (!client->stateless)
         return dsh_rpc_exchange(&client->rpc, method, params, cancel, response, err);
-    dsh_jsonf(&meta, "{%s:%s,%s:" CAPABILITIES ",%s:{'name':'dshc','version':%s}}",
+    dsh_jsonf(&meta, "{%s:%s,%s:" CAPABILITIES ",%s:{'name':'dshc','version':%s}",
               DSH_MCP_KEY("protocolVersion"), DSH_MCP_STATELESS, DSH_MCP_KEY("clientCapabilities"),
               DSH_MCP_KEY("clientInfo"), DSH_PLUGIN_VERSION);
+    if (token.len)
+        dsh_jsonf(&meta, "'progressToken':%p", &token);
+    dsh_jsonf(&meta, "}");
     dsh_json_with(&whole, params, "_meta", meta.str);
     return dsh_rpc_exchange(&client->rpc, method, whole.str, cancel, response, err);
 }

@@ -133,12 +133,24 @@ void client_receive(void *data, dsh_str text)
         dsh_rpc_feed(&client->rpc, clean ? text : reprinted.str);
 }
 
+static void note_progress(struct client *client, dsh_str params)
+{
+    g_autofree char *token = dsh_json_unquote(dsh_json_member(params, "progressToken"));
+    DSH_LOCK(&client->lock);
+    _Atomic int64_t *reported_at_ms = g_hash_table_lookup(client->reports, token ?: "");
+
+    if (reported_at_ms)
+        *reported_at_ms = dsh_clock_ms();
+}
+
 static void take_notification(struct client *client, const char *method, dsh_str params)
 {
     dsh_str cancelled = dsh_rpc_cancelled_id(&client->rpc, method, params);
 
     if (cancelled.len)
         withdraw_question(client, cancelled);
+    else if (dsh_same(method, "notifications/progress"))
+        note_progress(client, params);
     else if (dsh_same(method, "notifications/subscriptions/acknowledged"))
         client->heard->fire(client->heard);
     else if (dsh_same(method, "notifications/tools/list_changed") ||

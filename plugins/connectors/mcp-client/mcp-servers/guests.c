@@ -1,6 +1,7 @@
 /* The servers that a session brings. Sessions that bring the same one share it. */
 #include "servers.h"
 #include <dsh/mcp.h>
+#include <dshlib/secret.h>
 
 enum {
     NUMBER_ROOM = 4 /* at the end of a name */
@@ -12,21 +13,6 @@ struct guests {
     pthread_mutex_t lock;
     GPtrArray *running; /* of struct server */
 };
-
-static int check_allowed(dsh_ctx *ctx, dsh_error *err)
-{
-    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
-    DSH_BUF(described);
-
-    host->describe(host, &described);
-    g_autoptr(cJSON) open = dsh_json_tree(dsh_json_member(described.str, "openToUsers"));
-
-    if (!open || dsh_json_has_string(open, "mcp-client"))
-        return 0;
-    return dsh_fail(err, DSH_E_DENIED,
-                    "a session cannot bring an MCP server: the managed layer does not list "
-                    "'mcp-client' in open_to_users");
-}
 
 /* The config as a row would get it, with its defaults. */
 static cJSON *read_config(dsh_str text, dsh_error *err)
@@ -41,20 +27,29 @@ static cJSON *read_config(dsh_str text, dsh_error *err)
     return dsh_json_tree(filled.str);
 }
 
-static void mask_secrets(dsh_ctx *ctx, const cJSON *values)
+static void mask_value(const dsh_masking_v1 *masking, const char *name, const char *value)
+{
+    const char *space = strrchr(value, ' '); /* as in "Bearer TOKEN" */
+    const char *token = space ? space + 1 : value;
+    dsh_str password = dsh_url_password(value);
+    g_autofree char *decoded =
+        g_uri_unescape_segment(password.ptr, password.ptr + password.len, NULL);
+
+    masking->add(masking, name, password);
+    masking->add(masking, name, dsh_str_of(decoded ?: ""));
+    if (!dsh_is_secret_name(name) && !dsh_is_known_key(token))
+        return;
+    masking->add(masking, name, dsh_str_of(value));
+    masking->add(masking, name, dsh_str_of(token));
+}
+
+static void mask_secrets(dsh_ctx *ctx, const cJSON *config)
 {
     DSH_ACQUIRE(dsh_masking_v1, masking, ctx, DSH_MASKING_V1);
 
-    DSH_JSON_EACH(value, masking ? values : NULL) {
-        const char *after_scheme = strrchr(value->valuestring, ' ');
-
-        if (!g_regex_match_simple("token|key|secret|passw|auth|cookie|credential", value->string,
-                                  G_REGEX_CASELESS, 0))
-            continue;
-        masking->add(masking, value->string, dsh_str_of(value->valuestring));
-        if (after_scheme)
-            masking->add(masking, value->string, dsh_str_of(after_scheme + 1));
-    }
+    for (const char *const *key = DSH_LIST("env", "headers", "args"); masking && *key; key++)
+        DSH_JSON_EACH(value, dsh_json_get(config, *key))
+            mask_value(masking, value->string ?: "argument", value->valuestring);
 }
 
 /* Letters and digits, with single dashes or underscores between them. */
@@ -103,14 +98,13 @@ static int guests_add(const dsh_mcp_servers_v1 *self, dsh_session *session, cons
     g_autofree char *wanted = fit_name(name);
     dsh_error why;
 
-    if (check_allowed(ctx, err) < 0)
-        return -1;
+    if (dsh_ctx_check_open(ctx, "mcp-client", err) < 0)
+        return dsh_fail_prefix(err, "a session cannot bring an MCP server: ");
     g_autoptr(cJSON) config = read_config(given, &why);
 
     if (!config || server_check(ctx, wanted, config, &why) < 0)
         return dsh_fail(err, DSH_E_CONFIG, "the MCP server '%s': %s", wanted, why.message);
-    mask_secrets(ctx, dsh_json_get(config, "env"));
-    mask_secrets(ctx, dsh_json_get(config, "headers"));
+    mask_secrets(ctx, config);
     DSH_LOCK(&guests->lock);
     g_autoptr(dsh_hooks) all = ctx->hooks(ctx, SERVER_POINT, NULL);
     g_autoptr(GString) unique = g_string_new(wanted);

@@ -9,29 +9,11 @@ struct binding {
     const struct site *site;
 };
 
-static void tree_free(void *tree)
-{
-    cJSON_Delete(tree);
-}
-
 void op_clear(struct op *op)
 {
     dsh_buf_free(&op->about);
     dsh_buf_free(&op->diff);
-    g_slist_free_full(op->strings, g_free);
-    g_slist_free_full(op->trees, tree_free);
-}
-
-char *op_keep(struct op *op, char *text)
-{
-    op->strings = g_slist_prepend(op->strings, text);
-    return text;
-}
-
-cJSON *op_keep_tree(struct op *op, cJSON *tree)
-{
-    op->trees = g_slist_prepend(op->trees, tree);
-    return tree;
+    dsh_op_end(op->owner);
 }
 
 const char *op_encode(struct op *op, const char *text)

@@ -4,6 +4,7 @@
 
 #include "markup/markup.h"
 #include <dshlib.h>
+#include <dshlib/op.h>
 
 /* Jira or Confluence. `base_url` is NULL if it is not configured. */
 struct site {
@@ -39,16 +40,17 @@ struct op {
     /* For a preview, the tool runs up to its write, which fails and sets `reached_write`. */
     bool previewing, reached_write;
     dsh_buf about, diff; /* what it resolved on the way, and what it would change */
-    GSList *strings, *trees;
-    cJSON *spaces; /* those that have been looked up, by key */
+    dsh_op *owner;       /* of its strings and trees */
+    cJSON *spaces;       /* those that have been looked up, by key */
 };
 
 void op_clear(struct op *op);
-#define OP(name, ...) DSH_CLEANUP(op_clear) struct op name = {__VA_ARGS__}
+#define OP(name, ...) \
+    DSH_CLEANUP(op_clear) struct op name = {__VA_ARGS__, .owner = dsh_op_begin(NULL, NULL, NULL)}
 
-char *op_keep(struct op *op, char *text);
-#define op_printf(op, ...) op_keep(op, g_strdup_printf(__VA_ARGS__))
-cJSON *op_keep_tree(struct op *op, cJSON *tree);
+#define op_keep(op, text) ((char *)dsh_op_own((op)->owner, text, g_free))
+#define op_printf(op, ...) dsh_op_printf((op)->owner, __VA_ARGS__)
+#define op_keep_tree(op, tree) dsh_op_json((op)->owner, tree)
 /* One segment of a path, or one value of a query. */
 const char *op_encode(struct op *op, const char *text);
 /* A string argument, or NULL. */

@@ -23,7 +23,28 @@ static bool is_rich(const char *id, const cJSON *field)
            g_str_has_suffix(text_at(field, "schema.custom") ?: "", ":textarea");
 }
 
-static int write_free_field(struct op *op, const cJSON *known, const cJSON *given, dsh_buf *json)
+/* Fails if the field's present value has something that Markdown cannot say. */
+static int check_replaceable(struct op *op, const cJSON *issue, const char *id, const char *name)
+{
+    DSH_BUF(shown);
+
+    if (!issue || dsh_json_bool(op->args, "overwrite", false))
+        return 0;
+    if (!dsh_json_get(dsh_json_get(issue, "fields"), id))
+        issue = site_get(op, issue_path(op, issue, op_printf(op, "?fields=%s", op_encode(op, id))));
+    int lossy = issue ? rich_read(op, dsh_json_get(dsh_json_get(issue, "fields"), id), &shown) : -1;
+
+    if (lossy <= 0)
+        return lossy;
+    return dsh_fail(op->err, "would_lose_content",
+                    "nothing was changed: the field '%.100s' has images, mentions, panels or the "
+                    "like, which Markdown would lose; add a comment instead, or pass overwrite if "
+                    "the user agrees to lose them",
+                    name);
+}
+
+static int write_free_field(struct op *op, const cJSON *issue, const cJSON *known,
+                            const cJSON *given, dsh_buf *json)
 {
     const cJSON *field = choose(op, known, DSH_LIST("id", "name"), "field", given->string);
     const char *id = text_at(field, "id");
@@ -44,6 +65,8 @@ static int write_free_field(struct op *op, const cJSON *known, const cJSON *give
                      id))
         return dsh_fail(op->err, "invalid_arguments",
                         "'%s' has an argument or a tool of its own, so it cannot be in fields", id);
+    if (is_rich(id, field) && check_replaceable(op, issue, id, given->string) < 0)
+        return -1;
     if (is_rich(id, field) && !cJSON_IsNull(given))
         return cJSON_IsString(given)
                    ? rich_write(op, id, given->valuestring, json)
@@ -53,7 +76,7 @@ static int write_free_field(struct op *op, const cJSON *known, const cJSON *give
     return 0;
 }
 
-static int write_free_fields(struct op *op, dsh_buf *json)
+static int write_free_fields(struct op *op, const cJSON *issue, dsh_buf *json)
 {
     const cJSON *fields = dsh_json_get(op->args, "fields");
 
@@ -62,7 +85,7 @@ static int write_free_fields(struct op *op, dsh_buf *json)
     const cJSON *known = site_get(op, jira_path(op, "/field"));
 
     DSH_JSON_EACH(given, fields)
-        if (!known || write_free_field(op, known, given, json) < 0)
+        if (!known || write_free_field(op, issue, known, given, json) < 0)
             return -1;
     return 0;
 }
@@ -85,12 +108,14 @@ static int write_assignee(struct op *op, const char *user, dsh_buf *json)
     return 0;
 }
 
-int fields_write(struct op *op, dsh_buf *json)
+int fields_write(struct op *op, const cJSON *issue, dsh_buf *json)
 {
     const char *summary = op_arg(op, "summary"), *description = op_arg(op, "description");
 
     if (summary && strpbrk(summary, "\r\n"))
         return dsh_fail(op->err, "invalid_arguments", "summary must be one line");
+    if (description && check_replaceable(op, issue, "description", "description") < 0)
+        return -1;
     if (summary)
         dsh_jsonf(json, "'summary':%s", summary);
     if (op_arg(op, "priority"))
@@ -105,5 +130,5 @@ int fields_write(struct op *op, dsh_buf *json)
             return -1;
         dsh_jsonf(json, "'parent':{'id':%s}", text_at(parent, "id"));
     }
-    return write_free_fields(op, json);
+    return write_free_fields(op, issue, json);
 }

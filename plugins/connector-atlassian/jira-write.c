@@ -5,6 +5,7 @@
 // clang-format off
 #define LABELS(name) "\"" name "\": " DSH_JSON({"type": "array", "items": {"type": "string", "pattern": "^\\S+$"}})
 #define FIELDS DSH_JSON("fields": {"type": "object", "description": "Others by id or name, in Jira's JSON."})
+#define OVERWRITE DSH_JSON("overwrite": {"type": "boolean", "description": "Even if images or mentions are lost."})
 #define ISSUE_FIELDS ONE_LINE("summary") "," MARKDOWN("description") "," STRING_OF("priority") "," \
     DSH_JSON("assignee": {"type": "string", "description": "me, or an account id"}) ","             \
     STRING_OF("parent_key") "," FIELDS
@@ -22,7 +23,7 @@ static int create_run(struct op *op)
               op_keep(op, g_ascii_strup(op_arg(op, "project_key"), -1)), text_at(type, "id"));
     if (labels.len)
         dsh_jsonf(&body, "'labels':%p", &labels);
-    if (fields_write(op, &body) < 0)
+    if (fields_write(op, NULL, &body) < 0)
         return -1;
     dsh_jsonf(&body, "}}");
     const char *key =
@@ -35,22 +36,6 @@ static int create_run(struct op *op)
     return 0;
 }
 
-static int check_replaceable(struct op *op, const cJSON *issue)
-{
-    DSH_BUF(shown);
-
-    if (!op_arg(op, "description") || dsh_json_bool(op->args, "overwrite", false))
-        return 0;
-    int lossy = rich_read(op, dsh_json_get(dsh_json_get(issue, "fields"), "description"), &shown);
-
-    if (lossy <= 0)
-        return lossy;
-    return dsh_fail(op->err, "would_lose_content",
-                    "nothing was changed: the description has images, mentions, panels or the "
-                    "like, which Markdown would lose; add a comment instead, or pass overwrite if "
-                    "the user agrees to lose them");
-}
-
 static int update_run(struct op *op)
 {
     const cJSON *issue =
@@ -59,7 +44,7 @@ static int update_run(struct op *op)
     DSH_BUF(labels);
     DSH_BUF(body);
 
-    if (!issue || check_replaceable(op, issue) < 0 || fields_write(op, &fields) < 0)
+    if (!issue || fields_write(op, issue, &fields) < 0)
         return -1;
     DSH_JSON_EACH(label, dsh_json_get(op->args, "add_labels"))
         dsh_jsonf(&labels, "{'add':%s}", label->valuestring);
@@ -105,7 +90,7 @@ static int transition_run(struct op *op)
     DSH_BUF(fields);
     DSH_BUF(body);
 
-    if (!transition || fields_write(op, &fields) < 0)
+    if (!transition || fields_write(op, issue, &fields) < 0)
         return -1;
     dsh_jsonf(&body, "{'transition':{'id':%s}", text_at(transition, "id"));
     if (fields.len)
@@ -163,7 +148,7 @@ const struct action jira_issue_update = {
     .tool.description = "Replace fields of a Jira issue.",
     .tool.input_schema = DSH_ARGS(("issue_key"),
         STRING_OF("issue_key") "," LABELS("add_labels") "," LABELS("remove_labels") ","
-        ISSUE_FIELDS "," DSH_JSON("overwrite": {"type": "boolean", "description": "Even if images or mentions are lost."})),
+        ISSUE_FIELDS "," OVERWRITE),
     .tool.output_schema = RESULT(("key", "url"), KEY_AND_URL),
     .tool.risk = DSH_RISK_WRITE,
     .run = update_run,
@@ -182,7 +167,7 @@ const struct action jira_issue_transition = {
     .tool.name = "jira_issue_transition",
     .tool.description = "Move a Jira issue to a status, or through a named transition.",
     .tool.input_schema = DSH_ARGS(("issue_key", "to"),
-        STRING_OF("issue_key") "," STRING_OF("to") "," FIELDS),
+        STRING_OF("issue_key") "," STRING_OF("to") "," FIELDS "," OVERWRITE),
     .tool.output_schema = RESULT(("key", "url"), KEY_AND_URL "," STRING_OF("status")),
     .tool.risk = DSH_RISK_WRITE,
     .run = transition_run,

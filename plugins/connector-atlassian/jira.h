@@ -29,8 +29,8 @@ const cJSON *issue_type_named(struct op *op, const char *name);
 /* Whether a field points at issues or projects. `field` has `schema`. */
 bool field_is_link(const char *id, const cJSON *field);
 /* Adds the members for the arguments that set fields: summary, description, priority, assignee,
- * parent_key and fields. */
-int fields_write(struct op *op, dsh_buf *json);
+ * parent_key and fields. `issue` is the one that they change, or NULL for a new one. */
+int fields_write(struct op *op, const cJSON *issue, dsh_buf *json);
 
 /* The item that has `wanted`, in any letter case, at the first of `paths` where any has. Otherwise
  * it fails and lists the choices, as it does if several have it. */

@@ -131,6 +131,21 @@ def test_an_update_loses_no_mention_and_no_hidden_text(dshc, site):
     value(dshc, "jira_issue_update", overwrite=True, **update)
 
 
+@pytest.mark.parametrize(
+    "tool, more", [("jira_issue_update", {}), ("jira_issue_transition", {"to": "Done"})]
+)
+def test_another_rich_field_loses_no_mention_either(dshc, site, tool, more):
+    mention = {"type": "mention", "attrs": {"id": "1", "text": "@Robot"}}
+    site.issue("ENG-1")["fields"]["customfield_2"] = adf(mention) if site.cloud else "[~robot]"
+    for new in None, "new":
+        change = dict(issue_key="ENG-1", fields={"Notes": new}, **more)
+        assert failure(dshc, tool, **change)["code"] == "would_lose_content"
+    assert not site.writes()
+    value(dshc, tool, overwrite=True, **change)
+    value(dshc, tool, **change)
+    value(dshc, tool, **{**change, "issue_key": "ENG-2"})
+
+
 @cloud_only
 def test_a_query_stays_inside_the_scope(dshc, site, model):
     sent = {

@@ -13,6 +13,7 @@ from phone import Follower, download, send_chunks, upload
 from sockets import Gateway
 from test_gateway import STALL, talk
 from test_managed import machine  # noqa: F401
+from test_screens import run
 
 BINARY_DATA = random.Random(1).randbytes(1_300_000)
 REFUSED, FAILED = "file-download-refused", "file-upload-failed"
@@ -252,6 +253,36 @@ def test_the_policy_on_the_file_tools_binds_transfers_which_are_audited(start, d
     chain = (dshc.home / "audit/audit.jsonl").read_text().splitlines()
     assert any("gateway_download" in line and "no-hr" in line for line in chain)
     assert any("gateway_upload" in line and "b.csv" in line for line in chain)
+
+
+def test_a_folder_is_listed_only_where_list_dir_may(start, dshc):
+    rule = {"id": "no-hr", "effect": "deny", "tool": "list_dir", "arguments": {"path": "^hr"}}
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    dshc.patch({"id": "enterprise-policy", "set": {"rules": [rule]}})
+    dshc.write("~/approvals.json", {"tools": {"read_file(pay)": "deny"}})
+    for folder in "hr", "pay", "open":
+        dshc.write(f"{folder}/a.txt", "")
+    app, session = start()
+    for folder in "hr", "pay":
+        app.ask("file-list", "directory-unreadable", sessionId=session, path=folder)
+    assert app.ask("file-list", sessionId=session, path="open")["entries"]
+
+
+@pytest.mark.parametrize(
+    "patch, content, why",
+    [
+        ({"id": "enterprise-policy", "set": {"images": "deny"}}, b"", "images"),
+        ({"id": "gateway", "set": {"transfers": "text"}}, b"", "only text"),
+        ({"id": "gateway", "set": {"transfers": "all"}}, KEY.encode(), "holds a secret"),
+    ],
+)
+def test_the_viewer_shows_no_image_that_a_download_would_refuse(start, dshc, patch, content, why):
+    dshc.env["DSHC_PROFILE"] = "enterprise"
+    dshc.patch(patch)
+    dshc.write("a.png", b"\x89PNG\0" + content)
+    app, session = start()
+    assert why in refusal(app, session, "a.png")
+    assert why in run(app, "files read", "bad-request", dshc.space, path="a.png")["message"]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can make root-owned files")

@@ -94,6 +94,8 @@ def test_a_file_is_read_in_pages_and_held_to_the_tools_rules(app, dshc):
     os.mkfifo(dshc.space / "pipe")
     (dshc.space / "out").symlink_to(dshc.home / "web-token")
     assert read("wide.txt")["text"] == "é\n" and "binary" in read("blob")["note"]
+    dshc.write("a.PNG", b"\x89PNG\0")
+    assert read("a.PNG")["image"] == {"media_type": "image/png", "data": "iVBORwA="}
     assert "a1b2c3" not in read(".env")["text"]
     assert "regular" in read("pipe", "bad-request")["message"]
     for path in "out", "../user/.dshc/web-token":

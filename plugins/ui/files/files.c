@@ -25,6 +25,20 @@ static int open_path(dsh_ctx *ctx, const dsh_invocation *call, const char *path,
                         DSH_ACCESS_READ, &real, err);
 }
 
+/* The person's own click answers an ordinary ask, but no rule that denies. */
+static int check_rules(dsh_ctx *ctx, const dsh_invocation *call, const char *tool, const char *path,
+                       dsh_error *err)
+{
+    const dsh_tool_batch who = {.session = call->session,
+                                .root = call->session ? NULL : call->cwd,
+                                .caller = DSH_CALLER_USER,
+                                .cancel = call->cancel};
+
+    if (dsh_tools_check_path(ctx->service(ctx, DSH_TOOLS_V1), &who, tool, path, err) < 0)
+        return dsh_fail_prefix(err, "'%s' cannot be shown: ", path);
+    return 0;
+}
+
 static bool is_folder(DIR *dir, const struct dirent *entry)
 {
     struct stat info;
@@ -48,11 +62,15 @@ static int list_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error 
 {
     g_autofree char *path = dsh_json_unquote(dsh_json_member(call->args, "path"));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    DSH_FD(fd) = open_path(ctx, call, path && *path ? path : ".", O_DIRECTORY, err);
-    g_autoptr(DIR) dir = fd < 0 ? NULL : fdopendir(fd);
+    const char *folder = path && *path ? path : ".";
+    DSH_FD(fd) = open_path(ctx, call, folder, O_DIRECTORY, err);
+
+    if (fd < 0 || check_rules(ctx, call, "list_dir", folder, err) < 0)
+        return -1;
+    g_autoptr(DIR) dir = fdopendir(fd);
 
     if (!dir)
-        return fd < 0 ? -1 : dsh_fail_errno(err, "cannot list '%s'", path ?: ".");
+        return dsh_fail_errno(err, "cannot list '%s'", folder);
     fd = -1;
     for (const struct dirent *entry; (entry = readdir(dir));)
         if (!dsh_list_has(DSH_LIST(".", "..", ".git"), entry->d_name))
@@ -76,19 +94,22 @@ static int list_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error 
     return 0;
 }
 
-static const char *image_type(const char *path)
+/* An image cannot be masked, so it is shown only if it could be downloaded as it is. */
+static int write_image(dsh_ctx *ctx, const dsh_invocation *call, const char *type, dsh_str bytes,
+                       dsh_buf *result, dsh_error *err)
 {
-    static const char *const types[][2] = {{".png", "image/png"},
-                                           {".jpg", "image/jpeg"},
-                                           {".jpeg", "image/jpeg"},
-                                           {".gif", "image/gif"},
-                                           {".webp", "image/webp"}};
-    g_autofree char *lower = g_ascii_strdown(path, -1);
+    dsh_error why;
+    DSH_BUF(text);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (g_str_has_suffix(lower, types[i][0]))
-            return types[i][1];
-    return NULL;
+    if (dsh_space_vetoes(ctx, DSH_OPAQUE_VETO, call, &why) < 0)
+        return dsh_fail(err, DSH_E_DENIED, "the image is not shown: %s", why.message);
+    dsh_filter_extract(bytes, &text);
+    if (dsh_filter_text(ctx, DSH_TEXT_RESULT, &text, &why) != 0)
+        return dsh_fail(err, DSH_E_DENIED, "the image holds a secret, so it is not shown");
+    g_autofree char *data = g_base64_encode((const guchar *)bytes.ptr, bytes.len);
+
+    dsh_jsonf(result, "'image':{'media_type':%s,'data':%s}", type, data);
+    return 0;
 }
 
 /* A page ends with a line, unless one line fills it. */
@@ -109,13 +130,12 @@ static void write_page(dsh_str text, size_t offset, dsh_buf *result)
 static int write_content(dsh_ctx *ctx, const dsh_invocation *call, const char *path, dsh_buf *bytes,
                          dsh_buf *result, dsh_error *err)
 {
-    /* Text under an image's name must pass the filters like any other. */
-    if (image_type(path) && bytes->len <= MAX_IMAGE_BYTES && memchr(bytes->ptr, '\0', bytes->len)) {
-        g_autofree char *data = g_base64_encode((const guchar *)bytes->ptr, bytes->len);
+    const char *type = dsh_path_media_type(path);
 
-        dsh_jsonf(result, "'image':{'media_type':%s,'data':%s}", image_type(path), data);
-        return 0;
-    }
+    /* Text under an image's name must pass the filters like any other. */
+    if (g_str_has_prefix(type, "image/") && bytes->len <= MAX_IMAGE_BYTES &&
+        memchr(bytes->ptr, '\0', bytes->len))
+        return write_image(ctx, call, type, bytes->str, result, err);
     bool is_utf8 = dsh_text_decode(bytes, 0, NULL) == 0;
 
     if (memchr(bytes->ptr, '\0', bytes->len)) {
@@ -135,33 +155,6 @@ static int write_content(dsh_ctx *ctx, const dsh_invocation *call, const char *p
     return 0;
 }
 
-/* The person's own click answers an ordinary ask, but no rule that denies. */
-static int check_rules(dsh_ctx *ctx, const dsh_invocation *call, const char *path, dsh_error *err)
-{
-    const dsh_tools_v1 *tools = ctx->service(ctx, DSH_TOOLS_V1);
-    DSH_BUF(args);
-    DSH_BUF(json);
-
-    dsh_jsonf(&args, "{'path':%s}", path);
-    DSH_CLEANUP(dsh_tool_request_clear)
-    dsh_tool_request read = {.name = "read_file", .args = args.str};
-    const dsh_tool_batch batch = {&read,
-                                  1,
-                                  call->session,
-                                  .root = call->session ? NULL : call->cwd,
-                                  .caller = DSH_CALLER_USER,
-                                  .cancel = call->cancel};
-
-    if (tools->explain(tools, &batch, &json, err) < 0)
-        return -1;
-    g_autoptr(cJSON) report = dsh_json_tree(json.str);
-
-    if (dsh_list_has(DSH_LIST("allow", "ask"), dsh_json_string(report, "verdict", "")))
-        return 0;
-    return dsh_fail(err, DSH_E_DENIED, "'%s' cannot be shown: %s", path,
-                    dsh_json_string(report, "reason", "a rule denies it"));
-}
-
 /* Gives {size, text?, next?, image?: {media_type, data}, note?}. */
 static int read_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
@@ -177,7 +170,7 @@ static int read_run(void *ctx, dsh_invocation *call, dsh_buf *result, dsh_error 
     if (info.st_size > MAX_FILE_BYTES)
         return dsh_fail(err, "too_large", "'%s' is over 16 MiB, which is the most that is shown",
                         path);
-    if (check_rules(ctx, call, path, err) < 0)
+    if (check_rules(ctx, call, "read_file", path, err) < 0)
         return -1;
     if (dsh_fd_read(fd, MAX_FILE_BYTES, &bytes) < 0)
         return dsh_fail_errno(err, "cannot read '%s'", path);

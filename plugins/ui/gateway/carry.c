@@ -1,7 +1,6 @@
 /* The two tools that read a download and write an upload. Being tools, they are judged, logged and
  * audited like any call. A rule about read_file or write_file binds them too. */
 #include "transfer.h"
-#include <dsh/host.h>
 #include <dshlib/space.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +11,6 @@
 #define UPLOAD_TOOL "gateway_upload"
 
 enum {
-    SHORTEST_RUN = 4,
     MAX_JUDGED_BYTES = 16 << 20, /* the pipeline's limit on a call's arguments */
 };
 
@@ -24,39 +22,6 @@ static struct transfer *transfer_of(struct gateway *gateway, const dsh_call *cal
     return g_hash_table_lookup(gateway->moving, call->id);
 }
 
-static bool is_plain(char byte)
-{
-    return g_ascii_isprint(byte) || g_ascii_isspace(byte);
-}
-
-/* Appends what the filters can scan: the text, or else each run of ASCII on a line of its own.
- * Returns whether the bytes were text. */
-static bool write_as_text(dsh_str bytes, dsh_buf *text)
-{
-    dsh_buf_add(text, bytes);
-    if (dsh_text_decode(text, 0, NULL) == 0)
-        return true;
-    dsh_buf_set_len(text, 0);
-    for (size_t start = 0, end; start < bytes.len; start = end + 1) {
-        for (end = start; end < bytes.len && is_plain(bytes.ptr[end]);)
-            end++;
-        if (end - start < SHORTEST_RUN)
-            continue;
-        dsh_buf_add(text, (dsh_str){bytes.ptr + start, end - start});
-        dsh_buf_putc(text, '\n');
-    }
-    return false;
-}
-
-static bool is_managed(dsh_ctx *ctx)
-{
-    const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
-    DSH_BUF(json);
-
-    host->describe(host, &json);
-    return dsh_json_member(json.str, "openToUsers").len;
-}
-
 /* No filter can see into an archive or a picture, so a managed layer has to admit those itself. */
 static int check_opaque(const struct gateway *gateway, dsh_error *err)
 {
@@ -64,7 +29,8 @@ static int check_opaque(const struct gateway *gateway, dsh_error *err)
     bool is_admitted = dsh_same(setting, "all") && gateway->ctx->locked;
     DSH_BUF(image);
 
-    if (dsh_same(setting, "text") || (!is_admitted && is_managed(gateway->ctx)))
+    if ((setting && !dsh_same(setting, "all")) ||
+        (!is_admitted && dsh_ctx_is_managed(gateway->ctx)))
         return dsh_fail(err, DSH_E_DENIED,
                         "only text files may be transferred, since the filters cannot see into "
                         "others; that is the setting 'transfers' of the row 'gateway'");
@@ -95,16 +61,13 @@ static int judge_as(const struct gateway *gateway, dsh_call *call, const char *t
                     dsh_error *err)
 {
     static const char *const verdicts[] = {"abstain", "allow", "ask", "ask_person"};
-    DSH_CLEANUP(dsh_tool_request_clear) dsh_tool_request twin = {.name = tool, .args = args};
-    const dsh_tool_batch batch = {&twin, 1, call->session, .caller = call->caller,
-                                  .cancel = call->cancel};
+    const dsh_tool_batch who = {
+        .session = call->session, .caller = call->caller, .cancel = call->cancel};
+    g_autoptr(cJSON) report = dsh_tools_explain(gateway->tools, &who, tool, args, err);
     dsh_verdict verdict = DSH_ABSTAIN;
-    DSH_BUF(json);
 
-    if (gateway->tools->explain(gateway->tools, &batch, &json, err) < 0)
+    if (!report)
         return -1;
-    g_autoptr(cJSON) report = dsh_json_tree(json.str);
-
     while (verdict < DSH_DENY &&
            !dsh_same(verdicts[verdict], dsh_json_string(report, "verdict", "")))
         verdict++;
@@ -176,7 +139,7 @@ static int download_run(void *data, dsh_call *call, dsh_buf *value, dsh_error *e
     if (dsh_fd_read(fd, MAX_TRANSFER_BYTES, &transfer->bytes) < 0)
         return dsh_fail_errno(err, "cannot read '%s'", transfer->path);
     dsh_jsonf(value, "{'path':%s,'bytes':%zu}", transfer->path, transfer->bytes.len);
-    return check_content(data, call, write_as_text(transfer->bytes.str, &text), &text, err);
+    return check_content(data, call, dsh_filter_extract(transfer->bytes.str, &text), &text, err);
 }
 
 static int upload_prepare(void *data, dsh_call *call, dsh_error *err)
@@ -187,7 +150,7 @@ static int upload_prepare(void *data, dsh_call *call, dsh_error *err)
 
     if (!transfer)
         return -1;
-    bool is_text = write_as_text(transfer->bytes.str, &text);
+    bool is_text = dsh_filter_extract(transfer->bytes.str, &text);
 
     dsh_jsonf(&args, "{'path':%s,'content':%.*s}", transfer->path, DSH_STR_ARG(text));
     if (args.len > MAX_JUDGED_BYTES)
@@ -289,8 +252,20 @@ static const dsh_tool_face_v1 faces[] = {
     {UPLOAD_TOOL, "edit", "Upload", .subject = "path"},
 };
 
+/* The page's viewer sends images through this gateway too. */
+static int veto_run(void *gateway, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *result,
+                    dsh_error *err)
+{
+    dsh_jsonf(result, "{}");
+    return check_opaque(gateway, err);
+}
+
+static const dsh_command_v1 veto = {DSH_OPAQUE_VETO "gateway", "Check that a file need not be text",
+                                    .flags = DSH_COMMAND_HIDDEN, .run = veto_run};
+
 int carry_add_tools(struct gateway *gateway, dsh_error *err)
 {
     return dsh_ctx_add_faces(gateway->ctx, faces, G_N_ELEMENTS(faces), err)
+               ?: dsh_ctx_add_commands(gateway->ctx, &veto, 1, gateway, err)
                ?: dsh_ctx_add_tools(gateway->ctx, tools, G_N_ELEMENTS(tools), gateway, err);
 }

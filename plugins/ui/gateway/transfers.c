@@ -106,22 +106,6 @@ static int cancel(struct request *request, enum direction direction)
     return 0;
 }
 
-/* The apps choose a viewer by it, and know source files by their names. */
-static const char *media_type(const char *path)
-{
-    static const char *const types[][2] = {
-        {".png", "image/png"},   {".jpg", "image/jpeg"},
-        {".jpeg", "image/jpeg"}, {".gif", "image/gif"},
-        {".webp", "image/webp"}, {".pdf", "application/pdf"},
-        {".txt", "text/plain"},  {".md", "text/markdown"},
-        {".mp4", "video/mp4"},   {".apk", "application/vnd.android.package-archive"}};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (g_ascii_strcasecmp(strrchr(path, '.') ?: "", types[i][0]) == 0)
-            return types[i][1];
-    return "application/octet-stream";
-}
-
 /* Fails for what is outside the space, protected or missing. */
 static int stat_path(const struct request *request, const char *path, struct stat *info)
 {
@@ -151,7 +135,7 @@ static void write_entry(const struct request *request, const char *folder, const
         dsh_jsonf(request->reply, "'kind':'directory'}");
     else
         dsh_jsonf(request->reply, "'kind':'file','bytes':%ld,'mediaType':%s}", info.st_size,
-                  media_type(name));
+                  dsh_path_media_type(name));
 }
 
 static int list(struct request *request)
@@ -196,7 +180,8 @@ static int open_download(struct request *request)
     transfer->is_busy = false;
     dsh_jsonf(request->reply,
               "'transferId':%s,'path':%s,'name':%s,'mediaType':%s,'size':%zu,'chunkBytes':%d",
-              transfer->id, path, name, media_type(name), transfer->bytes.len, CHUNK_BYTES);
+              transfer->id, path, name, dsh_path_media_type(name), transfer->bytes.len,
+              CHUNK_BYTES);
     return 0;
 }
 

@@ -214,6 +214,17 @@ def test_otlp_gets_every_record_once_across_an_outage(dshc, model, collector):
     assert collector.got[-2:] == lines(dshc)
 
 
+def checked(dshc, name):
+    checks = dshc.json("doctor", "--offline", code=None)["checks"]
+    return {check["name"]: check["status"] for check in checks}[name]
+
+
+def test_doctor_tries_the_collector_before_there_is_a_record(dshc, collector):
+    assert checked(dshc, "audit-otlp") == "ok"
+    collector.judge = lambda batch: (401, {})
+    assert checked(dshc, "audit-otlp") == "fail" and not collector.got
+
+
 @pytest.mark.parametrize("status", [400, 413])
 def test_otlp_gives_up_only_the_record_that_is_refused(dshc, collector, status):
     collector.judge = lambda batch: (status, {"message": "no"})
@@ -266,12 +277,14 @@ def test_rsyslog_gets_every_record_after_an_outage(dshc, tls):
     config = {"host": "localhost", "port": port, "tls": tls, "timeout_ms": 30000}
     dshc.patch({"insert": [{"id": "siem", "name": "audit-syslog", "config": config}]})
     echo(dshc, 2)
+    assert checked(dshc, "audit-siem") == "fail"
     daemon = subprocess.Popen(["/usr/sbin/rsyslogd", "-n", "-f", root / "conf", "-i", root / "pid"])
     try:
         wait_for(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
         if tls:
             assert "certificate verify failed" in dshc("audit", "show").stderr
             dshc.patch({"id": "siem", "set": {"ca_file": str(root / "cert.pem")}})
+        assert checked(dshc, "audit-siem") == "ok"
         echo(dshc)
         expected = [f"13 dshc {json.loads(line)['type']} {line}" for line in lines(dshc)]
 

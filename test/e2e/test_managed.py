@@ -76,6 +76,12 @@ def test_its_rows_mount_under_every_profile_and_cannot_be_switched_off(machine, 
     assert (dshc.home / "audit/audit.jsonl").exists()
 
 
+def test_config_check_names_it(machine):
+    assert "managed" not in machine("config", "check").stdout
+    machine.manage("- {id: llm, set: {retries: 1}}\n")
+    assert "managed layer is in force, and locks 1 row." in machine("config", "check").stdout
+
+
 def test_a_locked_row_ignores_its_settings_file_unless_the_layer_names_it(machine, dshc):
     dshc.write("~/approvals.json", {"default": "allow"})
     machine.manage("- {id: llm, set: {retries: 1}}\n")

@@ -153,15 +153,35 @@ static int otlp_send(void *data, const dsh_str *records, size_t count, dsh_error
     return 0;
 }
 
+/* For `dshc doctor`: an empty batch shows whether the collector would take records. */
+static int check_run(void *otlp, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *result,
+                     G_GNUC_UNUSED dsh_error *err)
+{
+    dsh_error why;
+
+    if (check_takes_any(otlp, "records wait in the local chain", &why) == 0)
+        dsh_jsonf(result, "{'status':'ok','message':'the collector answers'}");
+    else
+        dsh_jsonf(result, "{'status':'fail','message':%s,'fix':%s}", why.message,
+                  "check the collector, and the row's url and token_ref");
+    return 0;
+}
+
 static int otlp_start(dsh_ctx *ctx, dsh_error *err)
 {
     const dsh_audit_v1 *audit = ctx->service(ctx, DSH_AUDIT_V1);
     struct otlp *otlp = dsh_ctx_alloc(ctx, sizeof *otlp);
+    dsh_command_v1 *check = dsh_ctx_alloc(ctx, sizeof *check);
 
     *otlp = (struct otlp){ctx, dsh_ctx_config(ctx), ctx->service(ctx, DSH_HTTP_V1),
                           ctx->service(ctx, DSH_CREDENTIALS_V1)};
     if (otlp->http->check_url(otlp->http, dsh_json_string(otlp->config, "url", ""), false, err) < 0)
         return dsh_fail_prefix(err, "url: ");
+    *check = (dsh_command_v1){dsh_ctx_printf(ctx, "check audit-%s", ctx->row),
+                              "Check that the collector answers", .flags = DSH_COMMAND_HIDDEN,
+                              .run = check_run};
+    if (dsh_ctx_add_commands(ctx, check, 1, otlp, err) < 0)
+        return -1;
     return audit->forward(audit, ctx, otlp_send, otlp, err);
 }
 

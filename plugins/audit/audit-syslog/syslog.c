@@ -77,7 +77,7 @@ static int send_secure(const struct syslog *syslog, int fd, dsh_str frames, dsh_
 
     if (!tls || !SSL_set_fd(tls, fd) || !SSL_set1_host(tls, syslog->host) ||
         !SSL_set_tlsext_host_name(tls, syslog->host) || SSL_connect(tls) != 1 ||
-        SSL_write(tls, frames.ptr, (int)frames.len) <= 0 || SSL_shutdown(tls) < 0)
+        (frames.len && SSL_write(tls, frames.ptr, (int)frames.len) <= 0) || SSL_shutdown(tls) < 0)
         return fail_tls(err, "TLS to the collector failed");
     shutdown(fd, SHUT_WR);
     while ((count = SSL_read(tls, ignored, sizeof ignored)) > 0)
@@ -109,6 +109,20 @@ static int syslog_send(void *data, const dsh_str *records, size_t count, dsh_err
     for (size_t i = 0; i < count; i++)
         write_message(&frames, records[i]);
     return syslog->tls ? send_secure(syslog, fd, frames.str, err) : send_plain(fd, frames.str, err);
+}
+
+/* For `dshc doctor`: a connection that carries no record. */
+static int check_run(void *syslog, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *result,
+                     G_GNUC_UNUSED dsh_error *err)
+{
+    dsh_error why;
+
+    if (syslog_send(syslog, NULL, 0, &why) == 0)
+        dsh_jsonf(result, "{'status':'ok','message':'the collector answers'}");
+    else
+        dsh_jsonf(result, "{'status':'fail','message':%s,'fix':%s}", why.message,
+                  "check the collector, and the row's host, port and certificates");
+    return 0;
 }
 
 static char *file_of(dsh_ctx *ctx, const cJSON *config, const char *key)
@@ -145,6 +159,7 @@ static int syslog_start(dsh_ctx *ctx, dsh_error *err)
     const dsh_audit_v1 *audit = ctx->service(ctx, DSH_AUDIT_V1);
     const cJSON *config = dsh_ctx_config(ctx);
     struct syslog *syslog = dsh_ctx_alloc(ctx, sizeof *syslog);
+    dsh_command_v1 *check = dsh_ctx_alloc(ctx, sizeof *check);
 
     *syslog = (struct syslog){
         .host = dsh_json_string(config, "host", ""),
@@ -152,6 +167,11 @@ static int syslog_start(dsh_ctx *ctx, dsh_error *err)
         .timeout_ms = dsh_json_int(config, "timeout_ms", 0),
     };
     if (dsh_json_bool(config, "tls", true) && prepare_tls(ctx, config, syslog, err) < 0)
+        return -1;
+    *check = (dsh_command_v1){dsh_ctx_printf(ctx, "check audit-%s", ctx->row),
+                              "Check that the collector answers", .flags = DSH_COMMAND_HIDDEN,
+                              .run = check_run};
+    if (dsh_ctx_add_commands(ctx, check, 1, syslog, err) < 0)
         return -1;
     return audit->forward(audit, ctx, syslog_send, syslog, err);
 }

@@ -69,12 +69,17 @@ static void write_each(dsh_buf *text, const char *label, const cJSON *lines)
 static void check_render(dsh_str result, dsh_buf *text)
 {
     g_autoptr(cJSON) tree = dsh_json_tree(result);
-    int problems = cJSON_GetArraySize(dsh_json_get(tree, "problems")), running = 0;
+    int problems = cJSON_GetArraySize(dsh_json_get(tree, "problems")), running = 0, locked = 0;
 
     write_each(text, "error", dsh_json_get(tree, "problems"));
     write_each(text, "note", dsh_json_get(tree, "notes"));
-    DSH_JSON_EACH(row, dsh_json_get(tree, "rows"))
+    DSH_JSON_EACH(row, dsh_json_get(tree, "rows")) {
         running += dsh_same(dsh_json_string(row, "state", ""), "running");
+        locked += dsh_json_bool(row, "locked", false);
+    }
+    if (dsh_json_get(tree, "openToUsers"))
+        dsh_buf_printf(text, "A managed layer is in force, and locks %d row%s.\n", locked,
+                       locked == 1 ? "" : "s");
     if (problems)
         dsh_buf_printf(text, "%d problem%s.\n", problems, problems == 1 ? "" : "s");
     else

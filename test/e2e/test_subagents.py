@@ -76,6 +76,18 @@ def test_depth_is_bounded(dshc, model):
     assert "subagent" not in tools_of(model.requests[3]) and "at most 3" in model.results(4)[0]
 
 
+def test_a_child_that_is_one_too_many_leaves_no_session(dshc, model):
+    def respond(request):
+        if is_child(request):
+            wait_for(lambda: "too_many_subagents" in dshc.log().read_text())
+        return "ok"
+
+    dshc.patch({"id": "subagents", "set": {"max_running": 1}})
+    model.play(Reply(calls=[spawn(name, background=True) for name in "abc"]), *[respond] * 4)
+    dshc("run", "go")
+    assert len(dshc.logs()) == 2
+
+
 def test_a_child_has_no_more_rights_and_its_asks_reach_the_user(dshc, model):
     script = Reply(calls=[spawn("write")]), WRITE, "child", "ok"
     for flags in ("--permission", "read-only"), ("--setup", "research"):

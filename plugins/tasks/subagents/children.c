@@ -38,22 +38,49 @@ static int log_state(const struct child *child, const char *status, dsh_error *e
                            child->session->id, child->description, child->background, status);
 }
 
-static int admit(struct subagents *subagents, struct child *child, dsh_error *err)
+/* `id` is that of a session that is to go on, or NULL. */
+static int check_room(struct subagents *subagents, dsh_session *owner, const char *id,
+                      dsh_error *err)
 {
-    dsh_session *owner = child->session->owner(child->session);
     int64_t running = 0;
+    bool is_running = false;
     DSH_LOCK(&subagents->lock);
 
     for (const GSList *link = subagents->children; link; link = link->next) {
         dsh_session *other = ((struct child *)link->data)->session;
 
         running += other->owner(other) == owner;
+        is_running |= id && g_str_has_prefix(other->id, id);
     }
-    if (running >= subagents->max_running || find(subagents, child->session))
+    if (running >= subagents->max_running || is_running)
         return dsh_fail(err, "too_many_subagents",
                         "%ld subagents are running already; wait for one to end", running);
-    subagents->children = g_slist_prepend(subagents->children, child);
     return 0;
+}
+
+/* One at a time, so that a session is made only for a child that has its place. The caller gets a
+ * hold of its own on that session. */
+static struct child *admit(struct subagents *subagents, dsh_session *parent, const cJSON *request,
+                           dsh_error *err)
+{
+    const char *id = dsh_json_string(request, "sessionId", NULL);
+    DSH_LOCK(&subagents->admitting);
+
+    if (check_room(subagents, parent->owner(parent), id, err) < 0)
+        return NULL;
+    dsh_session *session = child_session_open(subagents, parent, request, err);
+
+    if (!session)
+        return NULL;
+    struct child *child = g_new(struct child, 1);
+
+    *child = (struct child){parent->retain(parent), session->retain(session),
+                            g_strdup(dsh_json_string(request, "description", "")),
+                            dsh_json_bool(request, "background", false), false};
+    pthread_mutex_lock(&subagents->lock);
+    subagents->children = g_slist_prepend(subagents->children, child);
+    pthread_mutex_unlock(&subagents->lock);
+    return child;
 }
 
 static void dismiss(struct subagents *subagents, struct child *child)
@@ -92,19 +119,12 @@ dsh_session *child_start(const dsh_subagents_v1 *self, dsh_session *parent, dsh_
     }
     dsh_filter_arguments(subagents->ctx, json, &filtered);
     g_autoptr(cJSON) request = dsh_json_tree(filtered.str);
-    g_autoptr(dsh_session) session = child_session_open(subagents, parent, request, err);
+    struct child *child = admit(subagents, parent, request, err);
 
-    if (!session)
+    if (!child)
         return NULL;
-    struct child *child = g_new(struct child, 1);
+    g_autoptr(dsh_session) session = child->session;
 
-    *child = (struct child){parent->retain(parent), session->retain(session),
-                            g_strdup(dsh_json_string(request, "description", "")),
-                            dsh_json_bool(request, "background", false), false};
-    if (admit(subagents, child, err) < 0) {
-        child_free(child);
-        return NULL;
-    }
     if (log_state(child, "running", err) < 0 ||
         send_prompt(subagents, session, dsh_json_string(request, "prompt", ""), err) < 0) {
         log_state(child, "failed", NULL);

@@ -148,6 +148,7 @@ static int subagents_start(dsh_ctx *ctx, dsh_error *err)
         .agent = ctx->service(ctx, DSH_AGENT_V1),
         .max_depth = dsh_json_int(config, "max_depth", 1),
         .max_running = dsh_json_int(config, "max_running", 1),
+        .admitting = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .child_ended = PTHREAD_COND_INITIALIZER,
     };

@@ -18,6 +18,8 @@ struct subagents {
     const dsh_agent_v1 *agent;
     int64_t max_depth, max_running;
 
+    pthread_mutex_t admitting; /* held while a child is counted and gets its session */
+
     pthread_mutex_t lock; /* for the rest; never taken before a session's */
     pthread_cond_t child_ended;
     GSList *children;

@@ -41,6 +41,20 @@ def test_loose_front_matter_means_what_it_says(dshc, end):
     }
 
 
+def test_a_hash_cuts_no_description(dshc):
+    matters = {
+        "plain": ("Post to #ops, as in #12", "Post to #ops, as in #12"),
+        "first": ("#ops first", "#ops first"),
+        "long": ("Post to #ops\n  and wait", "Post to #ops and wait"),
+        "quoted": ('"Post to #ops" # a comment', "Post to #ops"),
+        "folded": ("> # a comment\n  Post to #ops", "Post to #ops"),
+    }
+    for name, (given, _) in matters.items():
+        dshc.write(f".claude/skills/{name}/SKILL.md", f"---\ndescription: {given}\n---\nGo.")
+    found = {name: skill["description"] for name, skill in listed(dshc).items()}
+    assert found == {name: meant for name, (_, meant) in matters.items()}
+
+
 def test_commands_are_found_and_a_skill_of_the_name_wins(dshc):
     dshc.write(".claude/commands/fix.md", "# Fix an issue\nNow.")
     dshc.write(".claude/commands/git/sync.md", "---\ndescription: Sync\n---\nPull.")

@@ -39,8 +39,8 @@ static int add_skill(struct finds *finds, dsh_agent_file file, const char *place
     g_autoptr(cJSON) strict =
         dsh_yaml_to_json(file.path, matter, &json, NULL) < 0 ? NULL : dsh_json_tree(json.str);
     g_autofree char *stated = matter_value(matter, strict, "name");
-    g_autofree char *description = matter_value(matter, strict, "description");
-    g_autofree char *hint = matter_value(matter, strict, "argument-hint");
+    g_autofree char *description = matter_prose(matter, strict, "description");
+    g_autofree char *hint = matter_prose(matter, strict, "argument-hint");
     bool for_model = !is_set(matter, strict, "disable-model-invocation", false);
     bool states_name = is_folder && *stated && !stated[strspn(stated, NAME_CHARACTERS)];
     const char *name = states_name ? stated : place_name;

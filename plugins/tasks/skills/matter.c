@@ -64,3 +64,17 @@ char *matter_value(dsh_str matter, const cJSON *strict, const char *key)
 
     return g_strstrip(g_strdelimit(value, "\n", ' '));
 }
+
+char *matter_prose(dsh_str matter, const cJSON *strict, const char *key)
+{
+    dsh_str entry = find_entry(matter, key);
+    size_t skipped = MIN(entry.len, strlen(key) + 1);
+    g_autofree char *written =
+        g_strstrip(g_strndup(entry.len ? entry.ptr + skipped : "", entry.len - skipped));
+
+    if (!strchr(written, '#') || strchr("\"'>|", *written))
+        return matter_value(matter, strict, key);
+    g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n\\s*", written, 0, 0);
+
+    return g_strjoinv(" ", lines);
+}

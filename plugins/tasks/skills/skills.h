@@ -26,6 +26,8 @@ const char *matter_split(const char *text, dsh_str *matter);
 /* A key's value on one line, to be freed; empty if it has none. `strict` is the whole as YAML
  * reads it, or NULL. */
 char *matter_value(dsh_str matter, const cJSON *strict, const char *key);
+/* The same for words that a person reads, in which an unquoted # starts no comment. */
+char *matter_prose(dsh_str matter, const cJSON *strict, const char *key);
 
 /* find.c */
 

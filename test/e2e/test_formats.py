@@ -1,5 +1,6 @@
 """What a release has stored opens whole."""
 
+import hashlib
 import json
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 from harness import SOURCE
 from model_server import call, text_of
 from sockets import Gateway
+from test_mcp_oauth import Issuer, Protected
 from workbench import Bench
 
 DEVICE_TOKEN = "JzKB70wVDCWJMERYzKhzqVgTxunoRhgY3QybV9FAmOs"
@@ -103,3 +105,24 @@ def test_what_0_2_0_began_to_store(dshc, model):
     dshc("run", "--continue", "is vT9qLm2xRw7zKp4e still known?")
     assert "seen before] still known" in text_of(model.requests[0])
     assert "denied" not in model.results()[-1]
+
+
+def test_a_login_to_an_mcp_server(dshc):
+    def name_of(url):
+        return hashlib.sha256(f"{url}/mcp".encode()).hexdigest()[:24].upper()
+
+    store, old = restore(dshc, "0.2.0").home / "credentials", "https://mcp.example.com"
+    with Issuer() as issuer, Protected(issuer) as server:
+        moved = store.read_text().replace(name_of(old), name_of(server.url))
+        store.write_text(
+            moved.replace(old, server.url).replace("https://login.example.com", issuer.url)
+        )
+        server.add_to(dshc)
+        server.expire()
+        dshc.call("mcp__web__t", {}, code=0)
+        assert issuer.requests[0].body == {
+            "grant_type": "refresh_token",
+            "refresh_token": "made-up-refresh-token-0",
+            "resource": f"{server.url}/mcp",
+            "client_id": "registered",
+        }

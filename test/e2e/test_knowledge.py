@@ -135,3 +135,9 @@ def test_a_folder_shows_nothing_that_a_file_tool_would_not(dshc):
     assert not dshc.call("knowledge_search", {"query": "needle", "source": "docs"})["ok"]
     dshc.patch({"id": "knowledge-folder", "config": {"path": str(outside.parent)}})
     assert titles(dshc, "needle", source="docs") == ["secret"]
+
+
+def test_a_token_in_the_environment_is_masked_before_its_first_use(dshc, graph):
+    dshc.write("notes.txt", f"it is {TOKEN}")
+    said = str(dshc.call("read_file", {"path": "notes.txt"}, code=0))
+    assert "[REDACTED:GRAPH_ACCESS_TOKEN]" in said and not graph.requests

@@ -173,6 +173,16 @@ def test_a_marker_is_never_written_over_its_secret(dshc):
     assert path.read_text() == f"A=3\nT={GITHUB}\n"
 
 
+def test_an_ask_whose_reason_is_blocked_shows_and_logs_none_of_it(dshc, model):
+    configure(dshc, rules=[{"id": "r", "effect": "ask", "tool": "echo", "reason": "classified"}])
+    dshc.patch({"insert": [{"id": "censor", "name": str(FIXTURES / "censor.so")}]})
+    model.play(call("echo", text="x"), "Denied.")
+    told = dshc("run", "--yes", "go", code=3).stderr
+    asked = dshc.events("approval/asked")[0]["data"]
+    assert "withheld" in asked["reason"] and asked["personOnly"]
+    assert "classified" not in told + dshc.log().read_text()
+
+
 def test_each_action(dshc):
     dshc.write("a.txt", "badge EMP-123456 end")
 

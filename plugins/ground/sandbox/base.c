@@ -165,7 +165,7 @@ static char *stamp_text(const struct stamp *stamp)
                            stamp->newest_ns);
 }
 
-static bool is_settled(const struct stamp *stamp)
+bool stamp_is_settled(const struct stamp *stamp)
 {
     struct timespec now;
 
@@ -174,14 +174,19 @@ static bool is_settled(const struct stamp *stamp)
 }
 
 /* It is kept as a link's target, which one system call reads. */
-bool stamp_is_saved(const struct stamp *stamp, const char *path)
+bool stamp_matches(const struct stamp *stamp, const char *path)
 {
     g_autofree char *saved = g_file_read_link(path, NULL);
     g_autofree char *text = stamp_text(stamp);
 
-    if (dsh_same(saved, text))
+    return dsh_same(saved, text);
+}
+
+bool stamp_is_saved(const struct stamp *stamp, const char *path)
+{
+    if (stamp_matches(stamp, path))
         return true;
-    for (int waited = 0; waited < LONGEST_TICK_MS && !is_settled(stamp); waited++)
+    for (int waited = 0; waited < LONGEST_TICK_MS && !stamp_is_settled(stamp); waited++)
         dsh_wait_fd(-1, 0, 1, NULL, NULL);
     return false;
 }

@@ -56,8 +56,11 @@ enum stamp_depth {
 void stamp_add(struct stamp *stamp, int root, const char *path, enum stamp_depth depth);
 void stamp_add_each(struct stamp *stamp, int root, const char *const *paths);
 void stamp_add_text(struct stamp *stamp, const char *text);
-/* Whether it is the one that `stamp_save` has left at a path in dshc's home. If not, it waits until
- * any further change to the files will show, so read them only afterwards. */
+/* Whether any further change to the files will show. The clock of file times is coarse. */
+bool stamp_is_settled(const struct stamp *stamp);
+/* Whether it is the one that `stamp_save` has left at a path in dshc's home. */
+bool stamp_matches(const struct stamp *stamp, const char *path);
+/* The same, but if not, it waits until the stamp is settled. So read the files only afterwards. */
 bool stamp_is_saved(const struct stamp *stamp, const char *path);
 void stamp_save(const struct stamp *stamp, const char *path);
 

@@ -122,11 +122,9 @@ static int export_intents(const struct sides *sides, const char *index, GHashTab
     return 0;
 }
 
-static int check_blobs(const struct sides *sides, dsh_str ids)
+static int check_blobs(const struct sides *sides, dsh_git_process *check)
 {
-    const char *types = dsh_git_line(
-        dsh_git_run(sides->checkout, DSH_LIST("cat-file", "--batch-check=%(objecttype)"),
-                    .input = ids, .flags = DSH_GIT_OFFLINE));
+    const char *types = dsh_git_line(dsh_git_finish(check));
 
     if (types && strstr(types, "missing"))
         return dsh_op_fail(sides->op, "git_error", "the index names a file that git does not have");
@@ -176,13 +174,12 @@ static void tell_left_behind(const struct sides *sides, const char *index, const
              dsh_names_line(sides->op, left));
 }
 
-static int export_difference(const struct sides *sides, const char *index)
+static int export_difference(const struct sides *sides, const struct index_export *export)
 {
     dsh_op *op = sides->op;
-    dsh_git_process *listing =
-        start_listing(sides, dsh_op_printf(op, "%s/index", sides->base_path));
-    GHashTable *after = list_entries(sides, start_listing(sides, index));
-    GHashTable *before = after ? list_entries(sides, listing) : NULL;
+    const char *index = export->path;
+    GHashTable *after = list_entries(sides, export->after);
+    GHashTable *before = after ? list_entries(sides, export->before) : NULL;
     const struct difference difference = {dsh_op_buf(op), dsh_op_buf(op), dsh_op_buf(op),
                                           dsh_op_buf(op), dsh_op_table(op)};
 
@@ -199,9 +196,13 @@ static int export_difference(const struct sides *sides, const char *index)
     if (!difference.removed->len)
         return 0;
     dsh_buf_add(difference.removed, difference.added->str);
+    dsh_git_process *check =
+        dsh_git_start(sides->checkout, DSH_LIST("cat-file", "--batch-check=%(objecttype)"),
+                      .input = difference.blobs->str, .flags = DSH_GIT_OFFLINE);
+
     /* Writing an index can make git hash a file, through a filter that lies in the space. */
     if (sides->checkout->run_filters_in(sides->checkout, NULL) < 0 ||
-        check_blobs(sides, difference.blobs->str) < 0 ||
+        check_blobs(sides, check) < 0 ||
         update(sides, NULL, "--index-info", difference.removed->str) < 0 ||
         update(sides, NULL, "--skip-worktree", difference.skipped->str) < 0)
         return -1;
@@ -210,17 +211,29 @@ static int export_difference(const struct sides *sides, const char *index)
     return export_intents(sides, index, difference.empty);
 }
 
-int index_export(const struct sides *sides)
+struct index_export index_export_begin(const struct sides *sides)
 {
-    const dsh_buf *own = side_load(sides, sides->own, "index");
-    int scratch = dsh_disk_open(sides->op, sides->op->scratch);
+    dsh_op *op = sides->op;
+    struct index_export export = {.own = side_load(sides, sides->own, "index")};
+    int scratch = dsh_disk_open(op, op->scratch);
 
-    if (side_same(own, side_load(sides, sides->base, "index")))
+    if (side_same(export.own, side_load(sides, sides->base, "index")))
+        return export;
+    export.path = dsh_op_printf(op, "%s/own-index", op->scratch);
+    if (scratch < 0 || side_store(sides, scratch, "own-index", export.own) < 0)
+        return export;
+    export.before = start_listing(sides, dsh_op_printf(op, "%s/index", sides->base_path));
+    export.after = start_listing(sides, export.path);
+    return export;
+}
+
+int index_export_end(const struct sides *sides, const struct index_export *export)
+{
+    if (!export->path)
         return 0;
-    if (scratch < 0 || side_store(sides, scratch, "own-index", own) < 0 ||
-        export_difference(sides, dsh_op_printf(sides->op, "%s/own-index", sides->op->scratch)) < 0)
+    if (export_difference(sides, export) < 0)
         return -1;
-    return side_store(sides, sides->base, "index", own);
+    return side_store(sides, sides->base, "index", export->own);
 }
 
 static bool is_split(const struct sides *sides)

@@ -123,13 +123,17 @@ static int exchange(const struct sides *sides, const dsh_names *hidden, bool hid
 {
     dsh_error *err = sides->op->err, first = {0};
     GHashTable *own = tips_read(sides, sides->own), *base = tips_read(sides, sides->base);
+    /* Git reads these while the objects go over. */
+    const struct index_export index = index_export_begin(sides);
+    dsh_git_process *real = tips_start_real(sides);
     bool has_objects = objects_export(sides) == 0;
 
-    if (!has_objects || index_export(sides) < 0 || index_import(sides, hidden, hidden_changed) < 0)
+    if (!has_objects || index_export_end(sides, &index) < 0 ||
+        index_import(sides, hidden, hidden_changed) < 0)
         first = *err;
     if ((stash_sync(sides) < 0 || merge_state_sync(sides) < 0) && !*first.code)
         first = *err;
-    if (refs_sync(sides, own, base) < 0 && !*first.code)
+    if (refs_sync(sides, own, base, real) < 0 && !*first.code)
         first = *err;
     return *first.code ? dsh_fail(err, first.code, "%s", first.message) : 0;
 }
@@ -162,7 +166,8 @@ static int sync_sides(const struct sides *sides, const struct mirror *mirror,
 {
     const dsh_names hidden = {(const char **)mirror->hidden->pdata, mirror->hidden->len, 0};
     struct stamp own = stamp_own(sides);
-    bool own_changed = !stamp_is_saved(&own, stamp_path(sides, "own"));
+    bool own_changed = !stamp_matches(&own, stamp_path(sides, "own"));
+    bool own_is_settled = stamp_is_settled(&own);
 
     if (!own_changed && !controls)
         return 0;
@@ -182,7 +187,9 @@ static int sync_sides(const struct sides *sides, const struct mirror *mirror,
         return -1;
     if (!controls)
         frame_tell(sides);
-    stamp_save(&own, stamp_path(sides, "own"));
+    /* Waiting for the clock would hold up every commit, so a fresh stamp is just not trusted. */
+    if (own_is_settled)
+        stamp_save(&own, stamp_path(sides, "own"));
     stamp_save(&real, stamp_path(sides, "real"));
     return 0;
 }

@@ -94,10 +94,11 @@ static int export_loose(const struct sides *sides)
     if (!paths->len)
         return 0;
     bool few = paths->len < UNPACK_LIMIT;
+    /* This pack is only a way over, and is made again after a crash. */
     const char *name = dsh_git_line(dsh_git_run(
         sides->checkout,
-        DSH_LIST("pack-objects", "-q", "--window=0", "--max-pack-size=1024g",
-                 few ? "--compression=0" : "--compression=1",
+        DSH_LIST("-c", "core.fsync=none", "pack-objects", "-q", "--window=0",
+                 "--max-pack-size=1024g", few ? "--compression=0" : "--compression=1",
                  dsh_op_printf(op, "%s/new", op->scratch)),
         .input = ids.str,
         .env = DSH_LIST(dsh_op_printf(op, "GIT_OBJECT_DIRECTORY=%s/objects", op->scratch)),

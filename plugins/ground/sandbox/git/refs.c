@@ -39,20 +39,18 @@ static const char *keeper_of(dsh_op *op, const char *why, const char *name, cons
     return dsh_op_printf(op, "refs/dshc/%s/%.100s-%.12s", why, safe, id);
 }
 
-static int check_whole(const struct sides *sides, dsh_str ids)
+static dsh_git_process *start_check(const struct sides *sides, dsh_str ids)
 {
-    if (!ids.len)
-        return 0;
-    return dsh_git_run(sides->checkout,
-                       DSH_LIST("rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"),
-                       .input = ids, .flags = DSH_GIT_OFFLINE)
-               ? 0
-               : -1;
+    return dsh_git_start(sides->checkout,
+                         DSH_LIST("rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"),
+                         .input = ids, .flags = DSH_GIT_OFFLINE);
 }
 
 int refs_check_whole(const struct sides *sides, const char *id)
 {
-    return check_whole(sides, dsh_str_of(dsh_op_printf(sides->op, "%s\n", id)));
+    return dsh_git_finish(start_check(sides, dsh_str_of(dsh_op_printf(sides->op, "%s\n", id))))
+               ? 0
+               : -1;
 }
 
 const char *refs_keep(const struct sides *sides, const char *why, const char *name, const char *id)
@@ -89,9 +87,11 @@ static int apply(const struct sync *sync, const struct move *moves, size_t count
     for (const struct move *move = moves; move < moves + count; move++)
         if (move->to)
             dsh_buf_printf(&ids, "%s\n", move->to);
-    const char *dropped =
-        check_whole(sides, ids.str) < 0 ? NULL : find_dropped(sides, moves, count);
+    dsh_git_process *check = start_check(sides, ids.str);
+    const char *dropped = find_dropped(sides, moves, count);
 
+    if (!dsh_git_finish(check))
+        return -1;
     for (const struct move *move = moves; dropped && move < moves + count; move++) {
         if (move->from && (!move->to || g_str_has_prefix(move->name, "refs/tags/") ||
                            strstr(dropped, move->from)))
@@ -204,14 +204,14 @@ static int settle(const struct sync *sync, int side, GHashTable *old)
     return tips_write(sync->sides, side, old, sync->real);
 }
 
-int refs_sync(const struct sides *sides, GHashTable *own, GHashTable *base)
+int refs_sync(const struct sides *sides, GHashTable *own, GHashTable *base, dsh_git_process *real)
 {
     dsh_op *op = sides->op;
     struct sync sync = {sides, own, base, .elsewhere = dsh_op_table(op), .stuck = dsh_op_names(op)};
     const dsh_names *names = tips_names(op, (GHashTable *[]){own, base, NULL});
     struct moves *moves = dsh_op_vector(op, struct moves);
 
-    if (!(sync.real = tips_read_real(sides, sync.elsewhere)))
+    if (!(sync.real = tips_read_real(sides, real, sync.elsewhere)))
         return -1;
     DSH_EACH(name, names)
         if (!dsh_same(*name, "HEAD") && is_due(&sync, *name))

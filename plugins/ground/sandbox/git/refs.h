@@ -4,9 +4,9 @@
 
 #include "sides.h"
 
-/* Leaves all three sides alike. `own` and `base` are from tips.h. It fails if a change had to stay
- * on the private side, having done the rest. */
-int refs_sync(const struct sides *sides, GHashTable *own, GHashTable *base);
+/* Leaves all three sides alike. `own`, `base` and `real` are from tips.h. It fails if a change had
+ * to stay on the private side, having done the rest. */
+int refs_sync(const struct sides *sides, GHashTable *own, GHashTable *base, dsh_git_process *real);
 /* Keeps an object under refs/dshc/`why`/, and returns that ref. */
 const char *refs_keep(const struct sides *sides, const char *why, const char *name, const char *id);
 /* Fails unless the real repository has all that an object refers to. */

@@ -100,15 +100,20 @@ static const char *ask_head(const struct sides *sides)
     return dsh_git_line(dsh_git_run(sides->checkout, DSH_LIST("rev-parse", "HEAD")));
 }
 
-GHashTable *tips_read_real(const struct sides *sides, GHashTable *elsewhere)
+dsh_git_process *tips_start_real(const struct sides *sides)
 {
-    const dsh_git_process *listing =
-        dsh_git_run(sides->checkout,
-                    DSH_LIST("for-each-ref", "--format=%(objectname) %(refname) %(worktreepath)",
-                             shared[0], shared[1], shared[2], shared[3]));
+    return dsh_git_start(sides->checkout,
+                         DSH_LIST("for-each-ref",
+                                  "--format=%(objectname) %(refname) %(worktreepath)", shared[0],
+                                  shared[1], shared[2], shared[3]));
+}
+
+GHashTable *tips_read_real(const struct sides *sides, dsh_git_process *listing,
+                           GHashTable *elsewhere)
+{
     GHashTable *tips = dsh_op_table(sides->op);
 
-    if (!listing)
+    if (!dsh_git_finish(listing))
         return NULL;
     add_lines(sides, listing->out->str, tips, elsewhere);
     add_head(tips, file_exists(sides->common, "reftable") ? ask_head(sides)

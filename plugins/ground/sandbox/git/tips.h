@@ -7,8 +7,11 @@
 
 /* Of the private side or the base. What is malformed is left out. */
 GHashTable *tips_read(const struct sides *sides, int side);
-/* `elsewhere` gets the branches that another worktree has checked out. */
-GHashTable *tips_read_real(const struct sides *sides, GHashTable *elsewhere);
+/* The first starts the listing that the second reads. `elsewhere` gets the branches that another
+ * worktree has checked out. */
+dsh_git_process *tips_start_real(const struct sides *sides);
+GHashTable *tips_read_real(const struct sides *sides, dsh_git_process *listing,
+                           GHashTable *elsewhere);
 /* Takes a side from `old` to `tips`, and spares what a running command has changed besides. */
 int tips_write(const struct sides *sides, int side, GHashTable *old, GHashTable *tips);
 /* The names that any of the tables has, sorted. The list of tables ends in NULL. */

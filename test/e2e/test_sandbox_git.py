@@ -235,6 +235,23 @@ def test_the_hooks_of_a_nested_repository_are_read_only_wherever_they_are_named(
     assert repo.call("write_file", {"path": "nested/c", "content": ""}, "-y")["ok"]
 
 
+@pytest.mark.parametrize("options", ["", "--separate-git-dir other"])
+def test_a_new_repository_keeps_no_hooks_where_the_global_config_looks(repo, options):
+    git(repo, "config", "--global", "core.hooksPath", "checks")
+    hook(repo, "checks/pre-push", "true")
+    plant = f"git init -q {options} new; mkdir new/checks; touch new/checks/pre-commit"
+    assert "new/checks" in run(repo, plant, notes=True)
+    assert not (repo.space / "new/checks").exists() and (repo.space / "checks/pre-push").exists()
+
+
+def test_a_hook_managers_files_cannot_be_made_in_any_spelling_or_through_a_link(repo):
+    (repo.space / ".envrc").symlink_to("later")
+    names = "lefthook-local.toml .config/lefthook.json later"
+    run(repo, f"mkdir .config; touch {names}; rm .envrc || true", notes=True)
+    assert not any((repo.space / name).exists() for name in names.split())
+    assert (repo.space / ".envrc").is_symlink()
+
+
 def test_the_users_ignore_list_is_followed_or_its_loss_is_said(bubblewrap):
     repo = start(bubblewrap)
     listed = repo.write(repo.user_home / "never", b"# caf\xe9\n*.swp\n")

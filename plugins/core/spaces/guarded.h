@@ -4,9 +4,9 @@
 
 #include <dshlib.h>
 
-/* Adds those at the top of a folder, which need not exist. Where a program's own folder exists,
- * all of that is added instead. */
-void guarded_add_paths(GPtrArray *paths, const char *folder);
+/* Adds those at the top of a folder, and what they link to. Where a program's own folder is
+ * present, all of that is added. */
+void guarded_add_paths(GPtrArray *present, GPtrArray *absent, const char *folder);
 /* Whether a real path is one of them, in `root` or in any folder below. */
 bool guarded_covers(const char *root, const char *real);
 

@@ -98,21 +98,38 @@ static int add_unreadable(struct list *list, struct list_source *source, const c
     return 0;
 }
 
-static void add_program(GPtrArray *paths, dsh_ctx *ctx)
+/* Most files lie in dshc's own folders, which no tool can change. One that was found to be no link
+ * out of there is covered by its folder from then on. */
+static void add_program_file(GPtrArray *paths, struct list_source *source, const char *path)
 {
+    if (g_hash_table_contains(source->bundled, path))
+        return;
+    const char *real = paths_add(paths, "/", path);
+
+    if (dsh_same(real, path) && (dsh_path_within(path, source->ctx->lib_dir) ||
+                                 dsh_path_within(path, source->ctx->data_dir)))
+        g_hash_table_add(source->bundled, g_ptr_array_steal_index(paths, paths->len - 1));
+}
+
+static void add_program(GPtrArray *paths, struct list_source *source)
+{
+    dsh_ctx *ctx = source->ctx;
     const dsh_host_v1 *host = ctx->service(ctx, DSH_HOST_V1);
     DSH_BUF(json);
 
     host->files(host, &json);
     g_autoptr(cJSON) files = dsh_json_tree(json.str);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    DSH_LOCK(&source->settings->lock);
 
-    paths_add(paths, "/", "/proc/self/exe");
+    if (program)
+        g_ptr_array_add(paths, g_steal_pointer(&program));
     paths_add(paths, "/", ctx->lib_dir);
     paths_add(paths, "/", ctx->data_dir);
     DSH_JSON_EACH(kind, files)
         DSH_JSON_EACH(file, kind)
             if (cJSON_IsString(file))
-                paths_add(paths, "/", file->valuestring);
+                add_program_file(paths, source, file->valuestring);
 }
 
 static bool is_workspace(const char *root, const char *home)
@@ -136,7 +153,7 @@ int list_build(struct list *list, struct list_source *source, dsh_session *sessi
         list->program = g_ptr_array_new_with_free_func(g_free);
         if (git_add_paths(list->git, source->ctx, root, err) < 0)
             return -1;
-        add_program(list->program, source->ctx);
+        add_program(list->program, source);
     }
     return add_unreadable(list, source, root, err);
 }
@@ -200,10 +217,14 @@ static void source_clear(void *data)
     struct list_source *source = data;
 
     g_clear_pointer(&source->credentials, g_ptr_array_unref);
+    g_hash_table_unref(source->bundled);
 }
 
 void list_source_init(struct list_source *source, dsh_ctx *ctx)
 {
-    *source = (struct list_source){.ctx = ctx, .settings = dsh_settings_new(ctx)};
+    *source = (struct list_source){
+        .ctx = ctx,
+        .settings = dsh_settings_new(ctx),
+        .bundled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     ctx->defer(ctx, source_clear, source);
 }

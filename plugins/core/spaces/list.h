@@ -8,7 +8,8 @@
 /* What the lists of one row share. */
 struct list_source {
     dsh_ctx *ctx;
-    dsh_settings *settings; /* its lock also guards the two below */
+    dsh_settings *settings; /* its lock also guards those below */
+    GHashTable *bundled;    /* a set of real paths */
     GPtrArray *credentials;
     int64_t credentials_expire_ms;
 };

@@ -1,4 +1,5 @@
 #include "path.h"
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -167,12 +168,17 @@ const char *paths_add(GPtrArray *paths, const char *base, const char *path)
 
 void paths_add_linked(GPtrArray *paths, const char *folder)
 {
-    g_autoptr(GDir) listing = folder ? g_dir_open(folder, 0, NULL) : NULL;
+    DIR *listing = folder ? opendir(folder) : NULL;
 
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
+            continue;
+        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
 
         if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             paths_add(paths, "/", path);
     }
+    closedir(listing);
 }

@@ -234,11 +234,12 @@ static void write_allowed(const struct allowed *allowed, const struct list *list
 {
     const struct place *place = &allowed->place;
     g_autoptr(GPtrArray) guarded = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) absent = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(cJSON) links = cJSON_CreateObject();
 
-    guarded_add_paths(guarded, list->root);
+    guarded_add_paths(guarded, absent, list->root);
     for (guint i = 0; i < allowed->writable->len; i++)
-        guarded_add_paths(guarded, allowed->writable->pdata[i]);
+        guarded_add_paths(guarded, absent, allowed->writable->pdata[i]);
     for (guint i = 0; i < allowed->links->len; i++) {
         g_autofree char *target = g_file_read_link(allowed->links->pdata[i], NULL);
 
@@ -253,6 +254,7 @@ static void write_allowed(const struct allowed *allowed, const struct list *list
     write_paths(json, "writable", allowed->writable, list);
     write_paths(json, "fixed", allowed->fixed, NULL);
     write_paths(json, "guarded", guarded, NULL);
+    write_paths(json, "guarded_absent", absent, NULL);
     dsh_json_put(json, "links", links);
     dsh_json_put(json, "hosts", allowed->hosts);
 }

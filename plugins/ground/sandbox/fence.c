@@ -142,8 +142,10 @@ static void sweep_repositories(const struct services *services, dsh_op *op, dsh_
         bool is_users = lies_in(users, *path) || g_hash_table_contains(known, identity(op, *path));
 
         g_hash_table_add(is_users ? users : fresh, (char *)*path);
-        if (!is_users)
-            disarm_repository(services, *path, lenders->items, in_use, watcher);
+        if (is_users)
+            continue;
+        disarm_repository(services, *path, lenders->items, in_use, watcher);
+        disarm_work_tree(services, *path, watcher);
     }
     DSH_EACH(link, finds->links) {
         if (lies_in(users, *link) || g_hash_table_contains(known, identity(op, *link)))
@@ -154,8 +156,10 @@ static void sweep_repositories(const struct services *services, dsh_op *op, dsh_
         /* Git may be in the middle of writing it. */
         if (in_use && lstat(*link, &info) == 0 && !info.st_size)
             continue;
-        if (target && g_hash_table_contains(fresh, target))
+        if (target && g_hash_table_contains(fresh, target)) {
+            disarm_work_tree(services, *link, watcher);
             continue;
+        }
         if (target && lies_in(users, target) &&
             (is_tied(services, op, *link, target) || settle_lone_link(op, *link, in_use)))
             continue;
@@ -320,9 +324,8 @@ struct fence *fence_raise(const struct services *services, struct plan *plan, ds
         add_field(&fence->record, FIELD_GIT_DIR, common_dir);
         add_field(&fence->record, FIELD_KNOWN, identity(op, common_dir));
     }
-    DSH_JSON_EACH(path, dsh_json_get(plan->reach, "guarded"))
-        if (plan_mode(plan, path->valuestring) == MODE_WRITE &&
-            faccessat(AT_FDCWD, path->valuestring, F_OK, AT_SYMLINK_NOFOLLOW) < 0)
+    DSH_JSON_EACH(path, dsh_json_get(plan->reach, "guarded_absent"))
+        if (plan_mode(plan, path->valuestring) == MODE_WRITE)
             add_field(&fence->record, FIELD_MISSING, path->valuestring);
     if (protect_all(fence, services, plan, op) == 0 && save_record(fence, services->ctx, err) == 0)
         return fence;

@@ -124,8 +124,7 @@ static void add_protected(struct plan *plan, const char *home)
         g_file_test(path->valuestring, G_FILE_TEST_EXISTS))
         plan_freeze(plan, path->valuestring);
     EACH_PATH(path, plan, "guarded")
-    if (g_file_test(path->valuestring, G_FILE_TEST_EXISTS))
-        plan_freeze(plan, path->valuestring);
+    plan_freeze(plan, path->valuestring);
 }
 
 int plan_build(struct plan *plan, const struct services *services, dsh_session *session,

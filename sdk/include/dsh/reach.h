@@ -43,7 +43,8 @@ struct dsh_reach_v1 {
      *   cache                the space's own, which commands write and every tool may read
      *   fixed                toolchains and stores, which nothing makes writable
      *   links                {path: target} of the symlinks through which those are known
-     *   guarded              files that other programs run unasked; they need not exist
+     *   guarded              files that other programs run unasked
+     *   guarded_absent       those that they would, if they existed
      *   hosts                the granted ones
      */
     int (*describe)(const dsh_reach_v1 *self, dsh_session *session, const char *root, dsh_str more,

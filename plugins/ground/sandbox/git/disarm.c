@@ -331,3 +331,33 @@ bool disarm_left_it(const struct services *services, const char *git_dir)
 
     return g_file_test(saved, G_FILE_TEST_IS_SYMLINK) && stamp_is_saved(&stamp, saved);
 }
+
+/* What the folders above have is the user's, or is disarmed on its own. */
+void disarm_work_tree(const struct services *services, const char *entry,
+                      const dsh_machine_watcher *watcher)
+{
+    dsh_error ignored;
+    DSH_OP(op, services->ctx, NULL, &ignored);
+    const dsh_git_v1 *git = services->git;
+    const char *top = g_str_has_suffix(entry, "/.git") ? dsh_path_parent(op, entry) : NULL;
+    const dsh_git_controls *own = top ? git->controls(git, op, top) : NULL;
+    const dsh_git_controls *above =
+        own ? git->controls(git, op, dsh_path_parent(op, top) ?: "/") : NULL;
+
+    if (!above)
+        return;
+    dsh_names_extend(own->hooks, own->files);
+    dsh_names_extend(above->hooks, above->files);
+    dsh_names_add(above->hooks, NULL);
+    DSH_EACH(named, own->hooks) {
+        g_autofree char *path = g_canonicalize_filename(*named, "/");
+
+        if (!dsh_path_within(path, top) || dsh_same(path, top) || dsh_path_within(path, entry) ||
+            dsh_list_has(above->hooks->items, *named) || !g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        if (disarm_path(services, path) == 0)
+            tell(watcher,
+                 "dshc set aside %s, which the user's git config would run in that new repository.",
+                 path);
+    }
+}

@@ -16,5 +16,9 @@ void disarm_repository(const struct services *services, const char *git_dir,
                        const char *const *lenders, bool in_use, const dsh_machine_watcher *watcher);
 /* Whether a repository is as a command left it, disarmed. It is the user's once they change it. */
 bool disarm_left_it(const struct services *services, const char *git_dir);
+/* Sets aside what the user's own config, as by a relative core.hooksPath, would run from the work
+ * tree of a disarmed repository. `entry` is its .git. */
+void disarm_work_tree(const struct services *services, const char *entry,
+                      const dsh_machine_watcher *watcher);
 
 #endif

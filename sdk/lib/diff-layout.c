@@ -240,13 +240,23 @@ bool dsh_diff_layout(dsh_str patch, size_t max_lines, dsh_buf *json)
     return layout.was_cut;
 }
 
-void dsh_diff_add_file(dsh_buf *patch, const cJSON *file)
+cJSON *dsh_diff_files(const char *patch)
 {
-    g_autofree char *path = g_strescape(dsh_json_string(file, "path", ""), NULL);
-    const char *note = dsh_json_string(file, "note", NULL);
+    DSH_BUF(json);
 
-    dsh_buf_printf(patch, "diff --git \"a/%s\" \"b/%s\"\n", path, path);
-    if (note)
-        dsh_buf_printf(patch, "\\ %s (%s)\n", dsh_json_string(file, "status", ""), note);
-    dsh_buf_puts(patch, dsh_json_string(file, "patch", ""));
+    dsh_diff_layout(dsh_str_of(patch), SIZE_MAX, &json);
+    return dsh_json_tree(json.str);
+}
+
+void dsh_diff_join(dsh_buf *patch, const cJSON *files)
+{
+    DSH_JSON_EACH(file, files) {
+        g_autofree char *path = g_strescape(dsh_json_string(file, "path", ""), NULL);
+        const char *note = dsh_json_string(file, "note", NULL);
+
+        dsh_buf_printf(patch, "diff --git \"a/%s\" \"b/%s\"\n", path, path);
+        if (note)
+            dsh_buf_printf(patch, "\\ %s (%s)\n", dsh_json_string(file, "status", ""), note);
+        dsh_buf_puts(patch, dsh_json_string(file, "patch", ""));
+    }
 }

@@ -92,3 +92,28 @@ char *dsh_retry_text(const cJSON *retry)
     return g_strdup_printf("Trying again in %.1f s: %s",
                            (double)dsh_json_int(retry, "delayMs", 0) / 1000, message);
 }
+
+char *dsh_session_caption(const cJSON *summary)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autoptr(GDateTime) time =
+        g_date_time_new_from_unix_local(dsh_json_int(summary, "updatedAt", 0) / 1000);
+    bool is_this_year = time && g_date_time_get_year(time) == g_date_time_get_year(now);
+    g_autofree char *date =
+        time ? g_date_time_format(time, is_this_year ? "%b %-d %R" : "%F") : NULL;
+    g_autofree char *project = g_path_get_basename(dsh_json_string(summary, "project", ""));
+
+    return g_strjoin(" · ", date ?: "", project, NULL);
+}
+
+const cJSON *dsh_menu_step(const cJSON *items, int step)
+{
+    int count = cJSON_GetArraySize(items), index = 0;
+
+    DSH_JSON_EACH(item, items) {
+        if (dsh_json_bool(item, "isChosen", false))
+            return cJSON_GetArrayItem(items, (index + step + count) % count);
+        index++;
+    }
+    return step ? cJSON_GetArrayItem(items, 0) : NULL;
+}

@@ -94,7 +94,7 @@ def test_new_resume_export_and_context(bench, dshc, model):
     bench.session = None
     bench.say("apples too")
     (item,) = bench.submit("/resume pears apples")["pick"]["items"]
-    assert item["label"] == "apples" and item["detail"].startswith("space, 20")
+    assert item["label"] == "apples" and item["detail"].endswith(" · space")
     assert bench.submit(item["line"]) == {"open": first}
 
 
@@ -264,3 +264,17 @@ def test_a_review_works_before_the_first_commit_and_names_a_missing_repository(b
     model.play("Fine.")
     bench.say("/review")
     assert "+one\\nuntracked.txt" in str(model.requests[0])
+
+
+def test_each_menu_has_lines_that_choose_its_items(bench):
+    bench.submit("/model use deepseek/unlisted")
+    menus = bench.call("workbench state")["menus"]
+    assert [item["label"] for item in menus["model"] if item["isChosen"]] == ["unlisted"]
+    for defaults in False, True:
+        for key, items in bench.call("workbench state", defaults=defaults)["menus"].items():
+            item = next(item for item in items if not item["isChosen"])
+            bench.submit(item["line"])
+            bench.session = None if defaults else bench.session
+            now = bench.call("workbench state")["menus"][key]
+            assert [each["name"] for each in now if each["isChosen"]] == [item["name"]]
+        bench.session = None

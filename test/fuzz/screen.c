@@ -1,6 +1,7 @@
 /* A reply, streamed or whole, becomes lines of valid text with no control but our own styles. */
 #include "fuzz.h"
 #include "talk.h"
+#include <dshlib/diff.h>
 #include <locale.h>
 
 static void add(struct talk *talk, const char *kind, const char *text)
@@ -14,7 +15,7 @@ static void add_diff(struct talk *talk, const char *patch)
     cJSON *entry = cJSON_CreateObject();
 
     cJSON_AddStringToObject(entry, "kind", "changes");
-    cJSON_AddItemToObject(entry, "diff", patch_files(patch));
+    cJSON_AddItemToObject(entry, "diff", dsh_diff_files(patch));
     talk_insert(talk, NULL, entry);
 }
 

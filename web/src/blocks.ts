@@ -94,8 +94,8 @@ listen("logged", ({ sessionId }: { sessionId: string }) => {
 
 current.subscribe((id) =>
   batch(() => {
-    const { models, permission, setups } = state.peek();
-    state.value = { models, permission, setups };
+    const { models, permission, setups, menus } = state.peek();
+    state.value = { models, permission, setups, menus };
     blocks.value = [];
     first.value = 0;
     isLoading.value = Boolean(id);

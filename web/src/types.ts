@@ -183,6 +183,13 @@ export interface Panel {
   }[];
 }
 
+export interface MenuItem {
+  name: string;
+  label: string;
+  detail: string;
+  isChosen: boolean;
+}
+
 /** `workbench state`. A part is missing or null without a session, or without its plugin. */
 export interface State {
   session?: Summary;
@@ -202,6 +209,7 @@ export interface State {
     default: string;
     setups: { id: string; name: string; enabled_tools?: string[]; read_only?: boolean }[];
   };
+  menus?: Record<"model" | "setup" | "permission", MenuItem[]>;
   usage?: Usage;
   budget?: { maxTokens: number; maxCost: number; message: string };
   plan?: { active: boolean; plan: string | null };

@@ -98,8 +98,7 @@ static cJSON *changes_of(const dsh_event *event, bool is_whole)
     DSH_BUF(patch);
     DSH_BUF(summary);
 
-    DSH_JSON_EACH(file, dsh_json_get(data, "files"))
-        dsh_diff_add_file(&patch, file);
+    dsh_diff_join(&patch, dsh_json_get(data, "files"));
     dsh_buf_printf(&summary, "Changed %ld file%s", count, count == 1 ? "" : "s");
     if (left_out > 0)
         dsh_buf_printf(&summary, "; /diff shows the other %ld", left_out);

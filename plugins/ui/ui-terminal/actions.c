@@ -1,26 +1,17 @@
 /* What the keys, the palette and the rail do. Each is a command of some other plugin. */
 #include "app.h"
 
-/* As a line, it starts a session if there is none. */
-static void choose(struct app *app, const char *command, const char *word)
-{
-    g_autofree char *quoted = g_shell_quote(word);
-    g_autofree char *line = g_strjoin(" ", command, quoted, NULL);
-
-    act_submit(app, line);
-}
-
 static const char *named_or_open(struct app *app, const char *id)
 {
-    if (id || app->session)
-        return id ?: app->session->id;
+    if (id || app->desk.session)
+        return id ?: app->desk.session->id;
     app_hint(app, WARN "This session has not begun yet.");
     return NULL;
 }
 
 static void rename_to(struct app *app, const char *title)
 {
-    call(app, 0, NULL, "session rename", "{'id':%s,'title':%s}", app->subject, title);
+    call(app, DSH_TO_READ, NULL, "session rename", "{'id':%s,'title':%s}", app->subject, title);
 }
 
 void act_rename(struct app *app, const char *id)
@@ -29,18 +20,16 @@ void act_rename(struct app *app, const char *id)
         dialog_prompt(app, "The session's new title", "", id, rename_to);
 }
 
-static void open_fork(struct app *app, const char *json)
+static void open_fork(struct app *app, const dsh_outcome *outcome)
 {
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-
-    session_open(app, dsh_json_string(dsh_json_get(answer, "result"), "id", ""));
+    session_open(app, dsh_json_string(outcome->result, "id", ""));
     app_hint(app, "This is the fork.");
 }
 
-static void call_on(struct app *app, const char *id, const char *command, action *done)
+static void call_on(struct app *app, const char *id, const char *command, sequel *done)
 {
     if ((id = named_or_open(app, id)))
-        call(app, 0, done, command, "{'id':%s}", id);
+        call(app, DSH_TO_READ, done, command, "{'id':%s}", id);
 }
 
 void act_fork(struct app *app, const char *id)
@@ -58,12 +47,10 @@ void act_archive(struct app *app, const char *id)
     call_on(app, id, "session archive", NULL);
 }
 
-static void open_copy(struct app *app, const char *json)
+static void open_copy(struct app *app, const dsh_outcome *outcome)
 {
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-
-    session_open(app, dsh_json_string(dsh_json_get(answer, "result"), "id", ""));
-    app_show(app, dsh_json_string(answer, "text", ""), false);
+    session_open(app, dsh_json_string(outcome->result, "id", ""));
+    app_show(app, outcome->text, false);
 }
 
 static void repair_session(struct app *app, const char *id)
@@ -96,7 +83,7 @@ void act_mend_session(struct app *app, const char *id)
 
 static void relocate_to(struct app *app, const char *path)
 {
-    call(app, 0, NULL, "space relocate", "{'id':%s,'path':%s}", app->subject, path);
+    call(app, DSH_TO_READ, NULL, "space relocate", "{'id':%s,'path':%s}", app->subject, path);
 }
 
 static void relocate_space(struct app *app, const char *id)
@@ -106,7 +93,7 @@ static void relocate_space(struct app *app, const char *id)
 
 static void remove_space(struct app *app, const char *id)
 {
-    call(app, 0, NULL, "space remove", "{'id':%s}", id);
+    call(app, DSH_TO_READ, NULL, "space remove", "{'id':%s}", id);
 }
 
 void act_mend_space(struct app *app, const char *id)
@@ -134,47 +121,37 @@ static const char *next_of(const cJSON *items, const char *key, const char *curr
 void act_next_space(struct app *app, G_GNUC_UNUSED const char *text)
 {
     const cJSON *spaces = source_get(app, SOURCE_SPACES, "spaces");
-    const char *root = session_root(app), *next = next_of(spaces, "root", root);
+    const char *root = app->desk.root, *next = next_of(spaces, "root", root);
     bool is_named = false, start_is_named = false;
 
     DSH_JSON_EACH(space, spaces) {
         is_named |= dsh_same(dsh_json_string(space, "root", NULL), root);
-        start_is_named |= dsh_same(dsh_json_string(space, "root", NULL), app->cwd);
+        start_is_named |= dsh_same(dsh_json_string(space, "root", NULL), app->desk.cwd);
     }
     if (!next && (!is_named || start_is_named))
         next = dsh_json_string(cJSON_GetArrayItem(spaces, 0), "root", NULL);
-    session_new(app, next ?: app->cwd);
-    app_hint(app, "A new session in %s", app->root);
+    session_new(app, next ?: app->desk.cwd);
+    app_hint(app, "A new session in %s", app->desk.root);
 }
 
-static void use_setup(struct app *app, const char *id)
+static void use_next_setup(struct app *app, const dsh_outcome *outcome)
 {
-    choose(app, "/setup use", id);
-}
+    const cJSON *next =
+        dsh_menu_step(dsh_json_get(dsh_json_get(outcome->result, "menus"), "setup"), 1);
 
-static void use_next_setup(struct app *app, const char *json)
-{
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-    const cJSON *list = dsh_json_get(answer, "result"), *setups = dsh_json_get(list, "setups");
-
-    use_setup(app, next_of(setups, "id", dsh_json_string(list, "current", ""))
-                       ?: dsh_json_string(cJSON_GetArrayItem(setups, 0), "id", ""));
+    if (next)
+        act_submit(app, dsh_json_string(next, "line", ""));
 }
 
 /* The key can come before the panes have been fetched. */
 void act_next_setup(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    call(app, CALL_IN_ORDER, use_next_setup, "setup list", "{}");
+    call(app, DSH_IN_ORDER, use_next_setup, "workbench state", "{}");
 }
 
 void act_pick_setup(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    GPtrArray *choices = items_new();
-
-    DSH_JSON_EACH(setup, dsh_json_get(source_get(app, SOURCE_STATE, "setups"), "setups"))
-        items_add(choices, use_setup, dsh_json_string(setup, "id", ""), "%s",
-                  dsh_json_string(setup, "name", ""));
-    dialog_pick(app, "Setup", choices);
+    submit_offer(app, "Setup", dsh_json_get(source_get(app, SOURCE_STATE, "menus"), "setup"));
 }
 
 void act_pick_model(struct app *app, G_GNUC_UNUSED const char *text)
@@ -182,23 +159,15 @@ void act_pick_model(struct app *app, G_GNUC_UNUSED const char *text)
     act_submit(app, "/model");
 }
 
-static void use_permission(struct app *app, const char *name)
-{
-    choose(app, "/permission", name);
-}
-
 void act_pick_permission(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    GPtrArray *choices = items_new();
-
-    DSH_JSON_EACH(name, dsh_json_get(source_get(app, SOURCE_STATE, "permission"), "allowed"))
-        items_add(choices, use_permission, name->valuestring, "%s", name->valuestring);
-    dialog_pick(app, "Permission", choices);
+    submit_offer(app, "Permission",
+                 dsh_json_get(source_get(app, SOURCE_STATE, "menus"), "permission"));
 }
 
 static void remove_key(struct app *app, const char *name)
 {
-    call(app, CALL_IN_ORDER, NULL, "auth remove", "{'name':%s}", name);
+    call(app, DSH_IN_ORDER, NULL, "auth remove", "{'name':%s}", name);
 }
 
 void act_key(struct app *app, G_GNUC_UNUSED const char *text)
@@ -230,7 +199,7 @@ void act_unqueue(struct app *app, G_GNUC_UNUSED const char *text)
     draft_restore(app, dsh_json_string(last, "text", ""));
     DSH_JSON_EACH(image, dsh_json_get(last, "images"))
         paste_stored_image(app, image);
-    call(app, CALL_WRITES | CALL_IN_ORDER, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
+    call(app, DSH_TO_WRITE, NULL, "workbench queue", "{'id':%s,'action':'remove'}",
          dsh_json_string(last, "id", ""));
 }
 
@@ -240,7 +209,7 @@ void act_editor(struct app *app, G_GNUC_UNUSED const char *text)
     DSH_BUF(message);
 
     field_expand(&app->composer.field, &message);
-    if (screen_edit(app->ctx->home, &message, &err) < 0)
+    if (screen_edit(app->desk.ctx->home, &message, &err) < 0)
         app_show(app, err.message, true);
     else
         field_set(&app->composer.field, message.ptr);
@@ -248,20 +217,17 @@ void act_editor(struct app *app, G_GNUC_UNUSED const char *text)
 
 void act_stop(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    calls_interrupt(app);
-    if (app->session)
-        call(app, 0, act_nothing, "workbench cancel", "{}");
+    dsh_desk_stop(&app->desk);
 }
 
-static void show_diff(struct app *app, const char *json)
+static void show_diff(struct app *app, const dsh_outcome *outcome)
 {
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-    g_autoptr(cJSON) files = patch_files(dsh_json_string(answer, "text", ""));
+    g_autoptr(cJSON) files = dsh_diff_files(outcome->text);
 
     dialog_page(app, "Changes", "", files);
 }
 
 void act_diff(struct app *app, const char *command, dsh_str args)
 {
-    call(app, CALL_AS_USER, show_diff, command, "%p", &args);
+    call(app, DSH_AS_USER, show_diff, command, "%p", &args);
 }

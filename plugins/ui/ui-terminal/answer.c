@@ -2,22 +2,11 @@
  * typing goes to it, so a message that is being typed answers nothing. */
 #include "app.h"
 
-const cJSON *answer_current(const struct app *app)
-{
-    DSH_JSON_EACH(ask, app->pending) {
-        const char *id = dsh_json_string(ask, "sessionId", NULL);
-
-        if (!id || (app->session && dsh_same(id, app->session->id)))
-            return ask;
-    }
-    return NULL;
-}
-
 /* NULL for an approval. */
 static const cJSON *current_question(const struct app *app)
 {
     const cJSON *questions =
-        dsh_json_get(dsh_json_get(answer_current(app), "request"), "questions");
+        dsh_json_get(dsh_json_get(dsh_desk_ask(&app->desk), "request"), "questions");
 
     return cJSON_GetArrayItem(questions, cJSON_GetArraySize(app->answer.given));
 }
@@ -26,10 +15,10 @@ static void send_answer(struct app *app, dsh_str answer)
 {
     dsh_error err;
 
-    if (app->asks->answer(app->asks, app->answer.id, answer, &err) < 0)
+    if (app->desk.asks->answer(app->desk.asks, app->answer.id, answer, &err) < 0)
         app_hint(app, BAD "%s", err.message);
     g_clear_pointer(&app->answer.id, g_free);
-    cJSON_Delete(cJSON_DetachItemViaPointer(app->pending, (cJSON *)answer_current(app)));
+    cJSON_Delete(cJSON_DetachItemViaPointer(app->desk.pending, (cJSON *)dsh_desk_ask(&app->desk)));
 }
 
 static void choose_because(struct app *app, const char *choice, const char *reason)
@@ -101,7 +90,7 @@ static void begin(struct answer *answer, const char *id)
 static bool is_on_show(const struct app *app, const char *id)
 {
     return id && dsh_same(id, app->answer.id) &&
-           dsh_same(id, dsh_json_string(answer_current(app), "id", NULL));
+           dsh_same(id, dsh_json_string(dsh_desk_ask(&app->desk), "id", NULL));
 }
 
 /* The ask may have been answered elsewhere while the words were typed. */
@@ -159,7 +148,7 @@ static GPtrArray *list_choices(const struct app *app, const cJSON *request)
 
 GPtrArray *answer_prepare(struct app *app, int width)
 {
-    const cJSON *ask = answer_current(app), *request = dsh_json_get(ask, "request");
+    const cJSON *ask = dsh_desk_ask(&app->desk), *request = dsh_json_get(ask, "request");
     GPtrArray *title = lines_new();
 
     if (!dsh_same(app->answer.id, dsh_json_string(ask, "id", NULL))) {

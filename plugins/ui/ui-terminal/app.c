@@ -77,25 +77,9 @@ void sources_touch_all(struct app *app)
         source_touch(app, source);
 }
 
-const char *session_id(const struct app *app)
-{
-    return app->session ? app->session->id : NULL;
-}
-
-const char *session_root(const struct app *app)
-{
-    return app->session ? dsh_json_string(source_get(app, SOURCE_STATE, NULL), "folder", app->root)
-                        : app->root;
-}
-
-bool session_is_running(const struct app *app)
-{
-    return app->session && g_hash_table_contains(app->running, app->session->id);
-}
-
 bool session_is_waiting(const struct app *app, const char *id)
 {
-    DSH_JSON_EACH(ask, app->pending)
+    DSH_JSON_EACH(ask, app->desk.pending)
         if (dsh_same(dsh_json_string(ask, "sessionId", NULL), id))
             return true;
     return false;

@@ -6,14 +6,12 @@
 
 #include "field.h"
 #include "talk.h"
-#include <dsh/view.h>
-#include <stdatomic.h>
+#include <dshlib/desk.h>
+#include <dshlib/diff.h>
 
 enum {
     TICK_MS = 1000 /* of a timer */
 };
-
-struct app;
 
 /* What a key, a row or a dialog does. `text` is the row's own, or what was typed. */
 typedef void action(struct app *app, const char *text);
@@ -94,38 +92,15 @@ struct answer {
 
 /* The seqs that the transcript's blocks cover. */
 struct feed {
-    dsh_view_watch *watch;
     int64_t first, end; /* `end` is DSH_SEQ_END while new blocks are taken */
     GArray *ends;       /* of the pages below, the nearest last */
 };
 
 struct app {
-    dsh_ctx *ctx;
-    const dsh_commands_v1 *commands;
-    const dsh_sessions_v1 *sessions;
-    const dsh_agent_v1 *agent;
-    const dsh_asks_v1 *asks;
-    const dsh_view_v1 *view;
+    dsh_desk desk;
     dsh_settings *settings;
-
-    /* Shared with other threads. */
-    dsh_workers workers;
-    atomic_bool active;
-    _Atomic(dsh_session *) watched; /* only compared */
-    pthread_mutex_t lock;           /* for the next three */
-    GQueue mail, changes;
-    int wake;
-
-    const char *cwd;
-    dsh_cancel *closing;
-    dsh_cancel *interrupt; /* of the user's commands that are running */
-    GQueue orders;         /* those commands; the first is running */
-    dsh_session *session;  /* NULL until a new one is needed */
-    char *root;            /* of a new one */
-    int visit;             /* counts the times that the user has gone to another session */
     struct fetched fetched[SOURCE_COUNT];
-    cJSON *pending;               /* asks */
-    GHashTable *running, *unread; /* by session id; the first has when each turn began */
+    GHashTable *unread; /* a set of session ids */
 
     struct talk talk, dock_talk;
     struct feed feed;
@@ -162,14 +137,7 @@ bool pane_is_shown(const struct app *app, enum pane pane);
 const cJSON *source_get(const struct app *app, enum source source, const char *member);
 void source_touch(struct app *app, enum source source);
 void sources_touch_all(struct app *app);
-const char *session_id(const struct app *app);
-const char *session_root(const struct app *app);
-bool session_is_running(const struct app *app);
 bool session_is_waiting(const struct app *app, const char *id);
-
-/* mail.c: `take` runs on the screen's thread, and gets `json` as its text. */
-void mail_post(struct app *app, action *take, dsh_str json);
-void mail_deliver(struct app *app);
 
 /* list.c */
 GPtrArray *items_new(void);
@@ -222,38 +190,36 @@ void sources_fetch(struct app *app);
 void highlighter_run(struct app *app);
 
 /* feed.c */
-void feed_start(struct app *app);
-void feed_stop(struct app *app);
-void feed_deliver(struct app *app);
+void feed_clear(struct app *app);
+/* These five are the desk's to call. */
+void feed_reset(struct app *app, cJSON *page);
+void feed_upsert(struct app *app, cJSON *entry, bool is_new);
+void feed_append(struct app *app, const char *id, const char *member, const char *text);
+void feed_remove(struct app *app, const char *id);
+void feed_show_dock(struct app *app);
 /* Up for a positive count. It reads pages as they are needed. */
 void feed_scroll(struct app *app, int lines);
 /* Goes to the end, and stays there. */
 void feed_follow(struct app *app);
 
-/* calls.c. The arguments are a dsh_jsonf template. `done` gets {result, text, session, visit};
- * without it the text is shown. A failure is always shown. */
-enum {
-    CALL_WRITES = 1,   /* the session is opened for writing */
-    CALL_IN_ORDER = 2, /* after the ones before it, and in the session that they have led to */
-    CALL_AS_USER = 4,  /* outside the session, though in its folder */
-};
-void call(struct app *app, unsigned flags, action *done, const char *name, const char *format, ...)
+/* calls.c. The arguments are a dsh_jsonf template. `done` gets a success; without it the text is
+ * shown. A failure is always shown. */
+typedef void sequel(struct app *app, const dsh_outcome *outcome);
+void call(struct app *app, dsh_scope scope, sequel *done, const char *name, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
-/* A call in order. If it fails, `give_back` gets what was typed for it. */
-void call_typed(struct app *app, action *done, const char *name, dsh_str args, action *give_back,
-                const char *typed);
-void calls_interrupt(struct app *app);
-void calls_clear(struct app *app);
-action act_nothing;
+/* Runs `workbench submit`. If it fails, `give_back` gets what was typed for it. */
+void call_submit(struct app *app, sequel *done, dsh_str args, action *give_back, const char *typed);
 
-/* session.c. The user opens a session or starts one, in a folder or by NULL in the present project.
- * The other two do the same for a command's result. */
-action session_open, session_new, session_enter, session_leave;
+/* session.c */
+void session_enter(struct app *app, const char *id, bool is_visit);
+/* The user opens a session or starts one, in a folder or by NULL in the present project. */
+action session_open, session_new;
 
 /* submit.c */
 /* Does what the answer of `workbench submit` says. */
-void submit_obey(struct app *app, const char *json);
-void submit(struct app *app, dsh_str args, action *give_back, const char *typed);
+sequel submit_obey;
+/* Offers the items of a menu, each of which submits its line. */
+void submit_offer(struct app *app, const char *title, const cJSON *items);
 action act_submit, act_ask_for_key;
 
 /* composer.c */
@@ -263,10 +229,8 @@ void composer_submit(struct app *app, bool steers);
 bool composer_is_completing(const struct app *app);
 bool composer_has_offers(const struct app *app);
 GPtrArray *composer_offers(const struct app *app);
-/* The text of a waiting message; NULL unless the user wrote it. */
 
 /* answer.c */
-const cJSON *answer_current(const struct app *app);
 /* Rebuilds its rows, and returns the lines of its title. */
 GPtrArray *answer_prepare(struct app *app, int width);
 /* Moves the selection into its rows. False if it is there already, or cannot go there. */
@@ -306,7 +270,7 @@ struct cursor dock_draw(struct app *app, struct box box);
 void status_draw(struct app *app, struct box box);
 
 /* listen.c */
-void app_listen(struct app *app);
+extern const dsh_front terminal_front;
 
 /* bindings.c */
 extern const char *const pane_names[]; /* as in ui.json */

@@ -18,7 +18,7 @@ static void toggle(struct app *app, const char *name)
     if (!pane_fits(app, pane))
         return;
     app->wanted[pane] = shows;
-    if (dsh_ctx_save_setting(app->ctx, &err, name, "%i", shows) < 0)
+    if (dsh_ctx_save_setting(app->desk.ctx, &err, name, "%i", shows) < 0)
         app_hint(app, BAD "%s", err.message);
 }
 
@@ -65,8 +65,8 @@ static void open_waiting(struct app *app, G_GNUC_UNUSED const char *text)
 {
     if (answer_enter(app))
         return;
-    DSH_JSON_EACH(ask, app->pending) {
-        if (ask != answer_current(app) && dsh_json_get(ask, "sessionId")) {
+    DSH_JSON_EACH(ask, app->desk.pending) {
+        if (ask != dsh_desk_ask(&app->desk) && dsh_json_get(ask, "sessionId")) {
             session_open(app, dsh_json_string(ask, "sessionId", ""));
             return;
         }
@@ -86,7 +86,7 @@ static void repaint(struct app *app, G_GNUC_UNUSED const char *text)
 
 static void quit(struct app *app, G_GNUC_UNUSED const char *text)
 {
-    app->quits = app->may_quit || !g_hash_table_size(app->running);
+    app->quits = app->may_quit || !g_hash_table_size(app->desk.running);
     app->may_quit = true;
     app_hint(app, WARN "A session is still running. Press again to stop it and quit.");
 }
@@ -166,14 +166,12 @@ static void begin_command(struct app *app, const char *command)
 }
 
 /* Skills are read from the disk, so the palette does not wait for them. */
-static void add_commands(struct app *app, const char *json)
+static void add_commands(struct app *app, const dsh_outcome *outcome)
 {
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-
     if (!app->dialog.is_palette)
         return;
     app->dialog.is_palette = false;
-    DSH_JSON_EACH(item, dsh_json_get(dsh_json_get(answer, "result"), "items"))
+    DSH_JSON_EACH(item, dsh_json_get(outcome->result, "items"))
         items_add(app->dialog.choices, begin_command, dsh_json_string(item, "insert", ""),
                   "%s  " DIM "%s", dsh_json_string(item, "label", ""),
                   dsh_json_string(item, "detail", ""));
@@ -190,7 +188,7 @@ static void show_palette(struct app *app, G_GNUC_UNUSED const char *text)
         items_add(choices, each->act, each->text, "%s  " DIM "%s", each->label, each->keys);
     dialog_pick(app, "Commands", choices);
     app->dialog.is_palette = true;
-    call(app, 0, add_commands, "workbench complete", "{'text':'/'}");
+    call(app, DSH_TO_READ, add_commands, "workbench complete", "{'text':'/'}");
 }
 
 /* Ctrl+C clears the message, else stops the turn, else quits on a second press. */
@@ -201,7 +199,7 @@ static void interrupt(struct app *app)
     if (app->composer.field.text->len) {
         draft_remember(app, app->composer.field.text->str);
         field_set(&app->composer.field, "");
-    } else if (session_is_running(app) || app->orders.length || app->shows_timer) {
+    } else if (dsh_desk_is_running(&app->desk) || app->desk.ordered.length || app->shows_timer) {
         act_stop(app, NULL);
     } else {
         app->quits = app->may_quit;

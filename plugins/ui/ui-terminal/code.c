@@ -149,17 +149,9 @@ void page_add_file(struct page *page, const char *prefix, const cJSON *file, boo
                   dsh_json_int(file, "hiddenLines", 0));
 }
 
-cJSON *patch_files(const char *patch)
-{
-    DSH_BUF(json);
-
-    dsh_diff_layout(dsh_str_of(patch), SIZE_MAX, &json);
-    return dsh_json_tree(json.str);
-}
-
 void page_add_patch(struct page *page, const char *prefix, const char *patch)
 {
-    g_autoptr(cJSON) files = patch_files(patch);
+    g_autoptr(cJSON) files = dsh_diff_files(patch);
 
     DSH_JSON_EACH(file, files)
         page_add_file(page, prefix, file, true);

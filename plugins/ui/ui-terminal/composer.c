@@ -62,7 +62,7 @@ void composer_submit(struct app *app, bool steers)
     dsh_jsonf(&args, "{'text':%s,'steer':%i,'images':%p}", text.ptr, steers, &images.str);
     draft_remember(app, typed);
     field_set(field, "");
-    submit(app, args.str, draft_restore, typed);
+    call_submit(app, submit_obey, args.str, draft_restore, typed);
 }
 
 /* Enter takes an offer only if that adds to a word that has been begun. */
@@ -105,7 +105,7 @@ void composer_press(struct app *app, const struct press *press)
         g_autofree char *prefix = draft_prefix(app);
 
         if (was_empty && field->text->len)
-            call(app, 0, act_nothing, "workbench typing", "{}");
+            dsh_desk_call(&app->desk, (dsh_order){"workbench typing", .scope = DSH_TO_READ});
         composer->hides_offers = false;
         composer->offers.selected = -1;
         if (prefix)

@@ -9,7 +9,7 @@ static void add_session(const struct app *app, GPtrArray *items, int width)
 {
     const cJSON *stats = source_get(app, SOURCE_STATE, "stats"),
                 *usage = source_get(app, SOURCE_STATE, "usage");
-    g_autofree char *id = app->session ? g_strndup(app->session->id, 8) : NULL;
+    g_autofree char *id = app->desk.session ? g_strndup(app->desk.session->id, 8) : NULL;
     const cJSON *budget = source_get(app, SOURCE_STATE, "budget");
 
     items_add_heading(items, "Session");

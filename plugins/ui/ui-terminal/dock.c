@@ -11,7 +11,9 @@ static bool is_running(const struct app *app)
 bool dock_stop(struct app *app)
 {
     if (is_running(app))
-        call(app, 0, act_nothing, "workbench cancel", "{'dock':true}");
+        dsh_desk_call(&app->desk, (dsh_order){"workbench cancel",
+                                              dsh_json_tree(dsh_str_of(DSH_JSON({"dock": true}))),
+                                                            .scope = DSH_TO_READ});
     return is_running(app);
 }
 
@@ -30,10 +32,10 @@ static void allow_and_run(struct app *app, const char *line)
 }
 
 /* A line whose program is not listed waits in the dock, and runs once that is allowed. */
-static void take_answer(struct app *app, const char *json)
+static void take_answer(struct app *app, const dsh_outcome *outcome)
 {
-    submit_obey(app, json);
-    if (!dsh_json_member(dsh_json_member(dsh_str_of(json), "result"), "confirm").len)
+    submit_obey(app, outcome);
+    if (!dsh_json_get(outcome->result, "confirm"))
         return;
     give_back(app, app->dock_line);
     if (dsh_same(app->dock.text->str, app->dock_line))
@@ -49,7 +51,7 @@ static void run_line(struct app *app)
     dsh_jsonf(&args, "{'text':%s,'dock':true}", app->dock_line);
     field_set(&app->dock, "");
     app->dock_talk.anchor = NULL;
-    call_typed(app, take_answer, "workbench submit", args.str, give_back, app->dock_line);
+    call_submit(app, take_answer, args.str, give_back, app->dock_line);
 }
 
 void dock_press(struct app *app, const struct press *press)

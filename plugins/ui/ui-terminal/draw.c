@@ -69,10 +69,10 @@ static void take_waiting(const struct app *app, struct box *box)
 
 static const char *composer_hint(const struct app *app)
 {
-    if (answer_current(app) && app->answer.is_ready)
+    if (dsh_desk_ask(&app->desk) && app->answer.is_ready)
         return DIM "Down and Enter choose; PgUp shows more; Esc stops the turn";
-    return session_is_running(app) ? DIM "Enter queues, Ctrl+S steers, Esc stops"
-                                   : DIM "Message, /command, @file or !shell";
+    return dsh_desk_is_running(&app->desk) ? DIM "Enter queues, Ctrl+S steers, Esc stops"
+                                           : DIM "Message, /command, @file or !shell";
 }
 
 static struct cursor take_composer(struct app *app, struct box *box)

@@ -1,26 +1,15 @@
 /* Keeps the blocks around the view in step with the session. Those that are far from it are let go,
  * and read again when they are wanted, so memory does not depend on how far one scrolls. */
 #include "app.h"
-#include <sys/eventfd.h>
 
 enum {
-    PAGE_BLOCKS = 80,
-    PAGE_BYTES = 96 << 10,
     MOST_WEIGHT = 3 << 20,
     KEPT_WEIGHT = 768 << 10, /* on each side of the view */
-    DOCK_BLOCKS = 20,
 };
-
-static const dsh_view_limits page_limits = {PAGE_BLOCKS, PAGE_BYTES};
 
 static int64_t seq_of(const cJSON *entry)
 {
     return dsh_json_int(entry, "seq", -1);
-}
-
-static bool is_docked(const cJSON *entry)
-{
-    return dsh_same(dsh_json_string(entry, "caller", NULL), "dock");
 }
 
 /* Adds the blocks from seq `from` on that are not held yet. */
@@ -31,8 +20,7 @@ static void add_page(struct app *app, cJSON *page, GList *before, int64_t from)
     while (blocks && blocks->child) {
         g_autoptr(cJSON) entry = cJSON_DetachItemViaPointer(blocks, blocks->child);
 
-        if (seq_of(entry) >= from && !is_docked(entry) &&
-            !talk_find(&app->talk, dsh_json_string(entry, "id", "")))
+        if (seq_of(entry) >= from && !talk_find(&app->talk, dsh_json_string(entry, "id", "")))
             talk_insert(&app->talk, before, g_steal_pointer(&entry));
     }
 }
@@ -51,7 +39,7 @@ static bool add_newer(struct app *app, cJSON *page)
     return true;
 }
 
-static void take_reset(struct app *app, cJSON *page)
+void feed_reset(struct app *app, cJSON *page)
 {
     struct feed *feed = &app->feed;
 
@@ -59,135 +47,72 @@ static void take_reset(struct app *app, cJSON *page)
         feed->end = feed->first = dsh_json_int(page, "first", 0);
     if (add_newer(app, page))
         feed->end = DSH_SEQ_END;
+    cJSON_Delete(page);
 }
 
-static void take_docked(struct app *app, cJSON *entry)
+void feed_upsert(struct app *app, cJSON *entry, bool is_new)
 {
-    struct talk *dock = &app->dock_talk;
-    GList *link = talk_find(dock, dsh_json_string(entry, "id", ""));
-
-    if (link)
-        talk_replace(dock, link, entry);
-    else
-        talk_insert(dock, NULL, entry);
-    if (dock->blocks.length > DOCK_BLOCKS)
-        talk_remove(dock, dock->blocks.head);
-}
-
-static void take_upsert(struct app *app, cJSON *change)
-{
-    g_autoptr(cJSON) entry = cJSON_DetachItemFromObjectCaseSensitive(change, "block");
-    bool is_new = dsh_json_bool(change, "isNew", false);
     GList *link = is_new ? NULL : talk_find(&app->talk, dsh_json_string(entry, "id", ""));
 
-    if (is_docked(entry))
-        take_docked(app, g_steal_pointer(&entry));
-    else if (link)
-        talk_replace(&app->talk, link, g_steal_pointer(&entry));
+    if (link)
+        talk_replace(&app->talk, link, entry);
     else if (is_new && app->feed.end == DSH_SEQ_END)
-        talk_insert(&app->talk, NULL, g_steal_pointer(&entry));
+        talk_insert(&app->talk, NULL, entry);
+    else
+        cJSON_Delete(entry);
 }
 
-static void take_change(struct app *app, cJSON *change)
+void feed_append(struct app *app, const char *id, const char *member, const char *text)
 {
-    const char *op = dsh_json_string(change, "op", ""), *id = dsh_json_string(change, "id", NULL);
-    GList *link = id ? talk_find(&app->talk, id) : NULL;
+    GList *link = talk_find(&app->talk, id);
 
-    if (dsh_same(op, "reset"))
-        take_reset(app, change);
-    else if (dsh_same(op, "upsert"))
-        take_upsert(app, change);
-    else if (link && dsh_same(op, "append"))
-        talk_append(&app->talk, link, dsh_json_string(change, "member", ""),
-                    dsh_json_string(change, "text", ""));
-    else if (link && dsh_same(op, "remove"))
+    if (link)
+        talk_append(&app->talk, link, member, text);
+}
+
+void feed_remove(struct app *app, const char *id)
+{
+    GList *link = talk_find(&app->talk, id);
+
+    if (link)
         talk_remove(&app->talk, link);
 }
 
-void feed_deliver(struct app *app)
+/* The blocks are changed in place, so that the user's place in them stays. */
+void feed_show_dock(struct app *app)
 {
-    pthread_mutex_lock(&app->lock);
-    GQueue changes = app->changes;
+    GList *link = app->dock_talk.blocks.head;
 
-    g_queue_init(&app->changes);
-    pthread_mutex_unlock(&app->lock);
-    while (changes.length) {
-        g_autofree char *json = g_queue_pop_head(&changes);
-        g_autoptr(cJSON) change = dsh_json_tree(dsh_str_of(json));
-
-        take_change(app, change);
+    DSH_JSON_EACH(entry, app->desk.dock) {
+        if (!link)
+            talk_insert(&app->dock_talk, NULL, cJSON_Duplicate(entry, true));
+        else if (!cJSON_Compare(block_at(link)->entry, entry, true))
+            talk_replace(&app->dock_talk, link, cJSON_Duplicate(entry, true));
+        link = g_list_next(link);
     }
 }
 
-static void post_change(void *data, dsh_str change)
+void feed_clear(struct app *app)
 {
-    struct app *app = data;
-    DSH_LOCK(&app->lock);
-
-    g_queue_push_tail(&app->changes, g_strndup(change.ptr, change.len));
-    if (app->changes.length == 1)
-        eventfd_write(app->wake, 1);
-}
-
-static void unwatch(struct app *app)
-{
-    if (app->feed.watch)
-        app->view->unwatch(app->view, g_steal_pointer(&app->feed.watch));
-    feed_deliver(app);
-}
-
-/* Only a new watch gives the newest page together with exactly the changes that follow it. */
-static void watch(struct app *app)
-{
-    dsh_error err;
-
-    unwatch(app);
-    app->feed.watch =
-        app->view->watch(app->view, app->session, page_limits, post_change, app, &err);
-    if (!app->feed.watch) {
-        app->feed.end = DSH_SEQ_END;
-        app_show(app, err.message, true);
-    }
-    feed_deliver(app);
-}
-
-void feed_stop(struct app *app)
-{
-    unwatch(app);
     talk_clear(&app->talk);
     g_array_set_size(app->feed.ends, 0);
     app->feed.first = 0;
     app->feed.end = DSH_SEQ_END;
 }
 
-void feed_start(struct app *app)
-{
-    feed_stop(app);
-    if (app->session)
-        watch(app);
-}
-
 void feed_follow(struct app *app)
 {
-    if (app->feed.end != DSH_SEQ_END)
-        feed_start(app);
+    if (app->feed.end != DSH_SEQ_END) {
+        dsh_desk_unwatch(&app->desk);
+        feed_clear(app);
+        dsh_desk_watch(&app->desk);
+    }
     app->talk.anchor = NULL;
-}
-
-static cJSON *read_page(struct app *app, int64_t end)
-{
-    dsh_error err;
-    DSH_BUF(json);
-
-    if (app->view->page(app->view, app->session, end, page_limits, &json, &err) == 0)
-        return dsh_json_tree(json.str);
-    app_hint(app, BAD "%s", err.message);
-    return NULL;
 }
 
 static void read_older(struct app *app)
 {
-    g_autoptr(cJSON) page = read_page(app, app->feed.first);
+    g_autoptr(cJSON) page = dsh_desk_page(&app->desk, app->feed.first);
     GList *head = app->talk.blocks.head;
 
     add_page(app, page, head, 0);
@@ -201,11 +126,13 @@ static void read_newer(struct app *app)
     GArray *ends = app->feed.ends;
 
     if (!ends->len) {
-        watch(app);
+        dsh_desk_watch(&app->desk);
+        if (!app->desk.watch)
+            app->feed.end = DSH_SEQ_END;
         return;
     }
     int64_t end = g_array_index(ends, int64_t, ends->len - 1);
-    g_autoptr(cJSON) page = read_page(app, end);
+    g_autoptr(cJSON) page = dsh_desk_page(&app->desk, end);
 
     if (!add_newer(app, page))
         return;

@@ -27,7 +27,7 @@ static bool find_bat(const struct app *app, const dsh_process_v1 *process, dsh_b
 {
     /* Debian has given the name bat to another program. */
     for (const char *const *name = DSH_LIST("batcat", "bat"); process && *name; name++)
-        if (process->find(process, *name, app->cwd, path, NULL) == 0)
+        if (process->find(process, *name, app->desk.cwd, path, NULL) == 0)
             return true;
     return false;
 }
@@ -35,12 +35,12 @@ static bool find_bat(const struct app *app, const dsh_process_v1 *process, dsh_b
 static void work(void *data)
 {
     struct app *app = data;
-    DSH_ACQUIRE(dsh_process_v1, process, app->ctx, DSH_PROCESS_V1);
+    DSH_ACQUIRE(dsh_process_v1, process, app->desk.ctx, DSH_PROCESS_V1);
     DSH_OUTPUT(output, OUTPUT_BYTES);
     DSH_BUF(bat);
 
     if (!find_bat(app, process, &bat)) {
-        mail_post(app, take_absence, dsh_str_of(""));
+        dsh_desk_post(&app->desk, take_absence, dsh_str_of(""));
         return;
     }
     const dsh_process_spec spec = {
@@ -49,8 +49,9 @@ static void work(void *data)
         .flags = DSH_PROCESS_LIGHT,
         .timeout_ms = TIMEOUT_MS};
 
-    process->run(process, &spec, dsh_str_of(app->colouring->text), app->closing, &output, NULL);
-    mail_post(app, take_output, output.out.str);
+    process->run(process, &spec, dsh_str_of(app->colouring->text), app->desk.closing, &output,
+                 NULL);
+    dsh_desk_post(&app->desk, take_output, output.out.str);
 }
 
 void highlighter_run(struct app *app)
@@ -60,6 +61,6 @@ void highlighter_run(struct app *app)
     if (app->colours.is_growing && !app_has_reached(app, app->coloured_at + GROWING_PAUSE_MS))
         return;
     app->colouring = g_steal_pointer(&app->colours.wanted);
-    if (dsh_workers_run(&app->workers, work, app, NULL) < 0)
+    if (dsh_workers_run(&app->desk.workers, work, app, NULL) < 0)
         take_output(app, "");
 }

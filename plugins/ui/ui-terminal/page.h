@@ -26,8 +26,6 @@ void page_add_code(struct page *page, const char *prefix, const char *language, 
 /* One file of a diff, as docs/view.md has it. */
 void page_add_file(struct page *page, const char *prefix, const cJSON *file, bool is_named);
 void page_add_patch(struct page *page, const char *prefix, const char *patch);
-/* The files of a unified diff. */
-cJSON *patch_files(const char *patch);
 
 /* markdown.c */
 void page_add_markdown(struct page *page, const char *prefix, const char *markdown);

@@ -16,7 +16,7 @@ static char *path_in(const struct app *app, const char *pasted)
     g_autofree char *of_url = g_filename_from_uri(bare, NULL, NULL);
 
     for (const char *const *name = DSH_LIST(bare, of_url ?: unquoted); *name; name++) {
-        char *path = dsh_path_expand(*name, session_root(app));
+        char *path = dsh_path_expand(*name, app->desk.root);
 
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return path;

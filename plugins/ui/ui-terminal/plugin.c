@@ -2,18 +2,18 @@
 #include "app.h"
 #include <dsh/process.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 /* Sleeps until a key, a letter, a signal or a source that is due. False once it is time to go. */
 static bool wait_for_event(const struct app *app, int timeout_ms)
 {
     struct pollfd waits[] = {{STDIN_FILENO, POLLIN, 0},
-                             {app->wake, POLLIN, 0},
-                             {app->closing->fd(app->closing), POLLIN, 0}};
+                             {app->desk.wake, POLLIN, 0},
+                             {app->desk.closing->fd(app->desk.closing), POLLIN, 0}};
 
     poll(waits, G_N_ELEMENTS(waits), timeout_ms);
-    return !(waits[0].revents & (POLLHUP | POLLERR)) && !app->closing->fired(app->closing);
+    return !(waits[0].revents & (POLLHUP | POLLERR)) &&
+           !app->desk.closing->fired(app->desk.closing);
 }
 
 static void run_loop(struct app *app)
@@ -21,8 +21,8 @@ static void run_loop(struct app *app)
     do {
         screen_attend();
         app->sleep_ms = -1;
-        mail_deliver(app);
-        feed_deliver(app);
+        dsh_desk_deliver(&app->desk);
+        dsh_desk_feed(&app->desk);
         for (struct press press; !app->quits && screen_read(&press); dsh_buf_wipe(&press.text))
             app_press(app, &press);
         app_draw(app);
@@ -40,13 +40,8 @@ static void read_settings(struct app *app)
         app->wanted[pane] = dsh_json_bool(config, pane_names[pane], pane != PANE_DOCK);
 }
 
-static void app_init(struct app *app, const dsh_invocation *call)
+static void app_init(struct app *app)
 {
-    app->cwd = call->cwd;
-    app->root = g_strdup(call->cwd);
-    app->closing = call->cancel->child(call->cancel, NULL, 0);
-    app->interrupt = app->closing->child(app->closing, NULL, 0);
-    app->running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     app->unread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     app->composer =
         (struct composer){field_new(true), .history = g_ptr_array_new_with_free_func(g_free)};
@@ -64,14 +59,10 @@ static void app_init(struct app *app, const dsh_invocation *call)
 
 static void app_clear(struct app *app)
 {
-    app->closing->fire(app->closing);
-    dsh_workers_join(&app->workers);
-    calls_clear(app);
+    dsh_desk_close(&app->desk);
     dialog_close(app);
-    feed_stop(app);
+    feed_clear(app);
     g_array_unref(app->feed.ends);
-    app->watched = NULL;
-    g_clear_pointer(&app->session, dsh_session_release);
     for (enum source source = 0; source < SOURCE_COUNT; source++)
         cJSON_Delete(app->fetched[source].value);
     for (struct list *const *list =
@@ -87,32 +78,12 @@ static void app_clear(struct app *app)
     g_clear_pointer(&app->colouring, colouring_free);
     g_ptr_array_unref(app->composer.history);
     g_free(app->dock_line);
-    g_hash_table_unref(app->running);
     g_hash_table_unref(app->unread);
-    cJSON_Delete(app->pending);
     cJSON_Delete(app->answer.given);
     cJSON_Delete(app->answer.ticked);
     g_free(app->answer.id);
-    g_free(app->root);
     g_free(app->subject);
     g_free(app->hint);
-    app->closing->release(app->closing);
-}
-
-static int open_mailbox(struct app *app, dsh_error *err)
-{
-    DSH_LOCK(&app->lock);
-
-    app->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    return app->wake < 0 ? dsh_fail_errno(err, "cannot make an eventfd") : 0;
-}
-
-static void close_mailbox(struct app *app)
-{
-    DSH_LOCK(&app->lock);
-
-    dsh_fd_close(&app->wake);
-    g_queue_clear_full(&app->mail, g_free);
 }
 
 /* What the command line asks for. */
@@ -141,14 +112,15 @@ static int find_first(const struct app *app, const dsh_invocation *call, struct 
                         "--worktree starts a new session; leave out --continue and --session");
     if (isolates && screen_check(err) < 0)
         return -1;
-    if (isolates && !(opening->worktree = dsh_command_call(app->ctx, NULL, call->cancel, err,
+    if (isolates && !(opening->worktree = dsh_command_call(app->desk.ctx, NULL, call->cancel, err,
                                                            "worktree create", "{}")))
         return -1;
     dsh_buf_puts(&id, named ?: dsh_json_string(opening->worktree, "target_session_id", ""));
-    if (!id.len && continues && !app->sessions->newest(app->sessions, call->cwd, &id))
+    if (!id.len && continues && !app->desk.sessions->newest(app->desk.sessions, call->cwd, &id))
         return dsh_fail(err, DSH_E_USAGE, "no session has worked in %s; leave out --continue",
                         call->cwd);
-    opening->session = id.len ? app->sessions->open(app->sessions, id.ptr, false, err) : NULL;
+    opening->session =
+        id.len ? app->desk.sessions->open(app->desk.sessions, id.ptr, false, err) : NULL;
     return id.len && !opening->session ? -1 : 0;
 }
 
@@ -169,21 +141,21 @@ static int terminal_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf 
     struct app *app = data;
     DSH_CLEANUP(opening_clear) struct opening opening = {.args = dsh_json_tree(call->args)};
 
-    if (find_first(app, call, &opening, err) < 0 || open_mailbox(app, err) < 0 ||
-        screen_open(app->wake, err) < 0) {
-        close_mailbox(app);
+    if (find_first(app, call, &opening, err) < 0 || dsh_desk_open(&app->desk, call, err) < 0)
+        return -1;
+    if (screen_open(app->desk.wake, err) < 0) {
+        dsh_desk_close(&app->desk);
         return -1;
     }
-    app->active = true;
-    app_init(app, call);
+    app_init(app);
     begin(app, &opening);
     run_loop(app);
-    app->active = false;
+    app->desk.is_open = false;
     screen_close();
-    if (app->session && app->session->latest(app->session, DSH_EVENT_TURN_START, NULL) >= 0)
-        printf("To go on: dshc --session %.8s\n", app->session->id);
+    if (app->desk.session &&
+        app->desk.session->latest(app->desk.session, DSH_EVENT_TURN_START, NULL) >= 0)
+        printf("To go on: dshc --session %.8s\n", app->desk.session->id);
     app_clear(app);
-    close_mailbox(app);
     return 0;
 }
 
@@ -207,19 +179,8 @@ static int terminal_start(dsh_ctx *ctx, dsh_error *err)
 {
     struct app *app = dsh_ctx_alloc(ctx, sizeof *app);
 
-    *app = (struct app){
-        .ctx = ctx,
-        .commands = ctx->service(ctx, DSH_COMMANDS_V1),
-        .sessions = ctx->service(ctx, DSH_SESSIONS_V1),
-        .agent = ctx->service(ctx, DSH_AGENT_V1),
-        .asks = ctx->service(ctx, DSH_ASKS_V1),
-        .view = ctx->service(ctx, DSH_VIEW_V1),
-        .settings = dsh_settings_new(ctx),
-        .workers = DSH_WORKERS_INIT,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .wake = -1,
-    };
-    app_listen(app);
+    *app = (struct app){.settings = dsh_settings_new(ctx)};
+    dsh_desk_init(&app->desk, ctx, &terminal_front);
     return dsh_ctx_add_commands(ctx, &command, 1, app, err);
 }
 

@@ -10,7 +10,7 @@ static void add_space(const struct app *app, GPtrArray *items, const char *root,
     g_autofree char *last = g_path_get_basename(root);
 
     items_add(items, session_new, root, ACCENT "%s" PLAIN "%s",
-              dsh_same(root, session_root(app)) ? "▸ " : "  ", name ?: last);
+              dsh_same(root, app->desk.root) ? "▸ " : "  ", name ?: last);
 }
 
 static void add_settings(const struct app *app, GPtrArray *items)
@@ -22,10 +22,10 @@ static void add_settings(const struct app *app, GPtrArray *items)
     bool is_named = false;
 
     DSH_JSON_EACH(space, spaces)
-        is_named |= dsh_same(dsh_json_string(space, "root", NULL), app->cwd);
+        is_named |= dsh_same(dsh_json_string(space, "root", NULL), app->desk.cwd);
     items_add(items, NULL, NULL, BOLD "Spaces");
     if (!is_named)
-        add_space(app, items, app->cwd, NULL);
+        add_space(app, items, app->desk.cwd, NULL);
     DSH_JSON_EACH(space, spaces) {
         const char *name = dsh_json_string(space, "name", "");
 
@@ -49,25 +49,13 @@ static void add_settings(const struct app *app, GPtrArray *items)
     items_add(items, session_new, NULL, ACCENT "+ " PLAIN "New session");
 }
 
-static void add_origin(GPtrArray *items, const cJSON *session)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autoptr(GDateTime) time =
-        g_date_time_new_from_unix_local(dsh_json_int(session, "updatedAt", 0) / 1000);
-    bool is_this_year = time && g_date_time_get_year(time) == g_date_time_get_year(now);
-    g_autofree char *date =
-        time ? g_date_time_format(time, is_this_year ? "%b %-d %R" : "%F") : NULL;
-    g_autofree char *project = g_path_get_basename(dsh_json_string(session, "project", ""));
-
-    items_add(items, NULL, NULL, DIM "  %s  %s", date, project);
-}
-
 static void add_session(const struct app *app, GPtrArray *items, const cJSON *session)
 {
     const char *id = dsh_json_string(session, "id", ""),
                *title = dsh_json_string(session, "title", "");
     const char *snippet = dsh_json_string(session, "snippet", NULL);
-    bool is_open = app->session && dsh_same(id, app->session->id);
+    bool is_open = dsh_same(id, dsh_desk_id(&app->desk));
+    g_autofree char *caption = dsh_session_caption(session);
 
     if (dsh_json_get(session, "error")) {
         items_add(items, act_mend_session, id, WARN "! Damaged session");
@@ -80,12 +68,12 @@ static void add_session(const struct app *app, GPtrArray *items, const cJSON *se
               *title ? title : "New session");
     if (session_is_waiting(app, id))
         items_add(items, NULL, NULL, WARN "  ! waiting for you");
-    else if (g_hash_table_contains(app->running, id))
+    else if (g_hash_table_contains(app->desk.running, id))
         items_add(items, NULL, NULL, ACCENT "  ○ running");
     else if (g_hash_table_contains(app->unread, id))
         items_add(items, NULL, NULL, GOOD "  ● finished");
     else
-        add_origin(items, session);
+        items_add(items, NULL, NULL, DIM "  %s", caption);
     if (snippet)
         items_add(items, NULL, NULL, DIM "  %s", snippet);
 }

@@ -12,14 +12,14 @@ static bool lacks_key(const struct app *app)
 
 static bool is_working(const struct app *app)
 {
-    return session_is_running(app) || app->orders.length;
+    return dsh_desk_is_running(&app->desk) || app->desk.ordered.length;
 }
 
 static void write_state(struct app *app, dsh_buf *line)
 {
-    const int64_t *since = g_hash_table_lookup(app->running, session_id(app) ?: "");
+    const int64_t *since = g_hash_table_lookup(app->desk.running, dsh_desk_id(&app->desk) ?: "");
 
-    if (answer_current(app)) {
+    if (dsh_desk_ask(&app->desk)) {
         style(line, WARN "! waiting  ");
     } else if (is_working(app)) {
         style(line, ACCENT "○ working " DIM);
@@ -29,7 +29,7 @@ static void write_state(struct app *app, dsh_buf *line)
         }
         style(line, "  ");
     }
-    if (cJSON_GetArraySize(app->pending) && !answer_current(app))
+    if (cJSON_GetArraySize(app->desk.pending) && !dsh_desk_ask(&app->desk))
         style(line, WARN "! another session waits (Ctrl+T)  ");
 }
 
@@ -55,10 +55,10 @@ static void write_settings(const struct app *app, dsh_buf *line)
 static void set_title(const struct app *app)
 {
     const char *title = dsh_json_string(source_get(app, SOURCE_STATE, "session"), "title", "");
-    g_autofree char *folder = g_path_get_basename(session_root(app));
-    const char *state = cJSON_GetArraySize(app->pending) ? "! waiting · "
-                        : session_is_running(app)        ? "○ working · "
-                                                         : "";
+    g_autofree char *folder = g_path_get_basename(app->desk.root);
+    const char *state = cJSON_GetArraySize(app->desk.pending) ? "! waiting · "
+                        : dsh_desk_is_running(&app->desk)     ? "○ working · "
+                                                              : "";
     g_autofree char *whole = g_strdup_printf("%s%s · dshc", state, *title ? title : folder);
 
     screen_title(whole);

@@ -5,7 +5,7 @@
 static void save_key(struct app *app, const char *value)
 {
     if (*value)
-        call(app, CALL_IN_ORDER, NULL, "workbench key", "{'name':%s,'value':%s}", app->subject,
+        call(app, DSH_IN_ORDER, NULL, "workbench key", "{'name':%s,'value':%s}", app->subject,
              value);
 }
 
@@ -15,14 +15,14 @@ void act_ask_for_key(struct app *app, const char *name)
     app->dialog.field.masked = true;
 }
 
-static void offer_items(struct app *app, const cJSON *pick)
+void submit_offer(struct app *app, const char *title, const cJSON *items)
 {
     GPtrArray *choices = items_new();
 
-    DSH_JSON_EACH(item, dsh_json_get(pick, "items"))
+    DSH_JSON_EACH(item, items)
         items_add(choices, act_submit, dsh_json_string(item, "line", ""), "%s  " DIM "%s",
                   dsh_json_string(item, "label", ""), dsh_json_string(item, "detail", ""));
-    dialog_pick(app, dsh_json_string(pick, "title", ""), choices);
+    dialog_pick(app, title, choices);
 }
 
 static void ask_to_confirm(struct app *app, const cJSON *confirm)
@@ -36,24 +36,23 @@ static void ask_to_confirm(struct app *app, const cJSON *confirm)
 /* The browser must outlive us, so it leaves our process group. */
 static void open_url(struct app *app, const char *url)
 {
-    DSH_ACQUIRE(dsh_process_v1, process, app->ctx, DSH_PROCESS_V1);
+    DSH_ACQUIRE(dsh_process_v1, process, app->desk.ctx, DSH_PROCESS_V1);
 
     if (process && g_str_has_prefix(url, "http") &&
         (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY")))
-        dsh_process_browse(process, "xdg-open", url, app->closing);
+        dsh_process_browse(process, "xdg-open", url, app->desk.closing);
 }
 
-void submit_obey(struct app *app, const char *json)
+void submit_obey(struct app *app, const dsh_outcome *outcome)
 {
-    g_autoptr(cJSON) answer = dsh_json_tree(dsh_str_of(json));
-    const cJSON *result = dsh_json_get(answer, "result");
+    const cJSON *result = outcome->result, *pick = dsh_json_get(result, "pick");
     const char *text = dsh_json_string(result, "text", "");
-    bool has_stayed = dsh_json_int(answer, "visit", 0) == app->visit;
+    bool has_stayed = outcome->has_stayed;
 
     if (has_stayed && dsh_json_get(result, "open"))
-        session_enter(app, dsh_json_string(result, "open", ""));
+        session_enter(app, dsh_json_string(result, "open", ""), false);
     if (has_stayed && dsh_json_get(result, "new"))
-        session_leave(app, dsh_json_string(result, "new", NULL));
+        dsh_desk_leave(&app->desk, dsh_json_string(result, "new", NULL), false);
     if (dsh_json_get(result, "compose"))
         draft_restore(app, dsh_json_string(result, "compose", ""));
     if (dsh_json_get(result, "url"))
@@ -62,17 +61,12 @@ void submit_obey(struct app *app, const char *json)
         dialog_page(app, "Changes", text, dsh_json_get(result, "diff"));
     else if (*text)
         app_show(app, text, false);
-    if (has_stayed && dsh_json_get(result, "pick"))
-        offer_items(app, dsh_json_get(result, "pick"));
+    if (has_stayed && pick)
+        submit_offer(app, dsh_json_string(pick, "title", ""), dsh_json_get(pick, "items"));
     if (has_stayed && dsh_json_get(result, "confirm"))
         ask_to_confirm(app, dsh_json_get(result, "confirm"));
     if (dsh_json_get(result, "secret"))
         act_ask_for_key(app, dsh_json_string(dsh_json_get(result, "secret"), "name", ""));
-}
-
-void submit(struct app *app, dsh_str args, action *give_back, const char *typed)
-{
-    call_typed(app, submit_obey, "workbench submit", args, give_back, typed);
 }
 
 void act_submit(struct app *app, const char *line)
@@ -81,5 +75,5 @@ void act_submit(struct app *app, const char *line)
 
     dsh_jsonf(&args, "{'text':%s}", line);
     feed_follow(app);
-    submit(app, args.str, NULL, NULL);
+    call_submit(app, submit_obey, args.str, NULL, "");
 }

@@ -34,9 +34,9 @@ static bool is_cut(G_GNUC_UNUSED const struct talk *talk, const struct block *bl
     return dsh_json_bool(block->entry, "isCut", false);
 }
 
-static void page_whole(struct app *app, const char *json)
+static void page_whole(struct app *app, const dsh_outcome *outcome)
 {
-    cJSON *entry = dsh_json_tree(dsh_json_member(dsh_str_of(json), "result"));
+    cJSON *entry = cJSON_Duplicate(outcome->result, true);
 
     dialog_page(app, "All of it", "", NULL);
     talk_insert(&app->dialog.pages, NULL, entry);
@@ -45,7 +45,7 @@ static void page_whole(struct app *app, const char *json)
 
 static void show_whole(struct app *app, const struct block *block)
 {
-    call(app, 0, page_whole, "workbench block", "{'seq':%ld}",
+    call(app, DSH_TO_READ, page_whole, "workbench block", "{'seq':%ld}",
          dsh_json_int(block->entry, "seq", 0));
 }
 
@@ -84,7 +84,7 @@ static void draw_welcome(const struct app *app, struct box box)
     g_autoptr(GPtrArray) lines = lines_new();
 
     lines_add(lines, box.width, "", ACCENT "dshc " DIM "%s\n" PLAIN "%s", DSH_PLUGIN_VERSION,
-              session_root(app));
+              app->desk.root);
     if (dsh_json_bool(model, "stand_in", false))
         lines_add(lines, box.width, "",
                   "\n" WARN "There is no API key yet" PLAIN
@@ -120,7 +120,7 @@ void transcript_draw(struct app *app, struct box box)
 
     talk->box = box;
     if (app->feed.end == DSH_SEQ_END)
-        talk_set_ask(talk, answer_current(app));
+        talk_set_ask(talk, dsh_desk_ask(&app->desk));
     feed_scroll(app, 0);
     app->shows_timer = talk_draw(talk);
     if (app->shows_timer)

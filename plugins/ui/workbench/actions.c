@@ -125,7 +125,7 @@ static int workbench_start(dsh_ctx *ctx, dsh_error *err)
 
     if (!direct || submit_start(ctx, direct, err) < 0 || review_start(ctx, direct, err) < 0 ||
         moves_start(ctx, err) < 0 || undo_start(ctx, err) < 0 || reports_start(ctx, err) < 0 ||
-        typing_start(ctx, err) < 0 ||
+        typing_start(ctx, err) < 0 || worktrees_start(ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, commands, G_N_ELEMENTS(commands), ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, &state_command, 1, ctx, err) < 0 ||
         dsh_ctx_add_commands(ctx, &complete_command, 1, ctx, err) < 0 ||

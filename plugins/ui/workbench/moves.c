@@ -18,15 +18,11 @@ static int new_run(G_GNUC_UNUSED void *data, dsh_invocation *call, dsh_buf *resu
 
 static void add_session(const cJSON *session, dsh_buf *result)
 {
-    g_autoptr(GDateTime) time =
-        g_date_time_new_from_unix_local(dsh_json_int(session, "updatedAt", 0) / 1000);
-    g_autofree char *date = time ? g_date_time_format(time, "%F %R") : NULL;
-    g_autofree char *project = g_path_get_basename(dsh_json_string(session, "project", ""));
+    g_autofree char *caption = dsh_session_caption(session);
     const char *title = dsh_json_string(session, "title", "");
 
-    dsh_jsonf(result, "{'label':%s,'detail':'%s, %s','line':'/resume %s'}",
-              *title ? title : "(untitled)", project, date ?: "",
-              dsh_json_string(session, "id", ""));
+    dsh_jsonf(result, "{'label':%s,'detail':%s,'line':'/resume %s'}", *title ? title : "(untitled)",
+              caption, dsh_json_string(session, "id", ""));
 }
 
 static int offer_sessions(dsh_ctx *ctx, const dsh_invocation *call, const char *words,
@@ -81,20 +77,9 @@ static int model_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
 
     if (!list)
         return -1;
-    dsh_jsonf(result, "{'message':'','then':{'pick':{'title':'Model','items':[");
-    DSH_JSON_EACH(provider, dsh_json_get(list, "providers")) {
-        const char *row = dsh_json_string(provider, "id", "");
-
-        DSH_JSON_EACH(model, dsh_json_get(provider, "models")) {
-            g_autofree char *name = g_strconcat(row, "/", dsh_json_string(model, "id", ""), NULL);
-            g_autofree char *quoted = g_shell_quote(name);
-
-            dsh_jsonf(result, "{'label':%s,'detail':'%s%s','line':'/model use %s'}",
-                      dsh_json_string(model, "id", ""), row,
-                      dsh_json_bool(provider, "ready", false) ? "" : ", which has no key", quoted);
-        }
-    }
-    dsh_jsonf(result, "]}}}");
+    dsh_jsonf(result, "{'message':'','then':{'pick':{'title':'Model','items':");
+    menu_of_models(list, false, result);
+    dsh_jsonf(result, "}}}");
     return 0;
 }
 

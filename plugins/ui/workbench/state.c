@@ -73,18 +73,22 @@ static void write_panels(dsh_ctx *ctx, dsh_session *session, dsh_buf *result)
 
 static int state_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
+    g_autoptr(cJSON) gathered = cJSON_CreateObject();
+
     dsh_jsonf(result, "{'folder':%s", call->cwd);
     write_panels(data, call->session, result);
     if (call->session && write_session(data, call->session, result, err) < 0)
         return -1;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         dsh_str args = dsh_str_of(parts[i].args);
-        g_autoptr(cJSON) part = dsh_command_call(data, call->session, call->cancel, NULL,
-                                                 parts[i].command, "%p", &args);
+        cJSON *part = dsh_command_call(data, call->session, call->cancel, NULL, parts[i].command,
+                                       "%p", &args);
 
         dsh_json_put(result, parts[i].key,
                      parts[i].member ? dsh_json_get(part, parts[i].member) : part);
+        cJSON_AddItemToObject(gathered, parts[i].key, part);
     }
+    menus_write(gathered, dsh_str_is(dsh_json_member(call->args, "defaults"), "true"), result);
     dsh_jsonf(result, "}");
     return 0;
 }
@@ -92,6 +96,7 @@ static int state_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_erro
 const dsh_command_v1 state_command = {
     .name = "workbench state",
     .summary = "Gather a session's state, or the defaults of a new one",
+    .args_schema = DSH_ARGS((), FLAG("defaults", "The menus choose for new sessions")),
     .flags = DSH_COMMAND_HIDDEN,
     .run = state_run,
 };

@@ -127,8 +127,7 @@ static void write_patches(const cJSON *files, dsh_buf *json)
 {
     DSH_BUF(patch);
 
-    DSH_JSON_EACH(file, files)
-        dsh_diff_add_file(&patch, file);
+    dsh_diff_join(&patch, files);
     dsh_jsonf(json, "'diff':");
     dsh_diff_layout(patch.str, DIFF_LINES, json);
 }

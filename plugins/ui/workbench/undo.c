@@ -88,8 +88,7 @@ static int preview(dsh_ctx *ctx, const dsh_invocation *call, int64_t turn, dsh_b
 
     if (!diff)
         return -1;
-    DSH_JSON_EACH(file, dsh_json_get(diff, "files"))
-        dsh_diff_add_file(&patch, file);
+    dsh_diff_join(&patch, dsh_json_get(diff, "files"));
     if (count)
         dsh_buf_printf(&text,
                        "The agent's changes to %ld file%s go back, and your own edits stay. ",

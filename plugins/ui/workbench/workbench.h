@@ -32,6 +32,11 @@ int direct_begin_shell(struct direct *direct, dsh_session *session, const char *
 int direct_begin_dock(struct direct *direct, dsh_session *session, const char *line,
                       dsh_buf *result, dsh_error *err);
 
+/* menus.c. These append the items for a result of `model list`, and the member `menus` for the
+ * parts of a state. */
+void menu_of_models(const cJSON *list, bool for_defaults, dsh_buf *json);
+void menus_write(const cJSON *parts, bool for_defaults, dsh_buf *json);
+
 /* [start] Each adds the commands of the file that it is named after. */
 int moves_start(dsh_ctx *ctx, dsh_error *err);
 int reports_start(dsh_ctx *ctx, dsh_error *err);
@@ -40,5 +45,6 @@ int submit_start(dsh_ctx *ctx, struct direct *direct, dsh_error *err);
 int typing_start(dsh_ctx *ctx, dsh_error *err);
 int undo_start(dsh_ctx *ctx, dsh_error *err);
 int watch_start(dsh_ctx *ctx, dsh_error *err);
+int worktrees_start(dsh_ctx *ctx, dsh_error *err);
 
 #endif

@@ -19,7 +19,9 @@ dsh_diff_counts dsh_diff_unified(dsh_buf *out, const char *old_name, const char 
 /* Appends a unified diff, of any number of files, as docs/view.md lays it out. Returns true if it
  * has more than `max_lines`, and the rest are only counted. */
 bool dsh_diff_layout(dsh_str patch, size_t max_lines, dsh_buf *json);
-/* Appends one {path, status, note?, patch} of the command `diff` to a patch of several files. */
-void dsh_diff_add_file(dsh_buf *patch, const cJSON *file);
+/* The same as a tree, with nothing left out. */
+cJSON *dsh_diff_files(const char *patch);
+/* Appends the [{path, status, note?, patch}] of the command `diff` as one patch. */
+void dsh_diff_join(dsh_buf *patch, const cJSON *files);
 
 #endif

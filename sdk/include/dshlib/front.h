@@ -39,6 +39,13 @@ bool dsh_ask_had_time(int64_t shown_at_ms);
  * that is no person's counts as --yes does, so for an ask that needs one this returns false. */
 bool dsh_approval_answer(const cJSON *request, const char *choice, bool by_person, dsh_buf *json);
 
+/* When and where an item of `session list` was last worked on, to be freed with g_free. */
+char *dsh_session_caption(const cJSON *summary);
+
+/* The item of a menu that is `step` places from the chosen one, going round. If none is chosen, any
+ * step but 0 leads to the first. */
+const cJSON *dsh_menu_step(const cJSON *items, int step);
+
 /* Adds an elicitation's `message` and `requestedSchema`, for an ask's questions, to an open object.
  */
 void dsh_form_write(const cJSON *questions, dsh_buf *params);

@@ -4,23 +4,27 @@ import { giveBack } from "../drafts";
 import { count, duration } from "../format";
 import type { Refusal } from "../socket";
 import { attempt, current, runInSession, state, tell } from "../store";
-import type { Provider, State, Waiting } from "../types";
+import type { MenuItem, Waiting } from "../types";
 import { prompt } from "./dialogs";
 import { Action, IconButton, Select } from "./parts";
 
-/** Two providers may serve one model, and their options then name them. */
-export function modelOptions(providers: Provider[]): [string, string][] {
-  const all = providers.flatMap(({ id, models }) => models.map((model) => [id, model.id]));
-  return all.map(([provider, model]) => [
-    `${provider}/${model}`,
-    all.filter(([, other]) => other === model).length > 1
-      ? `${model} (${provider})`
-      : String(model),
-  ]);
+interface MenuProps {
+  label: string;
+  items?: MenuItem[];
+  pick: (name: string) => Promise<unknown>;
 }
 
-export function modelName({ current }: NonNullable<State["models"]>): string {
-  return current ? `${current.provider}/${current.model}` : "Choose a model";
+/** One of the state's `menus`. Two items may have one label, and then show their details. */
+export function Menu({ label, items = [], pick }: MenuProps): VNode | null {
+  if (!items.length) return null;
+  const isShared = (item: MenuItem): boolean =>
+    items.some((other) => other !== item && other.label === item.label);
+  const options = items.map((item): [string, string] => [
+    item.name,
+    isShared(item) ? `${item.label} (${item.detail || item.name})` : item.label,
+  ]);
+  const value = items.find(({ isChosen }) => isChosen)?.name ?? "Choose one";
+  return <Select label={label} value={value} options={options} pick={pick} />;
 }
 
 function Queued({ item: { id, text, placement } }: { item: Waiting }): VNode {
@@ -60,23 +64,16 @@ export function Queue(): VNode {
 }
 
 export function Controls(): VNode {
-  const { models, setups, permission, plan } = state.value;
+  const { models, menus, plan } = state.value;
   const model = models?.current;
-  const name = models && modelName(models);
+  const name = menus?.model.find(({ isChosen }) => isChosen)?.name;
   const provider = models?.providers.find(({ id }) => id === model?.provider);
   const efforts = provider?.models.find(({ id }) => id === model?.model)?.efforts ?? [];
   const use = (command: string) => (picked: string) => runInSession(command, { name: picked });
 
   return (
     <div class="controls">
-      {models && (
-        <Select
-          label="Model"
-          value={name}
-          options={modelOptions(models.providers)}
-          pick={use("model use")}
-        />
-      )}
+      <Menu label="Model" items={menus?.model} pick={use("model use")} />
       {efforts.length > 0 && (
         <Select
           label="Reasoning effort"
@@ -85,22 +82,8 @@ export function Controls(): VNode {
           pick={(effort) => runInSession("model use", { name, effort })}
         />
       )}
-      {setups && (
-        <Select
-          label="Setup"
-          value={setups.current}
-          options={setups.setups.map((setup) => [setup.id, setup.name])}
-          pick={use("setup use")}
-        />
-      )}
-      {permission && (
-        <Select
-          label="Permission"
-          value={permission.preset}
-          options={permission.allowed.map((each) => [each, each])}
-          pick={use("permission")}
-        />
-      )}
+      <Menu label="Setup" items={menus?.setup} pick={use("setup use")} />
+      <Menu label="Permission" items={menus?.permission} pick={use("permission")} />
       <button
         type="button"
         aria-pressed={Boolean(plan?.active)}

@@ -4,7 +4,7 @@ import { useLoaded } from "../hooks";
 import { attempt, changes, remembered, run, state, tell } from "../store";
 import { dropHeld, heldInput } from "../typed";
 import type { State } from "../types";
-import { modelName, modelOptions } from "./controls";
+import { Menu } from "./controls";
 import { show } from "./dialogs";
 import { Action, Field, Select, Tabs } from "./parts";
 import { AddProvider } from "./providers";
@@ -62,23 +62,21 @@ function Key({ name, source }: { name?: string; source?: string | null }): VNode
   );
 }
 
+/** The menus of a session that has not begun. */
+function useDefaults(): State["menus"] {
+  return useLoaded(() => run<State>("workbench state"), [changes.value]).value?.menus;
+}
+
 function Models(): VNode {
   type Keys = { keys: { name: string; source: string | null }[] };
   const keys = useLoaded(() => run<Keys>("auth status"), [changes.value]).value?.keys;
-  const models = useLoaded(() => run<State["models"]>("model list"), [changes.value]).value;
+  const menus = useDefaults();
 
   return (
     <div class="fields">
-      {models && (
-        <Field label="The model of new sessions">
-          <Select
-            label="Default model"
-            value={modelName(models)}
-            options={modelOptions(models.providers)}
-            pick={(name) => run("model default", { name })}
-          />
-        </Field>
-      )}
+      <Field label="The model of new sessions">
+        <Menu label="Default model" items={menus?.model} pick={(name) => run("model default", { name })} />
+      </Field>
       <AddProvider />
       <h3>Keys</h3>
       {keys?.map((key) => (
@@ -90,14 +88,13 @@ function Models(): VNode {
 }
 
 function Permissions(): VNode {
-  const { permission } = state.value;
+  const menus = useDefaults();
   return (
     <div class="fields">
       <Field label="The permission of new sessions">
-        <Select
+        <Menu
           label="Default permission"
-          value={permission?.default}
-          options={permission?.allowed.map((name) => [name, name]) ?? []}
+          items={menus?.permission}
           pick={(name) => run("permission", { name, default: true })}
         />
       </Field>
@@ -118,13 +115,13 @@ function Permissions(): VNode {
 
 function Setups(): VNode {
   const { setups } = state.value;
+  const menus = useDefaults();
   return (
     <div class="fields">
       <Field label="The setup of new sessions">
-        <Select
+        <Menu
           label="Default setup"
-          value={setups?.default}
-          options={setups?.setups.map(({ id, name }) => [id, name]) ?? []}
+          items={menus?.setup}
           pick={(name) => run("setup default", { name })}
         />
       </Field>

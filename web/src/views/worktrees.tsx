@@ -1,12 +1,13 @@
-// A worktree's review card, and the console of a project's worktrees. The engine names the actions.
+// A worktree's review card, and the console of a project's worktrees. The workbench names the steps.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { inert } from "../format";
 import { useLoaded } from "../hooks";
 import { changes, current, go, query, root, run, tell } from "../store";
+import type { DiffFile } from "../types";
 import { ChangedFile, type Change } from "./changes";
 import { confirm, prompt, show } from "./dialogs";
-import { Diff } from "./diff";
+import { Diff, Diffs } from "./diff";
 import { Markdown } from "./markdown";
 import { Action, Fold, Output } from "./parts";
 
@@ -16,34 +17,27 @@ interface Step {
   command: string;
   label: string;
   args: object;
-  needs_message: boolean;
-  default_message?: string;
-  confirmation?: string;
-  patch?: string;
+  shows?: "changes" | "check";
+  opens?: "target_session_id";
+  confirm?: { text: string; diff: DiffFile[] };
+  message?: string;
 }
 
 interface Worktree {
   checkout_id: string;
   target_session_id: string;
-  local_root: string;
   state: string;
   revision: number;
-  review_id?: string;
-  actions: Step[];
+  figures: string;
+  steps: Step[];
+  outcome?: string;
+  isRefused: boolean;
   conflict?: { lines: string };
   review?: {
     summary: string;
     details?: string;
-    file_count: number;
-    validation_status: string;
     tests: { command: string; status: string }[];
   };
-}
-
-interface Outcome extends Partial<Worktree> {
-  outcome?: string;
-  /** Of a check. */
-  status?: string;
 }
 
 type Patched = Change & { patch: string | null };
@@ -87,18 +81,13 @@ async function showChanges(id: string, label: string): Promise<void> {
   );
 }
 
-/** A refused commit raises the revision, so another try names the review instead. */
-function askForMessage(step: Step, { checkout_id, review_id }: Worktree): void {
-  let args = step.args;
-  const save = async (message: string): Promise<void> => {
-    const sent = { ...args, message };
-    if (review_id) args = { ...args, revision: undefined, review_id };
-    tell((await run<Outcome>(step.command, sent)).outcome || "Done.");
-  };
+function askForMessage(step: Step, { checkout_id }: Worktree): void {
+  const save = async (message: string): Promise<void> =>
+    tell((await run<Worktree>(step.command, { ...step.args, message })).outcome || "Done.");
   prompt({
     title: "The commit message",
     about: `commit.${checkout_id}`,
-    value: step.default_message,
+    value: step.message,
     action: step.label,
     isLong: true,
     save,
@@ -106,23 +95,22 @@ function askForMessage(step: Step, { checkout_id, review_id }: Worktree): void {
 }
 
 /** Gives the outcome of a check, which changes no record. */
-async function take(step: Step, worktree: Worktree, label: string): Promise<Outcome | void> {
-  const patch = step.patch ? <Diff text={step.patch} named /> : undefined;
-  if (step.confirmation && !(await confirm(step.confirmation, step.label, patch))) return;
-  if (step.needs_message) return askForMessage(step, worktree);
-  if (step.command === "worktree diff") return showChanges(worktree.checkout_id, label);
-  const done = await run<Outcome>(step.command, step.args);
-  if (step.command === "worktree preflight") return done;
-  if (done.checkout_id && done.checkout_id !== worktree.checkout_id) go(done.target_session_id);
+async function take(step: Step, worktree: Worktree, label: string): Promise<Worktree | void> {
+  const diff = step.confirm?.diff.length ? <Diffs files={step.confirm.diff} named /> : undefined;
+  if (step.confirm && !(await confirm(step.confirm.text, step.label, diff))) return;
+  if (step.message !== undefined) return askForMessage(step, worktree);
+  if (step.shows === "changes") return showChanges(worktree.checkout_id, label);
+  const done = await run<Worktree>(step.command, step.args);
+  if (step.shows === "check") return done;
+  if (step.opens) go(done[step.opens]);
   tell(done.outcome || "Done.");
 }
 
 function Card(worktree: Worktree): VNode {
-  const [lastCheck, setCheck] = useState<Outcome | void>();
-  const check = lastCheck?.revision === worktree.revision ? (lastCheck as Outcome) : undefined;
-  const isRefused = check?.status === "conflict" || check?.status === "blocked";
-  const { checkout_id, target_session_id, state, review } = worktree;
-  const { conflict, actions = [] } = check ?? worktree;
+  const [lastCheck, setCheck] = useState<Worktree>();
+  const check = lastCheck?.revision === worktree.revision ? lastCheck : undefined;
+  const { checkout_id, target_session_id, state, review, figures } = worktree;
+  const { conflict, steps, isRefused } = check ?? worktree;
   const label = `Worktree ${checkout_id.slice(0, 8)}`;
   const act = async (step: Step): Promise<void> => {
     const checked = await take(step, worktree, label);
@@ -132,14 +120,12 @@ function Card(worktree: Worktree): VNode {
     <section class="card" aria-label={label}>
       <header>
         <b>{label}</b>
-        <span class="chip">{state.replaceAll("_", " ")}</span>
+        <span class="chip">{state}</span>
       </header>
       {review && (
         <>
           <p>{review.summary}</p>
-          <small>
-            {review.file_count} changed, validation {review.validation_status.replace("_", " ")}
-          </small>
+          <small>{figures}</small>
           {review.tests.map(({ command, status }) => (
             <small>
               <code>{command}</code> {status}
@@ -160,10 +146,10 @@ function Card(worktree: Worktree): VNode {
         </>
       )}
       <footer>
-        {actions.map((step, index) => (
+        {steps.map((step, index) => (
           <Action
             key={step.label}
-            class={step.confirmation ? "danger" : index || !review ? "" : "primary"}
+            class={step.confirm ? "danger" : index || !review ? "" : "primary"}
             act={() => act(step)}
           >
             {step.label}
@@ -178,13 +164,13 @@ function Card(worktree: Worktree): VNode {
 }
 
 export function OwnWorktree(): VNode | null {
-  const load = (): Promise<Worktree> => query("worktree status", { own: true });
+  const load = (): Promise<Worktree> => query("workbench worktrees", { own: true });
   const own = useLoaded(load, [current.value, changes.value]).value;
   return own ? <Card key={own.checkout_id} {...own} /> : null;
 }
 
 export function Worktrees(): VNode {
-  const load = (): Promise<{ worktrees: Worktree[] }> => run("worktree list");
+  const load = (): Promise<{ worktrees: Worktree[] }> => run("workbench worktrees");
   const { value, error } = useLoaded(load, [root.value, changes.value]);
   const create = async (): Promise<void> =>
     go((await run<Worktree>("worktree create")).target_session_id);

@@ -3,14 +3,12 @@
 
 static void start_session(struct app *app)
 {
-    session_new(app, NULL);
+    dsh_desk_leave(&app->desk, NULL, true);
 }
 
 static void stop(struct app *app)
 {
-    calls_interrupt(app);
-    if (app->session)
-        call(app, (struct order){"workbench cancel", .scope = SCOPE_READ});
+    dsh_desk_stop(&app->desk);
 }
 
 /* Outside the conversation, Esc is pressed to leave or to clear something. */
@@ -41,10 +39,7 @@ static void step_space(struct app *app, int step)
 
 static void step_setup(struct app *app, int step)
 {
-    g_autoptr(cJSON) items =
-        choices_of_setups(source_get(app, SOURCE_STATE, "setups"), "/setup use");
-
-    choices_step(app, items, step);
+    choices_step(app, dsh_json_get(source_get(app, SOURCE_STATE, "menus"), "setup"), step);
 }
 
 static void previous_space(struct app *app)
@@ -75,7 +70,7 @@ static void toggle_told(struct app *app)
 
 static void leave(struct app *app)
 {
-    app->is_open = false;
+    app->desk.is_open = false;
 }
 
 static const struct {
@@ -109,14 +104,14 @@ static void on_deed(struct app *app, GVariant *json)
 static void on_show(struct app *app, GVariant *id)
 {
     if (*g_variant_get_string(id, NULL))
-        session_open(app, g_variant_get_string(id, NULL), NULL);
+        deed_open(app, g_variant_get_string(id, NULL));
     gtk_window_present(app->window);
 }
 
 /* It asks first, if closing would stop or lose anything. */
 static gboolean on_close(struct app *app)
 {
-    bool is_working = g_hash_table_size(app->running);
+    bool is_working = g_hash_table_size(app->desk.running);
     DSH_BUF(losses);
 
     if (is_working)

@@ -7,9 +7,8 @@
 #define WINDOW_APP_H
 
 #include <adwaita.h>
-#include <dsh/view.h>
-#include <dshlib.h>
-#include <stdatomic.h>
+#include <dshlib/desk.h>
+#include <dshlib/diff.h>
 
 #define APP_ID "dshc.Desktop"
 #define RESOURCE(name) "/dshc/Desktop/" name
@@ -28,10 +27,10 @@ enum source {
     SOURCE_GRANTS,
     SOURCE_ROWS,
     /* The window's own. */
-    SOURCE_PLACE, /* {session, visit} */
+    SOURCE_PLACE, /* {session, moves} */
     SOURCE_ASK,   /* the one that the open session waits on */
     SOURCE_MARKS, /* by session id: waiting, running or unread */
-    SOURCE_DOCK,  /* its blocks, newest first */
+    SOURCE_DOCK,  /* its blocks, oldest first */
     SOURCE_ALERT, /* {text, level} */
     SOURCE_BUSY,  /* whether a submitted line is running */
     SOURCE_COUNT,
@@ -47,34 +46,18 @@ struct supply {
 };
 
 struct app {
-    dsh_ctx *ctx;
-    const dsh_commands_v1 *commands;
-    const dsh_sessions_v1 *sessions;
-    const dsh_agent_v1 *agent;
-    const dsh_asks_v1 *asks;
-    const dsh_view_v1 *view;
-
-    /* Shared with other threads. */
-    dsh_workers workers;
-    atomic_bool is_open;
-    _Atomic(dsh_session *) watched; /* only compared */
-
-    const char *cwd;
-    dsh_cancel *closing;
-    dsh_cancel *interrupt; /* of what the user has submitted */
-    GQueue submitted;      /* those calls; the first is running */
-    GQueue doing;          /* the deeds whose commands are running */
-
-    dsh_session *session; /* NULL until a new one is needed */
-    char *root;           /* of a new one */
-    int visit;            /* counts the times that the user has gone elsewhere */
-    struct feed *feed;
+    dsh_desk desk;
+    GQueue doing; /* the deeds whose commands are running */
+    struct feed {
+        int64_t first; /* where the page before the oldest block ends; 0 if there is none */
+        guint paging, delivery; /* an idle source, and a timer */
+    } feed;
     struct supply supplies[SOURCE_COUNT];
-    GHashTable *running, *unread; /* sets of session ids */
-    GHashTable *jobs;             /* the set of those that run, as "SESSION JOB" */
-    GHashTable *drafts;           /* by session id, or "" for a new session */
-    GHashTable *toggled;          /* the keys of the folds that the user has opened or closed */
-    bool shows_context;           /* the blocks that the runtime tells the model */
+    GHashTable *unread;  /* a set of session ids */
+    GHashTable *jobs;    /* the set of those that run, as "SESSION JOB" */
+    GHashTable *drafts;  /* by session id, or "" for a new session */
+    GHashTable *toggled; /* the keys of the folds that the user has opened or closed */
+    bool shows_context;  /* the blocks that the runtime tells the model */
 
     GtkApplication *application;
     GSimpleActionGroup *actions; /* "desk"; unlike the application's, these are not on the bus */
@@ -98,38 +81,6 @@ const char *json_text(const cJSON *object, const char *key);
 bool json_is(const cJSON *object, const char *key, const char *text);
 const cJSON *json_find(const cJSON *array, const char *key, const char *text);
 
-/* mail.c: [any-thread] `take` runs on GTK's thread, unless the window has closed by then. */
-typedef void action(struct app *app, const cJSON *value);
-void mail_post(struct app *app, action *take, cJSON *value);
-
-/* calls.c */
-struct outcome {
-    const cJSON *result;
-    const char *text;
-    const char *error; /* NULL if it succeeded */
-    bool has_stayed;   /* the user has not gone to another session since */
-};
-
-struct order {
-    const char *command;
-    cJSON *args;
-    enum scope {
-        SCOPE_USER, /* outside the open session, though in its folder */
-        SCOPE_READ,
-        SCOPE_WRITE,
-        SCOPE_SUBMIT, /* after the ones before it, and in the session that they have led to */
-    } scope;
-    void (*done)(struct app *app, const struct outcome *outcome, void *data);
-    void *data;
-    GDestroyNotify release; /* of `data` */
-};
-
-void call(struct app *app, struct order order);
-/* Cancels what was submitted and is still running. */
-void calls_interrupt(struct app *app);
-const char *app_session_id(const struct app *app);
-const char *app_folder(const struct app *app);
-
 /* sources.c */
 typedef void updater(struct app *app, GtkWidget *widget, const cJSON *value);
 
@@ -146,15 +97,14 @@ void source_watch(struct app *app, enum source source, const char *member, GtkWi
                   updater *update);
 
 /* activity.c */
-void activity_listen(struct app *app);
+void activity_count_jobs(struct app *app);
 /* Works out the ask and the marks again. */
 void activity_update(struct app *app);
-bool activity_is_running(const struct app *app);
-
-/* session.c. The user opens a session, or starts one in a folder (NULL for the present project). */
-int session_open(struct app *app, const char *id, dsh_error *err);
-void session_new(struct app *app, const char *root);
-/* The new session has been given its id, which for the user is no change of place. */
-int session_adopt(struct app *app, const char *id, dsh_error *err);
+/* These five are the desk's to call. */
+void activity_moved(struct app *app);
+void activity_stale(struct app *app, unsigned parts);
+void activity_turn(struct app *app, const char *id, bool is_running, bool has_failed);
+void activity_asked(struct app *app, const cJSON *ask);
+void activity_notice(struct app *app, const char *text, bool is_error);
 
 #endif

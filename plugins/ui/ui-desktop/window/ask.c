@@ -42,7 +42,7 @@ static const char *words_of(const struct card *card)
 static void answer(struct card *card, cJSON *given)
 {
     g_autoptr(cJSON) taken = given;
-    const dsh_asks_v1 *asks = card->app->asks;
+    const dsh_asks_v1 *asks = card->app->desk.asks;
     dsh_error err;
     DSH_BUF(json);
 
@@ -106,7 +106,7 @@ static GtkWidget *preview_new(const struct card *card)
                 *preview = request_of(card, "preview");
     const char *text = dsh_json_string(preview, "text", json_text(request, "arguments"));
     GtkWidget *box = stack_new(8);
-    g_autoptr(cJSON) diff = json_is(preview, "kind", "diff") ? diff_of_patch(text) : NULL;
+    g_autoptr(cJSON) diff = json_is(preview, "kind", "diff") ? dsh_diff_files(text) : NULL;
 
     if (*json_text(request, "reason"))
         box_add(box, prose_new(json_text(request, "reason"), "dim"));

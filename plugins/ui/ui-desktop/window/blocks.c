@@ -28,8 +28,8 @@ static GtkWidget *draw_message(struct app *app, const cJSON *block)
 
     DSH_JSON_EACH(image, dsh_json_get(block, "images")) {
         cJSON *args = json_new("{'id':%s}", json_text(image, "attachmentId"));
-        GtkWidget *picture = loaded_new(
-            app, (struct order){"attachment get", args, .scope = SCOPE_READ}, draw_image);
+        GtkWidget *picture =
+            loaded_new(app, (dsh_order){"attachment get", args, .scope = DSH_TO_READ}, draw_image);
 
         gtk_widget_set_size_request(picture, THUMBNAIL_HEIGHT, THUMBNAIL_HEIGHT);
         flow_add(images, picture);
@@ -49,7 +49,7 @@ static GtkWidget *draw_aside(UNUSED struct app *app, const cJSON *text)
 static GtkWidget *aside_new(struct app *app, const cJSON *block, const char *title,
                             const char *hint, dsh_str text)
 {
-    g_autofree char *key = g_strjoin(" ", json_text(block, "id"), app_session_id(app), NULL);
+    g_autofree char *key = g_strjoin(" ", json_text(block, "id"), dsh_desk_id(&app->desk), NULL);
     g_autoptr(cJSON) value = json_new("%.*s", DSH_STR_ARG(dsh_text_trim(text)));
     GtkWidget *head = styled(row_new(8), "dim");
 

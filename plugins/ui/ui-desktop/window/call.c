@@ -9,8 +9,8 @@ enum {
 static void load_whole(GtkWidget *button, struct app *app)
 {
     GtkWidget *box = gtk_widget_get_parent(button);
-    const struct order order = {"workbench block", g_object_steal_data(G_OBJECT(button), "args"),
-                                .scope = SCOPE_READ};
+    const dsh_order order = {"workbench block", g_object_steal_data(G_OBJECT(button), "args"),
+                             .scope = DSH_TO_READ};
 
     gtk_widget_hide(gtk_widget_get_first_child(box));
     gtk_widget_hide(button);
@@ -162,7 +162,7 @@ static void add_button(GtkWidget *fold, const char *label, cJSON *deed)
 
 GtkWidget *call_new(struct app *app, const cJSON *call)
 {
-    g_autofree char *key = g_strjoin(" ", json_text(call, "id"), app_session_id(app), NULL);
+    g_autofree char *key = g_strjoin(" ", json_text(call, "id"), dsh_desk_id(&app->desk), NULL);
     g_autofree char *name = g_strdup_printf("%s %s, %s", title_of(call), json_text(call, "subject"),
                                             dsh_json_string(call, "state", "done"));
     GtkWidget *fold = fold_new(app, (struct fold){key, name, head_new(call), tail_new(call),

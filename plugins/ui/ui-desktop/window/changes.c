@@ -51,7 +51,7 @@ static GtkWidget *draw_patch(UNUSED struct app *app, const cJSON *result)
     DSH_BUF(patch);
 
     shorten_lines(dsh_str_of(json_text(result, "diff")), &patch);
-    g_autoptr(cJSON) diff = diff_of_patch(patch.ptr);
+    g_autoptr(cJSON) diff = dsh_diff_files(patch.ptr);
     GtkWidget *box = diff_new(diff, false);
 
     if (dsh_json_bool(result, "truncated", false))
@@ -63,7 +63,7 @@ static GtkWidget *load_patch(struct app *app, const cJSON *file, bool is_staged)
 {
     cJSON *args = json_new("{'path':%s,'staged':%i}", json_text(file, "path"), is_staged);
 
-    return loaded_new(app, (struct order){"git diff", args, .scope = SCOPE_READ}, draw_patch);
+    return loaded_new(app, (dsh_order){"git diff", args, .scope = DSH_TO_READ}, draw_patch);
 }
 
 static GtkWidget *draw_staged(struct app *app, const cJSON *file)

@@ -42,56 +42,6 @@ cJSON *choices_of_session(const cJSON *session)
     return items;
 }
 
-static void add_line(cJSON *items, const char *command, const char *word, const char *label,
-                     const char *detail, bool is_chosen)
-{
-    g_autofree char *quoted = g_shell_quote(word);
-
-    add(items, json_new("{'label':%s,'detail':%s,'isChosen':%i,'line':'%s %s'}", label, detail,
-                        is_chosen, command, quoted));
-}
-
-cJSON *choices_of_models(const cJSON *models, const char *command)
-{
-    const cJSON *current = dsh_json_get(models, "current");
-    cJSON *items = cJSON_CreateArray();
-
-    DSH_JSON_EACH(provider, dsh_json_get(models, "providers")) {
-        const char *row = json_text(provider, "id");
-        g_autofree char *detail =
-            g_strconcat(row, dsh_json_bool(provider, "ready", false) ? "" : ", not ready", NULL);
-
-        DSH_JSON_EACH(model, dsh_json_get(provider, "models")) {
-            const char *id = json_text(model, "id");
-            g_autofree char *name = g_strconcat(row, "/", id, NULL);
-
-            add_line(items, command, name, id, detail,
-                     json_is(current, "provider", row) && json_is(current, "model", id));
-        }
-    }
-    return items;
-}
-
-cJSON *choices_of_setups(const cJSON *setups, const char *command)
-{
-    cJSON *items = cJSON_CreateArray();
-
-    DSH_JSON_EACH(setup, dsh_json_get(setups, "setups"))
-        add_line(items, command, json_text(setup, "id"), json_text(setup, "name"), "",
-                 json_is(setups, "current", json_text(setup, "id")));
-    return items;
-}
-
-cJSON *choices_of_permissions(const cJSON *permission, const char *command)
-{
-    cJSON *items = cJSON_CreateArray();
-
-    DSH_JSON_EACH(name, dsh_json_get(permission, "allowed"))
-        add_line(items, command, name->valuestring, name->valuestring, "",
-                 json_is(permission, "preset", name->valuestring));
-    return items;
-}
-
 static void add_space(cJSON *items, const char *root, const char *name, const char *project)
 {
     g_autofree char *last = g_path_get_basename(root);
@@ -103,39 +53,32 @@ static void add_space(cJSON *items, const char *root, const char *name, const ch
 
 cJSON *choices_of_spaces(const struct app *app)
 {
-    g_autofree char *of_session = app->session ? dsh_session_project(app->session) : NULL;
-    const char *project = of_session ?: app->root;
+    g_autofree char *of_session = app->desk.session ? dsh_session_project(app->desk.session) : NULL;
+    const char *project = of_session ?: app->desk.root;
     cJSON *items = cJSON_CreateArray();
 
     DSH_JSON_EACH(space, source_get(app, SOURCE_SPACES, "spaces"))
         if (!dsh_json_get(space, "problem"))
             add_space(items, json_text(space, "root"), json_text(space, "name"), project);
-    add_space(items, app->cwd, NULL, project);
+    add_space(items, app->desk.cwd, NULL, project);
     add_space(items, project, NULL, project);
     return items;
 }
 
-static int chosen_index(const cJSON *items)
-{
-    int index = 0;
-
-    DSH_JSON_EACH(item, items) {
-        if (dsh_json_bool(item, "isChosen", false))
-            return index;
-        index++;
-    }
-    return -1;
-}
-
 const char *choices_label(const cJSON *items, const char *fallback)
 {
-    return dsh_json_string(cJSON_GetArrayItem(items, chosen_index(items)), "label", fallback);
+    return dsh_json_string(dsh_menu_step(items, 0), "label", fallback);
 }
 
 void choices_step(struct app *app, const cJSON *items, int step)
 {
-    int count = cJSON_GetArraySize(items);
+    if (cJSON_GetArraySize(items) > 1)
+        deed_do(app, dsh_menu_step(items, step));
+}
 
-    if (count > 1)
-        deed_do(app, cJSON_GetArrayItem(items, (chosen_index(items) + step + count) % count));
+GtkWidget *choices_menu(const char *name, const cJSON *menus, const char *key)
+{
+    const cJSON *items = dsh_json_get(menus, key);
+
+    return menu_new(name, choices_label(items, "None"), json_copy(items));
 }

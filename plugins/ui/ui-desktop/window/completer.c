@@ -63,7 +63,7 @@ struct query {
     char text[];
 };
 
-static void take_offers(UNUSED struct app *app, const struct outcome *outcome, void *data)
+static void take_offers(UNUSED struct app *app, const dsh_outcome *outcome, void *data)
 {
     const struct query *query = data;
 
@@ -100,8 +100,9 @@ void completer_update(GtkWidget *widget)
 
     query->completer = completer;
     memcpy(query->text, completer->typed, size);
-    call(completer->app, (struct order){"workbench complete", json_new("{'text':%s}", query->text),
-                                        SCOPE_READ, take_offers, query, g_free});
+    dsh_desk_call(&completer->app->desk,
+                  (dsh_order){"workbench complete", json_new("{'text':%s}", query->text),
+                              DSH_TO_READ, take_offers, query, .release = g_free});
 }
 
 static void insert(struct completer *completer, const cJSON *offer)

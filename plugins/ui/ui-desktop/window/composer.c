@@ -11,7 +11,7 @@ struct composer {
 };
 
 /* What was not taken comes back into its draft. */
-static void settle(struct app *app, const struct outcome *outcome, const cJSON *args, void *draft)
+static void settle(struct app *app, const dsh_outcome *outcome, const cJSON *args, void *draft)
 {
     if (outcome->error)
         draft_restore(draft, json_text(args, "text"));
@@ -74,7 +74,7 @@ static gboolean on_key(UNUSED GtkEventController *keys, guint key, UNUSED guint 
     if (composer->is_composing)
         return false;
     if (is_empty && !(held & ~GDK_SHIFT_MASK) && g_unichar_isgraph(gdk_keyval_to_unicode(key)))
-        call(composer->app, (struct order){"workbench typing", .scope = SCOPE_READ});
+        dsh_desk_call(&composer->app->desk, (dsh_order){"workbench typing", .scope = DSH_TO_READ});
     if (!held && completer_press(composer->completer, key))
         return true;
     /* With nothing to select, these are the window's. */
@@ -107,8 +107,8 @@ static void show_running(struct app *app, GtkWidget *view, UNUSED const cJSON *m
 {
     const struct composer *composer = g_object_get_data(G_OBJECT(view), "composer");
 
-    gtk_widget_set_visible(composer->stop, activity_is_running(app));
-    gtk_label_set_text(GTK_LABEL(composer->hint), activity_is_running(app)
+    gtk_widget_set_visible(composer->stop, dsh_desk_is_running(&app->desk));
+    gtk_label_set_text(GTK_LABEL(composer->hint), dsh_desk_is_running(&app->desk)
                                                       ? "Enter queues, Ctrl+Enter steers, Esc stops"
                                                       : "Message the agent");
 }
@@ -117,13 +117,13 @@ static void show_draft(struct app *app, GtkWidget *view, UNUSED const cJSON *pla
 {
     struct composer *composer = g_object_get_data(G_OBJECT(view), "composer");
 
-    if (composer->visit == app->visit)
+    if (composer->visit == app->desk.visit)
         draft_adopt(app);
     else
         gtk_widget_grab_focus(view);
     if (composer->buffer)
         g_signal_handlers_disconnect_by_data(composer->buffer, composer);
-    composer->visit = app->visit;
+    composer->visit = app->desk.visit;
     composer->buffer = draft_current(app)->text;
     gtk_text_view_set_buffer(composer->view, composer->buffer);
     for (const char *const *name = DSH_LIST("changed", "notify::cursor-position"); *name; name++)
@@ -135,7 +135,7 @@ static void show_draft(struct app *app, GtkWidget *view, UNUSED const cJSON *pla
 GtkWidget *composer_new(struct app *app)
 {
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(RESOURCE("composer.ui"));
-    struct composer *composer = dsh_ctx_alloc(app->ctx, sizeof *composer);
+    struct composer *composer = dsh_ctx_alloc(app->desk.ctx, sizeof *composer);
     GtkWidget *view = app->composer = built(builder, "view");
     GtkWidget *box = styled(stack_new(0), "composer-area");
     GtkEventController *keys = gtk_event_controller_key_new();

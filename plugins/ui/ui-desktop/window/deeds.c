@@ -16,16 +16,16 @@ static void doing_free(void *data)
     g_free(doing);
 }
 
-static void open_session(struct app *app, const char *id)
+void deed_open(struct app *app, const char *id)
 {
     dsh_error err;
 
-    if (session_open(app, id, &err) < 0)
+    if (!dsh_same(id, dsh_desk_id(&app->desk)) && dsh_desk_enter(&app->desk, id, true, &err) < 0)
         tell_error(app, err.message);
 }
 
 /* A message may name shell commands for the next step. An `outcome` is the same without them. */
-static void report(struct app *app, const cJSON *deed, const struct outcome *outcome)
+static void report(struct app *app, const cJSON *deed, const dsh_outcome *outcome)
 {
     g_autofree char *own =
         g_strjoin(" ", json_text(deed, "says"), json_text(outcome->result, "path"), NULL);
@@ -35,7 +35,7 @@ static void report(struct app *app, const cJSON *deed, const struct outcome *out
                   : dsh_json_string(outcome->result, "outcome", outcome->text));
 }
 
-static void take_outcome(struct app *app, const struct outcome *outcome, void *data)
+static void take_outcome(struct app *app, const dsh_outcome *outcome, void *data)
 {
     struct doing *doing = data;
     g_autoptr(GtkWindow) form = g_weak_ref_get(&doing->form);
@@ -53,7 +53,7 @@ static void take_outcome(struct app *app, const struct outcome *outcome, void *d
     if (form)
         gtk_window_destroy(form);
     if (id && outcome->has_stayed)
-        open_session(app, id);
+        deed_open(app, id);
     report(app, doing->deed, outcome);
     deed_do(app, dsh_json_get(doing->deed, "then"));
 }
@@ -61,15 +61,16 @@ static void take_outcome(struct app *app, const struct outcome *outcome, void *d
 static void run_command(struct app *app, const cJSON *deed, GtkWindow *form)
 {
     struct doing *doing = g_new(struct doing, 1);
-    enum scope scope = json_is(deed, "scope", "write")  ? SCOPE_WRITE
-                       : json_is(deed, "scope", "read") ? SCOPE_READ
-                                                        : SCOPE_USER;
+    dsh_scope scope = json_is(deed, "scope", "write")  ? DSH_TO_WRITE
+                      : json_is(deed, "scope", "read") ? DSH_TO_READ
+                                                       : DSH_AS_USER;
 
     doing->deed = json_copy(deed);
     g_queue_push_tail(&app->doing, doing->deed);
     g_weak_ref_init(&doing->form, form);
-    call(app, (struct order){json_text(deed, "command"), json_copy(dsh_json_get(deed, "args")),
-                             scope, take_outcome, doing, doing_free});
+    dsh_desk_call(&app->desk,
+                  (dsh_order){json_text(deed, "command"), json_copy(dsh_json_get(deed, "args")),
+                              scope, take_outcome, doing, .release = doing_free});
 }
 
 /* Text of several lines may be a table, so it keeps its columns. */
@@ -122,9 +123,9 @@ static void copy_text(struct app *app, const char *text)
 static void do_now(struct app *app, const cJSON *deed)
 {
     if (dsh_json_get(deed, "open"))
-        open_session(app, json_text(deed, "open"));
+        deed_open(app, json_text(deed, "open"));
     if (dsh_json_get(deed, "new"))
-        session_new(app, dsh_json_string(deed, "new", NULL));
+        dsh_desk_leave(&app->desk, dsh_json_string(deed, "new", NULL), true);
     if (dsh_json_get(deed, "compose")) {
         draft_restore(draft_current(app), json_text(deed, "compose"));
         gtk_widget_grab_focus(app->composer);
@@ -153,7 +154,7 @@ static void ask_to_confirm(struct app *app, const cJSON *confirm, const cJSON *a
     dialog_confirm(app, json_set(deed, "confirm", json_copy(confirm)));
 }
 
-static void follow(struct app *app, const struct outcome *outcome, const cJSON *args)
+static void follow(struct app *app, const dsh_outcome *outcome, const cJSON *args)
 {
     g_autoptr(cJSON) deed = json_copy(outcome->result);
     const char *id = dsh_json_string(deed, "open", NULL);
@@ -168,7 +169,7 @@ static void follow(struct app *app, const struct outcome *outcome, const cJSON *
         tell(app, json_text(deed, "text"));
         return;
     }
-    if (id && !app->session && session_adopt(app, id, &err) < 0)
+    if (id && !app->desk.session && dsh_desk_enter(&app->desk, id, false, &err) < 0)
         tell_error(app, err.message);
     do_now(app, json_set(deed, "title", cJSON_CreateString(json_text(args, "text"))));
     if (dsh_json_get(deed, "confirm"))
@@ -190,11 +191,11 @@ static void submission_free(void *data)
     g_free(submission);
 }
 
-static void take_submitted(struct app *app, const struct outcome *outcome, void *data)
+static void take_submitted(struct app *app, const dsh_outcome *outcome, void *data)
 {
     const struct submission *submission = data;
 
-    source_set(app, SOURCE_BUSY, cJSON_CreateBool(app->submitted.length > 1));
+    source_set(app, SOURCE_BUSY, cJSON_CreateBool(app->desk.ordered.length > 1));
     if (submission->settle)
         submission->settle(app, outcome, submission->args, submission->data);
     follow(app, outcome, submission->args);
@@ -205,9 +206,10 @@ static void take_submitted(struct app *app, const struct outcome *outcome, void 
 static void submit(struct app *app, struct submission submission)
 {
     source_set(app, SOURCE_BUSY, cJSON_CreateTrue());
-    call(app, (struct order){"workbench submit", json_copy(submission.args), SCOPE_SUBMIT,
-                             take_submitted, g_memdup2(&submission, sizeof submission),
-                             submission_free});
+    dsh_desk_call(&app->desk,
+                  (dsh_order){"workbench submit", json_copy(submission.args), DSH_IN_ORDER,
+                              take_submitted, g_memdup2(&submission, sizeof submission),
+                              .release = submission_free});
 }
 
 void deed_submit(struct app *app, cJSON *args, settler *settle, void *data)

@@ -140,6 +140,6 @@ void tell_error(struct app *app, const char *text)
 {
     DSH_BUF(advice);
 
-    dsh_advice_for_workbench(app->ctx, text, &advice);
+    dsh_advice_for_workbench(app->desk.ctx, text, &advice);
     alert(app, advice.ptr, "error");
 }

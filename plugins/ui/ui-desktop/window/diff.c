@@ -1,6 +1,5 @@
 /* A diff. A run of lines is one label, behind which the bands and numbers are drawn. */
 #include "parts.h"
-#include <dshlib/diff.h>
 
 enum {
     SIGN_BYTES = 2,
@@ -230,12 +229,4 @@ GtkWidget *diff_new(const cJSON *files, bool is_named)
     if (!cJSON_GetArraySize(files))
         box_add(box, line_new("There are no lines to show.", "dim"));
     return box;
-}
-
-cJSON *diff_of_patch(const char *patch)
-{
-    DSH_BUF(json);
-
-    dsh_diff_layout(dsh_str_of(patch), SIZE_MAX, &json);
-    return dsh_json_tree(json.str);
 }

@@ -1,7 +1,7 @@
 /* The dock: allowed programs, which run beside the conversation, and the user's shell. */
 #include "panes.h"
 
-static void settle(UNUSED struct app *app, const struct outcome *outcome, const cJSON *args,
+static void settle(UNUSED struct app *app, const dsh_outcome *outcome, const cJSON *args,
                    void *entry)
 {
     if (outcome->error && !*gtk_editable_get_text(entry))
@@ -22,7 +22,7 @@ static GtkWidget *draw_results(struct app *app, const cJSON *blocks)
     GtkWidget *box = stack_new(2);
 
     DSH_JSON_EACH(block, blocks)
-        box_add(box, call_new(app, block));
+        gtk_box_prepend(GTK_BOX(box), call_new(app, block));
     return box;
 }
 

@@ -3,12 +3,12 @@
 
 struct draft *draft_current(struct app *app)
 {
-    const char *id = app_session_id(app) ?: "";
+    const char *id = dsh_desk_id(&app->desk) ?: "";
     struct draft *draft = g_hash_table_lookup(app->drafts, id);
 
     if (draft)
         return draft;
-    draft = dsh_ctx_alloc(app->ctx, sizeof *draft);
+    draft = dsh_ctx_alloc(app->desk.ctx, sizeof *draft);
     *draft = (struct draft){gtk_text_buffer_new(NULL), g_list_store_new(GDK_TYPE_TEXTURE)};
     g_hash_table_insert(app->drafts, g_strdup(id), draft);
     return draft;
@@ -18,10 +18,10 @@ void draft_adopt(struct app *app)
 {
     struct draft *draft = g_hash_table_lookup(app->drafts, "");
 
-    if (!draft || !app->session || g_hash_table_contains(app->drafts, app->session->id))
+    if (!draft || !app->desk.session || g_hash_table_contains(app->drafts, app->desk.session->id))
         return;
     g_hash_table_remove(app->drafts, "");
-    g_hash_table_insert(app->drafts, g_strdup(app->session->id), draft);
+    g_hash_table_insert(app->drafts, g_strdup(app->desk.session->id), draft);
 }
 
 void draft_restore(struct draft *draft, const char *text)

@@ -31,22 +31,22 @@ static void remember(struct pane *pane)
     if (is_folded(pane) || pane->is_wanted == is_shown)
         return;
     pane->is_wanted = is_shown;
-    if (dsh_ctx_save_setting(pane->app->ctx, &err, pane->name, "%i", pane->is_wanted) < 0)
+    if (dsh_ctx_save_setting(pane->app->desk.ctx, &err, pane->name, "%i", pane->is_wanted) < 0)
         tell_error(pane->app, err.message);
 }
 
 static void add_pane(struct app *app, GtkBuilder *builder, const char *name, const char *property)
 {
-    struct pane *pane = dsh_ctx_alloc(app->ctx, sizeof *pane);
+    struct pane *pane = dsh_ctx_alloc(app->desk.ctx, sizeof *pane);
     GtkWidget *widget = built(builder, name);
     g_autoptr(GPropertyAction) toggle = g_property_action_new(name, widget, property);
-    bool is_wanted = dsh_json_bool(dsh_ctx_config(app->ctx), name, ADW_IS_FLAP(widget));
+    bool is_wanted = dsh_json_bool(dsh_ctx_config(app->desk.ctx), name, ADW_IS_FLAP(widget));
 
     *pane = (struct pane){app, name, widget, property, is_wanted};
     show_if_room(pane);
     g_action_map_add_action(G_ACTION_MAP(app->actions), G_ACTION(toggle));
     g_object_set_data(G_OBJECT(app->window), name, widget);
-    g_signal_connect_swapped(widget, dsh_ctx_printf(app->ctx, "notify::%s", property),
+    g_signal_connect_swapped(widget, dsh_ctx_printf(app->desk.ctx, "notify::%s", property),
                              G_CALLBACK(remember), pane);
     if (ADW_IS_FLAP(widget))
         g_signal_connect_swapped(widget, "notify::folded", G_CALLBACK(show_if_room), pane);
@@ -84,7 +84,7 @@ static void show_title(struct app *app, GtkWidget *title, const cJSON *state)
 {
     const char *own = json_text(dsh_json_get(state, "session"), "title");
     g_autofree char *text = text_inert(*own ? own : "New session");
-    g_autofree char *folder = text_inert(app_folder(app));
+    g_autofree char *folder = text_inert(app->desk.root);
     bool is_at_home = dsh_path_within(folder, g_get_home_dir());
     g_autofree char *brief = g_strconcat(
         is_at_home ? "~" : "", folder + (is_at_home ? strlen(g_get_home_dir()) : 0), NULL);

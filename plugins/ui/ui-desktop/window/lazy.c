@@ -39,7 +39,7 @@ void show_if_true(UNUSED struct app *app, GtkWidget *widget, const cJSON *value)
     gtk_widget_set_visible(widget, cJSON_IsTrue(value));
 }
 
-static void take_loaded(struct app *app, const struct outcome *outcome, void *bin)
+static void take_loaded(struct app *app, const dsh_outcome *outcome, void *bin)
 {
     if (outcome->error)
         set_content(bin, notice_new(outcome->error, "error"));
@@ -47,14 +47,14 @@ static void take_loaded(struct app *app, const struct outcome *outcome, void *bi
         redraw(app, bin, outcome->result);
 }
 
-GtkWidget *loaded_new(struct app *app, struct order order, drawer *draw)
+GtkWidget *loaded_new(struct app *app, dsh_order order, drawer *draw)
 {
     GtkWidget *bin = bin_new(draw);
 
     order.done = take_loaded;
     order.data = g_object_ref(bin);
     order.release = g_object_unref;
-    call(app, order);
+    dsh_desk_call(&app->desk, order);
     return bin;
 }
 

@@ -11,22 +11,11 @@ static GHashTable *table_new(void)
 }
 
 /* It lasts as long as the row, whose listeners can still be called after the window has gone. */
-static struct app *app_new(dsh_ctx *ctx, const dsh_invocation *call)
+static struct app *app_new(dsh_ctx *ctx)
 {
     struct app *app = dsh_ctx_alloc(ctx, sizeof *app);
 
     *app = (struct app){
-        .ctx = ctx,
-        .commands = ctx->service(ctx, DSH_COMMANDS_V1),
-        .sessions = ctx->service(ctx, DSH_SESSIONS_V1),
-        .agent = ctx->service(ctx, DSH_AGENT_V1),
-        .asks = ctx->service(ctx, DSH_ASKS_V1),
-        .view = ctx->service(ctx, DSH_VIEW_V1),
-        .workers = DSH_WORKERS_INIT,
-        .cwd = call->cwd,
-        .root = g_strdup(call->cwd),
-        .closing = call->cancel->child(call->cancel, NULL, 0),
-        .running = table_new(),
         .unread = table_new(),
         .jobs = table_new(),
         .drafts = table_new(),
@@ -34,7 +23,7 @@ static struct app *app_new(dsh_ctx *ctx, const dsh_invocation *call)
         .application = GTK_APPLICATION(adw_application_new(APP_ID, G_APPLICATION_NON_UNIQUE)),
         .actions = g_simple_action_group_new(),
     };
-    app->interrupt = app->closing->child(app->closing, NULL, 0);
+    dsh_desk_init(&app->desk, ctx, &window_front);
     sources_init(app);
     return app;
 }
@@ -93,29 +82,18 @@ static int start_gtk(dsh_error *err)
 
 static gboolean on_cancel(UNUSED int fd, UNUSED GIOCondition condition, void *data)
 {
-    ((struct app *)data)->is_open = false;
+    ((struct app *)data)->desk.is_open = false;
     return G_SOURCE_REMOVE;
 }
 
 static void run_loop(struct app *app)
 {
-    g_unix_fd_add(app->closing->fd(app->closing), G_IO_IN, on_cancel, app);
+    g_unix_fd_add(app->desk.closing->fd(app->desk.closing), G_IO_IN, on_cancel, app);
     gtk_window_present(app->window);
-    while (app->is_open)
+    while (app->desk.is_open)
         g_main_context_iteration(NULL, true);
     gtk_widget_hide(GTK_WIDGET(app->window));
     gdk_display_flush(gdk_display_get_default());
-}
-
-/* The process is about to end, so only what belongs to other rows is given back. */
-static void app_close(struct app *app)
-{
-    app->is_open = false;
-    app->closing->fire(app->closing);
-    dsh_workers_join(&app->workers);
-    feed_stop(app);
-    app->watched = NULL;
-    g_clear_pointer(&app->session, dsh_session_release);
 }
 
 int dsh_window_run(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
@@ -125,24 +103,26 @@ int dsh_window_run(dsh_ctx *ctx, const dsh_invocation *call, dsh_error *err)
 
     if (find_first(ctx, call, &id, err) < 0 || start_gtk(err) < 0)
         return -1;
-    struct app *app = app_new(ctx, call);
+    struct app *app = app_new(ctx);
     g_autoptr(GError) error = NULL;
 
     if (!g_application_register(G_APPLICATION(app->application), NULL, &error))
         return dsh_fail(err, "io", "cannot start the window: %s", error->message);
-    app->is_open = true;
+    if (dsh_desk_open(&app->desk, call, err) < 0)
+        return -1;
     layout_build(app);
     gtk_widget_realize(GTK_WIDGET(app->window));
     if (has_changed_environment)
         restore_environment();
     actions_add(app);
-    activity_listen(app);
+    activity_count_jobs(app);
     if (!id.len)
-        session_new(app, NULL);
-    int opened = id.len ? session_open(app, id.ptr, err) : 0;
+        dsh_desk_leave(&app->desk, NULL, true);
+    int opened = id.len ? dsh_desk_enter(&app->desk, id.ptr, true, err) : 0;
 
     if (opened == 0)
         run_loop(app);
-    app_close(app);
+    /* The process is about to end, so only what belongs to other rows is given back. */
+    dsh_desk_close(&app->desk);
     return opened;
 }

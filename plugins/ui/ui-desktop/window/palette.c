@@ -19,7 +19,7 @@ static void add_all(cJSON *items, cJSON *more, const char *detail)
                                              cJSON_CreateString(detail)));
 }
 
-static void take_commands(UNUSED struct app *app, const struct outcome *outcome, void *picker)
+static void take_commands(UNUSED struct app *app, const dsh_outcome *outcome, void *picker)
 {
     g_autoptr(cJSON) items = cJSON_CreateArray();
 
@@ -48,6 +48,8 @@ void palette_open(struct app *app)
             cJSON_AddItemToArray(items,
                                  json_new("{'label':%s,'detail':'session','open':%s}",
                                           json_text(session, "title"), json_text(session, "id")));
-    call(app, (struct order){"workbench complete", json_new("{'text':'/'}"), SCOPE_READ,
-                             take_commands, g_object_ref(picker_open(app, pick)), g_object_unref});
+    dsh_desk_call(&app->desk,
+                  (dsh_order){"workbench complete", json_new("{'text':'/'}"), DSH_TO_READ,
+                              take_commands, g_object_ref(picker_open(app, pick)),
+                              .release = g_object_unref});
 }

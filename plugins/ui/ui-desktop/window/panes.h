@@ -27,21 +27,20 @@ const char *draft_image_name(GdkTexture *image);
 
 /* deeds.c */
 void deed_do(struct app *app, const cJSON *deed);
+void deed_open(struct app *app, const char *session_id);
 /* Runs `workbench submit`, and shows its failure or does what its result says. Before that `settle`
  * is told, to give back what was not taken. */
-typedef void settler(struct app *app, const struct outcome *outcome, const cJSON *args, void *data);
+typedef void settler(struct app *app, const dsh_outcome *outcome, const cJSON *args, void *data);
 void deed_submit(struct app *app, cJSON *args, settler *settle, void *data);
 cJSON *deed_for_key(const char *name);
 cJSON *deed_to_add_space(void);
 
 /* choices.c: the items of menus. */
 cJSON *choices_of_session(const cJSON *session);
-/* Each submits a line that starts with `command`. */
-cJSON *choices_of_models(const cJSON *models, const char *command);
-cJSON *choices_of_setups(const cJSON *setups, const char *command);
 /* The named spaces, and the folders that are in use without a name. */
 cJSON *choices_of_spaces(const struct app *app);
-cJSON *choices_of_permissions(const cJSON *permission, const char *command);
+/* A button for one of the state's `menus`. */
+GtkWidget *choices_menu(const char *name, const cJSON *menus, const char *key);
 /* The label of the chosen one. */
 const char *choices_label(const cJSON *items, const char *fallback);
 /* Does the item that is `step` places from the chosen one. */
@@ -53,10 +52,9 @@ GtkWidget *whole_new(struct app *app, const cJSON *block, drawer *draw);
 drawer call_new;
 row_drawer block_new;
 
-/* feed.c: keeps a column, and the dock's source, in step with the open session. */
-void feed_start(struct app *app, DeskColumn *column);
-/* Lets go of the session. */
-void feed_stop(struct app *app);
+/* feed.c: takes the desk's news, and keeps the transcript in step with the open session. */
+extern const dsh_front window_front;
+void feed_start(struct app *app);
 
 /* completer.c: offers what could finish the word at the cursor. */
 GtkWidget *completer_new(struct app *app, GtkTextView *view);

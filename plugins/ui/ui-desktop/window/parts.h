@@ -76,7 +76,7 @@ GtkWidget *item_new(const cJSON *item);
 GtkWidget *live_new(struct app *app, enum source source, const char *member, drawer *draw);
 updater show_if_true;
 /* Shows the result of a command, once that has come. */
-GtkWidget *loaded_new(struct app *app, struct order order, drawer *draw);
+GtkWidget *loaded_new(struct app *app, dsh_order order, drawer *draw);
 
 struct fold {
     const char *key; /* under which the user's choice outlasts the widget */
@@ -102,7 +102,6 @@ void code_grow(GtkWidget *box, const char *code, const char *hint);
 GtkWidget *snippet_new(const char *code, const char *hint);
 /* Files, as docs/view.md lays them out. */
 GtkWidget *diff_new(const cJSON *files, bool is_named);
-cJSON *diff_of_patch(const char *patch);
 
 /* markdown.c */
 GtkWidget *markdown_new(const char *text);

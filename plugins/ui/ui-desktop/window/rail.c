@@ -33,19 +33,6 @@ static void clear_search(GtkEditable *search)
     gtk_editable_set_text(search, "");
 }
 
-static char *origin_of(const cJSON *session)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autoptr(GDateTime) time =
-        g_date_time_new_from_unix_local(dsh_json_int(session, "updatedAt", 0) / 1000);
-    bool is_this_year = time && g_date_time_get_year(time) == g_date_time_get_year(now);
-    g_autofree char *date =
-        time ? g_date_time_format(time, is_this_year ? "%b %-d, %R" : "%F") : NULL;
-    g_autofree char *project = g_path_get_basename(json_text(session, "project"));
-
-    return g_strjoin(" · ", project, date, NULL);
-}
-
 static GtkWidget *draw_mark(UNUSED struct app *app, const cJSON *mark)
 {
     return mark_new(mark->valuestring);
@@ -53,7 +40,7 @@ static GtkWidget *draw_mark(UNUSED struct app *app, const cJSON *mark)
 
 static void show_whether_open(struct app *app, GtkWidget *row, UNUSED const cJSON *place)
 {
-    if (dsh_same(g_object_get_data(G_OBJECT(row), "id"), app_session_id(app)))
+    if (dsh_same(g_object_get_data(G_OBJECT(row), "id"), dsh_desk_id(&app->desk)))
         gtk_widget_add_css_class(row, "open");
     else
         gtk_widget_remove_css_class(row, "open");
@@ -65,12 +52,12 @@ static GtkWidget *session_row_new(struct app *app, const cJSON *session)
     const char *title = dsh_json_get(session, "error") ? "Damaged session"
                         : *json_text(session, "title") ? json_text(session, "title")
                                                        : "New session";
-    g_autofree char *origin = origin_of(session);
+    g_autofree char *caption = dsh_session_caption(session);
     GtkWidget *row = styled(row_new(0), "session"), *face = row_new(6), *texts = stack_new(1);
     GtkWidget *button = button_new(title, "flat", json_new("{'open':%s}", id));
 
     box_add(texts, line_new(title, "name"));
-    box_add(texts, line_new(dsh_json_string(session, "error", origin), "dim small"));
+    box_add(texts, line_new(dsh_json_string(session, "error", caption), "dim small"));
     if (dsh_json_get(session, "snippet"))
         box_add(texts, line_new(json_text(session, "snippet"), "dim small"));
     box_add(face, expanded(texts));
@@ -94,12 +81,12 @@ static GtkWidget *draw_sessions(struct app *app, const cJSON *sessions)
     return box;
 }
 
-static GtkWidget *choice_new(const char *name, cJSON *items)
+static GtkWidget *choice_new(const char *name, const cJSON *menus, const char *key)
 {
     GtkWidget *row = styled(row_new(6), "setting");
 
     box_add(row, word_new(name, "dim"));
-    box_add(row, expanded(menu_new(name, choices_label(items, "None"), items)));
+    box_add(row, expanded(choices_menu(name, menus, key)));
     return row;
 }
 
@@ -111,14 +98,14 @@ static void show_spaces(struct app *app, GtkWidget *bin, UNUSED const cJSON *val
     adw_bin_set_child(ADW_BIN(bin), menu_new("Space", choices_label(items, ""), items));
 }
 
-static GtkWidget *draw_setup(UNUSED struct app *app, const cJSON *setups)
+static GtkWidget *draw_setup(UNUSED struct app *app, const cJSON *menus)
 {
-    return choice_new("Setup", choices_of_setups(setups, "/setup use"));
+    return choice_new("Setup", menus, "setup");
 }
 
-static GtkWidget *draw_model(UNUSED struct app *app, const cJSON *models)
+static GtkWidget *draw_model(UNUSED struct app *app, const cJSON *menus)
 {
-    return choice_new("Model", choices_of_models(models, "/model use"));
+    return choice_new("Model", menus, "model");
 }
 
 /* The field is cleared at once, and a key is never read back. */
@@ -148,7 +135,7 @@ static void show_key(UNUSED struct app *app, GtkWidget *field, const cJSON *keys
 GtkWidget *rail_new(struct app *app)
 {
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(RESOURCE("rail.ui"));
-    struct rail *rail = dsh_ctx_alloc(app->ctx, sizeof *rail);
+    struct rail *rail = dsh_ctx_alloc(app->desk.ctx, sizeof *rail);
     GtkWidget *box = stack_new(0), *space = built(builder, "space");
 
     *rail = (struct rail){app, built(builder, "search"), built(builder, "archived"), LISTED};
@@ -164,8 +151,8 @@ GtkWidget *rail_new(struct app *app)
     source_watch(app, SOURCE_KEYS, "keys", built(builder, "key"), show_key);
     gtk_box_prepend(built(builder, "list"),
                     live_new(app, SOURCE_SESSIONS, "sessions", draw_sessions));
-    gtk_box_prepend(built(builder, "foot"), live_new(app, SOURCE_STATE, "models", draw_model));
-    gtk_box_prepend(built(builder, "foot"), live_new(app, SOURCE_STATE, "setups", draw_setup));
+    gtk_box_prepend(built(builder, "foot"), live_new(app, SOURCE_STATE, "menus", draw_model));
+    gtk_box_prepend(built(builder, "foot"), live_new(app, SOURCE_STATE, "menus", draw_setup));
     box_add(box, built(builder, "rail"));
     return box;
 }

@@ -34,11 +34,11 @@ static GtkWidget *draw_providers(struct app *app, const cJSON *models)
 {
     GtkWidget *group =
         group_new("Models", "Your code goes only to a provider that you add.",
-                  loaded_new(app, (struct order){.command = "model presets"}, draw_presets));
-    cJSON *choices = choices_of_models(models, "/model default");
+                  loaded_new(app, (dsh_order){.command = "model presets"}, draw_presets));
+    const cJSON *menus = source_get(app, SOURCE_DEFAULTS, "menus");
 
     group_add(group, "The model of new sessions", "",
-              CONTROLS(menu_new("Default model", choices_label(choices, "None"), choices)));
+              CONTROLS(choices_menu("Default model", menus, "model")));
     DSH_JSON_EACH(provider, dsh_json_get(models, "providers"))
         group_add(group, json_text(provider, "id"),
                   dsh_json_string(provider, "problem", json_text(provider, "default_model")),

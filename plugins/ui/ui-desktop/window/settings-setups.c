@@ -41,14 +41,14 @@ static void write_tools(const cJSON *setup, dsh_buf *text)
         dsh_buf_printf(text, " · %ld steps", dsh_json_int(setup, "max_steps", 0));
 }
 
-static GtkWidget *draw_setups(UNUSED struct app *app, const cJSON *setups)
+static GtkWidget *draw_setups(struct app *app, const cJSON *setups)
 {
     GtkWidget *group = group_new("Setups", "A setup is a prompt, its tools and a step budget.",
                                  button_new("New setup", "", deed_to_edit(NULL)));
-    cJSON *choices = choices_of_setups(setups, "/setup default");
+    const cJSON *menus = source_get(app, SOURCE_DEFAULTS, "menus");
 
     group_add(group, "The setup of new sessions", "",
-              CONTROLS(menu_new("Default setup", choices_label(choices, "None"), choices)));
+              CONTROLS(choices_menu("Default setup", menus, "setup")));
     DSH_JSON_EACH(setup, dsh_json_get(setups, "setups")) {
         const char *name = json_text(setup, "name");
         bool is_own = dsh_json_has_string(dsh_json_get(setups, "saved"), json_text(setup, "id"));

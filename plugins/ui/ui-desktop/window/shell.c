@@ -77,7 +77,7 @@ static GtkWidget *terminal_new(const char *folder)
 static void show_shell(GtkWidget *widget, struct app *app)
 {
     GtkStack *stack = GTK_STACK(widget);
-    const char *folder = app_folder(app);
+    const char *folder = app->desk.root;
 
     if (!gtk_widget_get_mapped(widget))
         return;

@@ -4,19 +4,19 @@
 
 static const struct origin {
     const char *command;
-    enum scope scope;
+    dsh_scope scope;
     int pause_ms;
     bool is_placed; /* it depends on which session is open */
 } origins[SOURCE_COUNT] = {
-    [SOURCE_STATE] = {"workbench state", SCOPE_READ, 80, true},
-    [SOURCE_GIT] = {"git status", SCOPE_READ, 500, true},
-    [SOURCE_WORKTREES] = {"worktree list", SCOPE_USER, 500, true},
-    [SOURCE_SESSIONS] = {"session list", SCOPE_USER, 150, false},
-    [SOURCE_SPACES] = {"space list", SCOPE_USER, 0, false},
-    [SOURCE_KEYS] = {"auth status", SCOPE_USER, 0, false},
-    [SOURCE_DEFAULTS] = {"workbench state", SCOPE_USER, 0, false},
-    [SOURCE_GRANTS] = {"grant list", SCOPE_READ, 0, true},
-    [SOURCE_ROWS] = {"config rows", SCOPE_USER, 0, false},
+    [SOURCE_STATE] = {"workbench state", DSH_TO_READ, 80, true},
+    [SOURCE_GIT] = {"git status", DSH_TO_READ, 500, true},
+    [SOURCE_WORKTREES] = {"workbench worktrees", DSH_AS_USER, 500, true},
+    [SOURCE_SESSIONS] = {"session list", DSH_AS_USER, 150, false},
+    [SOURCE_SPACES] = {"space list", DSH_AS_USER, 0, false},
+    [SOURCE_KEYS] = {"auth status", DSH_AS_USER, 0, false},
+    [SOURCE_DEFAULTS] = {"workbench state", DSH_AS_USER, 0, false},
+    [SOURCE_GRANTS] = {"grant list", DSH_TO_READ, 0, true},
+    [SOURCE_ROWS] = {"config rows", DSH_AS_USER, 0, false},
 };
 
 struct watcher {
@@ -72,21 +72,19 @@ static void end_pause(void *data)
     fetch_if_due(supply);
 }
 
-static void take(struct app *app, const struct outcome *outcome, void *data)
+static void take(struct app *app, const dsh_outcome *outcome, void *data)
 {
     struct supply *supply = data;
     const struct origin *origin = &origins[supply->source];
 
-    if (origin->is_placed && !outcome->has_stayed) {
+    if (origin->is_placed && !outcome->is_here) {
         supply->is_stale = true;
         end_pause(supply);
         return;
     }
-    g_autofree char *folder = g_strdup(app_folder(app));
-
-    source_set(app, supply->source, json_copy(outcome->result));
-    if (!dsh_same(folder, app_folder(app)))
+    if (supply->source == SOURCE_STATE && dsh_desk_take_folder(&app->desk, outcome->result))
         source_touch(app, SOURCE_WORKTREES);
+    source_set(app, supply->source, json_copy(outcome->result));
     g_timeout_add_once(origin->pause_ms, end_pause, supply);
 }
 
@@ -95,13 +93,14 @@ static void fetch_if_due(struct supply *supply)
     const struct origin *origin = &origins[supply->source];
     bool is_search = supply->source == SOURCE_SESSIONS && dsh_json_get(supply->args, "text");
 
-    if (!supply->is_stale || supply->is_busy || !supply->app->is_open ||
+    if (!supply->is_stale || supply->is_busy || !supply->app->desk.is_open ||
         !g_hook_find(&supply->watchers, true, is_on_screen, NULL))
         return;
     supply->is_stale = false;
     supply->is_busy = true;
-    call(supply->app, (struct order){is_search ? "session search" : origin->command,
-                                     json_copy(supply->args), origin->scope, take, .data = supply});
+    dsh_desk_call(&supply->app->desk,
+                  (dsh_order){is_search ? "session search" : origin->command,
+                              json_copy(supply->args), origin->scope, take, .data = supply});
 }
 
 void source_touch(struct app *app, enum source source)
@@ -166,4 +165,5 @@ void sources_init(struct app *app)
             (struct supply){app, source, .is_stale = origins[source].command != NULL};
         g_hook_list_init(&app->supplies[source].watchers, sizeof(struct watcher));
     }
+    app->supplies[SOURCE_DEFAULTS].args = json_new("{'defaults':true}");
 }

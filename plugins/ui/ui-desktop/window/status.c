@@ -1,12 +1,12 @@
 /* The strip under the composer: the permission, the context and the cost. */
 #include "panes.h"
 
-static GtkWidget *draw_permission(UNUSED struct app *app, const cJSON *permission)
+static GtkWidget *draw_permission(UNUSED struct app *app, const cJSON *menus)
 {
-    GtkWidget *menu = menu_new("Permission", json_text(permission, "preset"),
-                               choices_of_permissions(permission, "/permission"));
+    const cJSON *chosen = dsh_menu_step(dsh_json_get(menus, "permission"), 0);
 
-    return styled(menu, json_is(permission, "preset", DSH_PRESET_FULL_ACCESS) ? "error" : "");
+    return styled(choices_menu("Permission", menus, "permission"),
+                  json_is(chosen, "name", DSH_PRESET_FULL_ACCESS) ? "error" : "");
 }
 
 static GtkWidget *draw_plan(UNUSED struct app *app, const cJSON *plan)
@@ -42,7 +42,8 @@ static GtkWidget *draw_cost(UNUSED struct app *app, const cJSON *usage)
 
 static void show_activity(struct app *app, GtkWidget *label, UNUSED const cJSON *value)
 {
-    bool is_working = activity_is_running(app) || cJSON_IsTrue(source_get(app, SOURCE_BUSY, NULL));
+    bool is_working =
+        dsh_desk_is_running(&app->desk) || cJSON_IsTrue(source_get(app, SOURCE_BUSY, NULL));
     const char *text = is_working ? "Working…" : "";
 
     gtk_label_set_text(GTK_LABEL(label),
@@ -53,7 +54,7 @@ GtkWidget *status_new(struct app *app)
 {
     GtkWidget *row = styled(row_new(10), "status");
 
-    box_add(row, live_new(app, SOURCE_STATE, "permission", draw_permission));
+    box_add(row, live_new(app, SOURCE_STATE, "menus", draw_permission));
     GtkWidget *activity = box_add(row, expanded(line_new("", "accent")));
 
     source_watch(app, SOURCE_MARKS, NULL, activity, show_activity);

@@ -3,9 +3,9 @@
 
 static GtkWidget *draw_welcome(struct app *app, UNUSED const cJSON *place)
 {
-    if (app->session)
+    if (app->desk.session)
         return NULL;
-    g_autofree char *folder = g_filename_display_basename(app->root);
+    g_autofree char *folder = g_filename_display_basename(app->desk.root);
     g_autofree char *title = g_strdup_printf("What shall we do in %s?", folder);
     GtkWidget *box = styled(stack_new(10), "welcome");
 
@@ -54,6 +54,6 @@ GtkWidget *transcript_new(struct app *app)
     g_signal_connect(keys, "key-pressed", G_CALLBACK(on_key), app);
     gtk_widget_add_controller(overlay, keys);
     app->transcript = named(GTK_WIDGET(column), "Transcript");
-    feed_start(app, column);
+    feed_start(app);
     return overlay;
 }

@@ -1,4 +1,4 @@
-/* The project's worktrees, each with its review. The engine says which steps each has. */
+/* The project's worktrees, as the cards of `workbench worktrees`. */
 #include "panes.h"
 
 enum {
@@ -8,7 +8,7 @@ enum {
 static GtkWidget *draw_patch(UNUSED struct app *app, const cJSON *result)
 {
     const cJSON *file = cJSON_GetArrayItem(dsh_json_get(result, "files"), 0);
-    g_autoptr(cJSON) diff = diff_of_patch(json_text(file, "patch"));
+    g_autoptr(cJSON) diff = dsh_diff_files(json_text(file, "patch"));
 
     return diff_new(diff, false);
 }
@@ -17,7 +17,7 @@ static GtkWidget *load_patch(struct app *app, const cJSON *file)
 {
     cJSON *args = json_new("{'id':%s,'path':%s}", json_text(file, "id"), json_text(file, "path"));
 
-    return loaded_new(app, (struct order){"worktree diff", .args = args}, draw_patch);
+    return loaded_new(app, (dsh_order){"worktree diff", .args = args}, draw_patch);
 }
 
 static GtkWidget *draw_files(struct app *app, const cJSON *result)
@@ -43,32 +43,17 @@ static GtkWidget *load_files(struct app *app, const cJSON *step)
 {
     cJSON *args = json_set(json_copy(dsh_json_get(step, "args")), "all", cJSON_CreateTrue());
 
-    return loaded_new(app, (struct order){"worktree diff", .args = args}, draw_files);
+    return loaded_new(app, (dsh_order){"worktree diff", .args = args}, draw_files);
 }
 
-static cJSON *deed_of(const cJSON *step, const cJSON *worktree)
+static cJSON *deed_of(const cJSON *step)
 {
-    const char *label = json_text(step, "label");
-    cJSON *deed = json_new("{'command':%s}", json_text(step, "command"));
-    cJSON *args = json_copy(dsh_json_get(step, "args"));
-
-    if (json_is(step, "command", "worktree next"))
-        cJSON_AddStringToObject(deed, "opens", "target_session_id");
-    if (dsh_json_get(step, "confirmation"))
-        json_set(deed, "confirm",
-                 json_set(json_new("{'title':%s,'label':%s,'text':%s,'isHarmful':true}", label,
-                                   label, json_text(step, "confirmation")),
-                          "diff", diff_of_patch(json_text(step, "patch"))));
-    if (!dsh_json_bool(step, "needs_message", false))
-        return json_set(deed, "args", args);
-    /* A commit that a hook refuses raises the revision, and the form must still hold after that. */
-    if (*json_text(worktree, "review_id"))
-        json_set(json_set(args, "revision", NULL), "review_id",
-                 json_copy(dsh_json_get(worktree, "review_id")));
-    return json_set(json_set(deed, "args", args), "form",
+    if (!dsh_json_get(step, "message"))
+        return json_copy(step);
+    return json_set(json_copy(step), "form",
                     json_new("{'title':%s,'label':'Commit','fields':[{'name':'message',"
                              "'label':'Commit message','kind':'long','value':%s}]}",
-                             label, json_text(step, "default_message")));
+                             json_text(step, "label"), json_text(step, "message")));
 }
 
 static void add_conflict(GtkWidget *box, const cJSON *conflict)
@@ -80,16 +65,16 @@ static void add_conflict(GtkWidget *box, const cJSON *conflict)
 /* A check changes no record, so only its result offers the way out of a conflict. */
 static GtkWidget *draw_check(UNUSED struct app *app, const cJSON *check)
 {
-    const cJSON *resolve = json_find(dsh_json_get(check, "actions"), "command", "worktree resolve");
+    const cJSON *resolve = dsh_json_get(check, "remedy");
     GtkWidget *box = stack_new(6);
 
     if (dsh_json_get(check, "conflict"))
         add_conflict(box, dsh_json_get(check, "conflict"));
     else
         box_add(box, notice_new(json_text(check, "outcome"),
-                                json_is(check, "status", "blocked") ? "error" : "info"));
+                                dsh_json_bool(check, "isRefused", false) ? "error" : "info"));
     if (resolve)
-        box_add(box, button_new(json_text(resolve, "label"), "", deed_of(resolve, check)));
+        box_add(box, button_new(json_text(resolve, "label"), "", deed_of(resolve)));
     return box;
 }
 
@@ -97,7 +82,7 @@ static GtkWidget *load_check(struct app *app, const cJSON *step)
 {
     cJSON *args = json_copy(dsh_json_get(step, "args"));
 
-    return loaded_new(app, (struct order){"worktree preflight", .args = args}, draw_check);
+    return loaded_new(app, (dsh_order){json_text(step, "command"), .args = args}, draw_check);
 }
 
 static GtkWidget *draw_details(UNUSED struct app *app, const cJSON *details)
@@ -117,12 +102,9 @@ static void add_fold(struct app *app, GtkWidget *card, const cJSON *worktree, co
 static void add_review(struct app *app, GtkWidget *card, const cJSON *worktree)
 {
     const cJSON *review = dsh_json_get(worktree, "review");
-    g_autofree char *figures =
-        g_strdup_printf("%ld changed, validation %s", dsh_json_int(review, "file_count", 0),
-                        json_text(review, "validation_status"));
 
     box_add(card, prose_new(json_text(review, "summary"), "paragraph"));
-    box_add(card, line_new(g_strdelimit(figures, "_", ' '), "dim small"));
+    box_add(card, line_new(json_text(worktree, "figures"), "dim small"));
     DSH_JSON_EACH(test, dsh_json_get(review, "tests")) {
         GtkWidget *row = box_add(card, row_new(8));
 
@@ -140,19 +122,18 @@ static void add_steps(struct app *app, GtkWidget *card, const cJSON *worktree, c
     bool is_reviewed = cJSON_IsObject(dsh_json_get(worktree, "review"));
     int shown = 0;
 
-    DSH_JSON_EACH(step, dsh_json_get(worktree, "actions")) {
+    DSH_JSON_EACH(step, dsh_json_get(worktree, "steps")) {
         const char *label = json_text(step, "label");
         const char *style = is_reviewed && !shown ? "suggested-action" : "";
 
-        if (json_is(step, "command", "worktree diff"))
+        if (json_is(step, "shows", "changes"))
             add_fold(app, card, worktree, label, load_files, step);
-        else if (json_is(step, "command", "worktree preflight"))
+        else if (json_is(step, "shows", "check"))
             add_fold(app, card, worktree, label, load_check, step);
         else if (shown++ < STEP_BUTTONS)
-            flow_add(buttons, button_new(label, style, deed_of(step, worktree)));
+            flow_add(buttons, button_new(label, style, deed_of(step)));
         else
-            cJSON_AddItemToArray(
-                menu, json_set(deed_of(step, worktree), "label", cJSON_CreateString(label)));
+            cJSON_AddItemToArray(menu, deed_of(step));
     }
     box_add(card, buttons);
 }
@@ -160,11 +141,10 @@ static void add_steps(struct app *app, GtkWidget *card, const cJSON *worktree, c
 static GtkWidget *card_new(struct app *app, const cJSON *worktree)
 {
     g_autofree char *title = g_strdup_printf("Worktree %.8s", json_text(worktree, "checkout_id"));
-    g_autofree char *state = g_strdelimit(g_strdup(json_text(worktree, "state")), "_", ' ');
     GtkWidget *card = styled(stack_new(6), "card worktree"), *head = box_add(card, row_new(8));
 
     box_add(head, expanded(line_new(title, "title")));
-    box_add(head, word_new(state, "chip accent"));
+    box_add(head, word_new(json_text(worktree, "state"), "chip accent"));
     if (cJSON_IsObject(dsh_json_get(worktree, "review")))
         add_review(app, card, worktree);
     if (cJSON_IsObject(dsh_json_get(worktree, "conflict")))

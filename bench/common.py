@@ -120,3 +120,12 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:
         print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")
+
+
+def compare(header: list[str], measure: Callable[[int], dict[str, list[float]]]) -> None:
+    """Prints what `measure` gives at scale 1 beside what it gives at scale 10."""
+    usual, large = measure(1), measure(10)
+    rows = [
+        [name, *(f"{a:.1f} / {b:.1f}" for a, b in zip(usual[name], large[name]))] for name in usual
+    ]
+    print_table(["ms, usual / ten times", *header], rows)

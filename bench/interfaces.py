@@ -9,8 +9,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from common import DSHC, Bench, median_ms, print_table, temporary_bench
+from common import DSHC, Bench, compare, median_ms, temporary_bench
 from gateway import Client, serving
+from protocols import editing
 from sessions import lengthen, record_session
 from terminal import opened
 
@@ -99,12 +100,18 @@ def through_mcp(bench: Bench, tool: str, arguments: Arguments) -> float:
         return median_ms(partial(ask, "tools/call", name=tool, arguments=arguments), RUNS)
 
 
+def through_acp(bench: Bench, tool: str, arguments: Arguments) -> float:
+    with editing(bench) as editor:
+        return median_ms(editor.prompt, RUNS)
+
+
 INTERFACES: dict[str, Callable[[Bench, str, Arguments], float]] = {
     "`call`": through_call,
     "`run`": through_run,
     "terminal": through_terminal,
     "gateway": through_gateway,
     "MCP": through_mcp,
+    "ACP": through_acp,
 }
 
 
@@ -150,15 +157,6 @@ def time_commands(scale: int) -> dict[str, list[float]]:
             for name, times in figures.items():
                 times.append(asyncio.run(measure(lines.get(name, name))))
     return figures
-
-
-def compare(header: list[str], measure: Callable[[int], dict[str, list[float]]]) -> None:
-    usual, large = measure(1), measure(10)
-    rows = [
-        [f"`{name}`", *(f"{a:.1f} / {b:.1f}" for a, b in zip(usual[name], large[name]))]
-        for name in usual
-    ]
-    print_table(["ms, usual / ten times", *header], rows)
 
 
 if __name__ == "__main__":

@@ -296,3 +296,14 @@ def test_an_older_server_is_sent_no_method_that_it_could_die_of(dshc):
         dshc.call("mcp__web__t", {}, code=0)
     methods = {request.body["method"] for request in server.requests}
     assert methods == {"initialize", "notifications/initialized", "tools/list", "tools/call"}
+
+
+def test_a_stateless_call_asks_for_progress_too(dshc):
+    with McpServer(t=OBJECT) as server:
+        server.add_to(dshc)
+        known = {"resultType": "complete", "supportedVersions": ["2026-07-28"]}
+        for id in 1, 2:
+            server.plan("POST", {"jsonrpc": "2.0", "id": id, "result": {**known, "tools": []}})
+        dshc.call("mcp__web__t", {}, code=0)
+        meta = server.calls()[0]["_meta"]
+    assert meta["io.modelcontextprotocol/protocolVersion"] == "2026-07-28" and meta["progressToken"]

@@ -272,7 +272,7 @@ def test_secrets_are_masked_in_comments_and_in_the_relatives_of_env_files(dshc):
     files = {
         ".env": "# Auth: see the team's wiki\n# OLD_KEY='s3cret-in-comment'\nKEY='s3cret-below-it'",
         "api/.envrc": "export TOKEN=s3cret-of-direnv\nexport KEY=$(pass show api)",
-        "api/.dev.vars.staging": "SECRET=s3cret-of-wrangler",
+        "api/.dev.vars.staging": "SECRET=s3cret-of-wrangler\nAZURE_PAT=s3cret-of-azure",
         "api/.npmrc": "//registry.invalid/:_authToken=s3cret-of-npm",
         "api/.yarnrc.yml": 'npmAuthToken: "s3cret-of-yarn"',
     }

@@ -1,5 +1,6 @@
 #include "secrets.h"
 #include <dsh/masking.h>
+#include <dshlib/secret.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -52,9 +53,11 @@ bool secrets_is_env_name(const char *name)
            !contains_any(name, DSH_LIST("example", "sample", "template", ".dist", "defaults"));
 }
 
+/* In a file of secrets, more names count than in the environment. */
 static bool is_secret_name(const char *name)
 {
-    return contains_any(name,
+    return dsh_is_secret_name(name) ||
+           contains_any(name,
                         DSH_LIST("KEY", "TOKEN", "SECRET", "PASS", "PWD", "AUTH", "CREDENTIAL",
                                  "PRIVATE", "SALT", "COOKIE", "DSN", "WEBHOOK"));
 }

@@ -12,11 +12,13 @@ import subprocess
 import urllib.request
 from pathlib import Path
 
+import harness
 import pytest
 from harness import SOURCE, Dshc, wait_for
 
 LIVE = Path(os.environ["DSHC_LIVE"])
 WINDOW = 4096
+harness.TIMEOUT = 300  # one thread reads a full window, and then writes a summary
 
 
 def answers(url):
@@ -54,13 +56,13 @@ def url():
 
 @pytest.fixture(params=["chat", "messages", "responses"])
 def dshc(request, tmp_path, url):
-    harness = Dshc(tmp_path.resolve())
-    harness.added = harness(
+    user = Dshc(tmp_path.resolve())
+    user.added = user(
         "model", "add", "llama-cpp", "--base-url", url, "--protocol", request.param
     )
-    harness.patch({"id": "llama-cpp", "set": {"max_tokens": 400}})
-    yield harness
-    harness.close()
+    user.patch({"id": "llama-cpp", "set": {"max_tokens": 400}})
+    yield user
+    user.close()
 
 
 def test_the_server_tells_its_window_and_doctor_gets_an_answer(dshc):

@@ -265,6 +265,26 @@ def test_the_users_ignore_list_is_followed_or_its_loss_is_said(bubblewrap):
     assert str(listed) in repo("call", "bash", '{"command": "true"}', "-y").stderr
 
 
+def test_an_ignore_list_that_the_user_names_for_some_folders_is_followed(bubblewrap):
+    repo = start(bubblewrap)
+    repo.write(repo.user_home / "never", "*.swp\n")
+    repo.write(repo.user_home / "at-work", "[core]\nexcludesFile = ~/never\n")
+    git(repo, "config", "--global", f"includeIf.gitdir:{repo.space}/.path", "~/at-work")
+    assert run(repo, "touch x.swp x.bak; git status -s") == "?? x.bak\n"
+
+
+def test_a_repositorys_own_ignore_list_is_followed_but_opens_no_hidden_file(bubblewrap):
+    repo = start(bubblewrap, {"never": "*.swp\n"})
+    git(repo, "config", "core.excludesFile", "never")
+    assert run(repo, "touch x.swp x.bak; git status -s") == "?? x.bak\n"
+    hidden = repo.write(repo.user_home / "private", "*.bak\n")
+    git(repo, "config", "core.excludesFile", "~/private")
+    value = bash(repo, "git status -s")
+    assert "?? x.bak" in value["output"] and str(hidden) in value["notes"][0]
+    repo("grant", "add", "read", str(hidden))
+    assert bash(repo, "git status -s")["output"] == "?? x.swp\n"
+
+
 def test_nothing_that_git_runs_comes_out(repo):
     before = {p: p.read_bytes() for p in (repo.space / ".git").glob("[ch]o*/**/*") if p.is_file()}
     before[repo.space / ".git/config"] = (repo.space / ".git/config").read_bytes()

@@ -121,7 +121,8 @@ static int refresh_settings(const struct stores *stores, const struct services *
         return 0;
     int lock = dsh_op_lock(op, dsh_op_printf(op, "%s.lock", stores->cache), -1);
 
-    if (lock < 0 || git_settings_write_global(services->git, op, cache, stores->cache) < 0)
+    if (lock < 0 ||
+        git_settings_write_global(services->git, op, stores->plan->root, cache, stores->cache) < 0)
         return -1;
     if (write_settings(stores, cache) < 0)
         return dsh_op_fail_errno(op, "cannot write the settings in '%s'", stores->cache);

@@ -96,6 +96,45 @@ const char *git_settings_value(const dsh_names *settings, const char *key)
     return value;
 }
 
+/* The list that the user's config names for a checkout, or that the repository's own does. */
+static const char *named_list(dsh_git_checkout *checkout, const char *key, bool by_repository)
+{
+    const dsh_git_process *listing =
+        dsh_git_run(checkout, DSH_LIST("config", "--show-scope", "--path", "-z", "--get-all", key));
+    dsh_str rest = listing ? listing->out->str : dsh_str_of("");
+    const char *named = NULL;
+
+    for (const char *scope; (scope = dsh_git_next_field(&rest));) {
+        const char *path = dsh_git_next_field(&rest);
+
+        if (dsh_list_has(DSH_LIST("local", "worktree"), scope) == by_repository)
+            named = path;
+    }
+    return named;
+}
+
+/* A repository's config may have come in an archive, so the files that it names are not copied. */
+void git_settings_name_lists(dsh_git_checkout *checkout, const dsh_names *settings,
+                             const dsh_machine_watcher *watcher, dsh_buf *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        const char *key = lists[i][0];
+        const char *named =
+            git_settings_value(settings, key) ? named_list(checkout, key, true) : NULL;
+
+        if (!named)
+            continue;
+        g_autofree char *path = g_canonicalize_filename(named, checkout->top);
+
+        config_write(text, key, named);
+        if (!dsh_path_within(path, checkout->top))
+            tell(watcher,
+                 "git: the repository's %s is '%s', which git in the sandbox follows only if it "
+                 "may read that file.",
+                 key, path);
+    }
+}
+
 static const char *usual_list(dsh_op *op, const char *name)
 {
     return dsh_op_printf(op, "%s/git/%s", g_get_user_config_dir(), name);
@@ -134,15 +173,14 @@ static dsh_str read_list(dsh_op *op, const char *source)
 }
 
 /* Returns what git is to read: a copy, or a relative path, which means the same in the sandbox. */
-static const char *copy_list(dsh_op *op, const dsh_names *settings, const char *const list[2],
-                             int cache, const char *path)
+static const char *copy_list(dsh_git_checkout *space, const char *const list[2], int cache,
+                             const char *path)
 {
-    const char *named = git_settings_value(settings, list[0]);
+    dsh_op *op = space->op;
+    const char *named = named_list(space, list[0], false);
     const char *name = dsh_op_printf(op, "settings/git-%s", list[1]);
     const char *link = list_link(op, path, list[1]);
 
-    if (named && g_str_has_prefix(named, "~/"))
-        named = dsh_op_printf(op, "%s%s", g_get_home_dir(), named + 1);
     unlink(link);
     if (named && *named != '/')
         return named;
@@ -152,7 +190,8 @@ static const char *copy_list(dsh_op *op, const dsh_names *settings, const char *
     return dsh_op_printf(op, "%s/%s", path, name);
 }
 
-int git_settings_write_global(const dsh_git_v1 *git, dsh_op *op, int cache, const char *path)
+int git_settings_write_global(const dsh_git_v1 *git, dsh_op *op, const char *root, int cache,
+                              const char *path)
 {
     dsh_git_checkout *nowhere = git->at(git, op, "/");
     /* Git may be missing, and a config that it cannot read is none. */
@@ -162,7 +201,7 @@ int git_settings_write_global(const dsh_git_v1 *git, dsh_op *op, int cache, cons
     git_settings_filter(settings, &text);
     config_write(&text, "safe.directory", "*");
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        const char *list = copy_list(op, settings, lists[i], cache, path);
+        const char *list = copy_list(git->at(git, op, root), lists[i], cache, path);
 
         if (!list)
             return dsh_op_fail_errno(op, "cannot write git's settings in '%s'", path);

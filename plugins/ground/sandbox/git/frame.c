@@ -44,6 +44,7 @@ static int write_settings(const struct sides *sides)
     if (!settings || write_config(sides, settings) < 0)
         return -1;
     git_settings_filter(settings, &text);
+    git_settings_name_lists(sides->checkout, settings, sides->watcher, &text);
     config_write(&text, "gc.auto", "0");
     config_write(&text, "maintenance.auto", "false");
     return side_store(sides, sides->own, SETTINGS, &text);

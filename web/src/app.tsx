@@ -4,7 +4,8 @@ import { addSpace, focusMessage, sessionChoices, stop } from "./actions";
 import { isWorking } from "./blocks";
 import { draft, type } from "./drafts";
 import { lastName } from "./format";
-import { connect, status } from "./socket";
+import { warmLexer } from "./lexer";
+import { connecting, status } from "./socket";
 import * as store from "./store";
 import "./styles/base.css";
 import "./styles/layout.css";
@@ -165,5 +166,8 @@ function App(): VNode {
 
 addEventListener("keydown", onKey);
 isWide.addEventListener("change", () => render(<App key={isWide.matches} />, document.body));
-connect();
-render(<App />, document.body);
+// The first requests leave before anything is drawn, so that dshc works while the page does.
+void connecting.then(() => {
+  render(<App />, document.body);
+  if (store.current.value) warmLexer();
+});

@@ -1,7 +1,7 @@
+/** Intl could do this, but its first use takes ten milliseconds of the page's start. */
 export function count(number: number): string {
-  return new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format(
-    number,
-  );
+  const index = [999.95, 999.95e3, 999.95e6].filter((limit) => number >= limit).length;
+  return `${Number((number / 1000 ** index).toFixed(1))}${["", "K", "M", "B"][index]}`;
 }
 
 export function duration(ms: number): string {

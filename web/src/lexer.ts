@@ -42,6 +42,11 @@ export function lex(text: string): Token[] | undefined {
   }
 }
 
+/** The browser compiles each of the lexer's large patterns at its first use, and again at its second. */
+export function warmLexer(): void {
+  lex("- *a* **b** `c`\n\n*a* **b** `c`");
+}
+
 /** The browser knows every entity. In an attribute, it takes only whole ones. */
 export function decode(text: string): string {
   return text.replace(/&#?\w+;/g, (entity) => {

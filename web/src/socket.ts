@@ -16,6 +16,7 @@ export class Refusal extends Error {
 const TOKEN_KEY = "dshc.token";
 const RETRY_MS = 1000;
 const PING_MS = 5000;
+const BLANK_MS = 150;
 
 export const status = signal<Status>("connecting");
 
@@ -75,7 +76,7 @@ function takeLinkedToken(): void {
   if (linked) history.replaceState(history.state, "", location.pathname);
 }
 
-export function connect(): void {
+function connect(): void {
   const url = `${location.origin.replace("http", "ws")}/ws/mobile`;
   const token = linked ?? localStorage.getItem(TOKEN_KEY) ?? "none";
   const opened = new WebSocket(url, ["dsh-mobile-v1", `dsh-auth.${token}`]);
@@ -95,6 +96,13 @@ export function connect(): void {
 
 takeLinkedToken();
 addEventListener("hashchange", takeLinkedToken);
+connect();
+
+/** Ends once the first connection is open, or has taken too long to wait for. */
+export const connecting = new Promise((resolve) => {
+  socket?.addEventListener("open", resolve);
+  setTimeout(resolve, BLANK_MS);
+});
 
 // A network that has gone away closes nothing.
 setInterval(() => {

@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import mmap
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -228,6 +229,7 @@ def measure_keys(screen: Screen, bench: Bench, launch: Launch) -> list[float]:
                 yield strict.event({"content": f"{word} "})
 
     times = []
+    pauses = random.Random(1)  # a fixed pause would put every key at the same point of a frame
     with strict.ModelServer() as server:
         bench.env["DEEPSEEK_BASE_URL"] = server.url
         server.play(strict.Raw(stream()))
@@ -238,7 +240,7 @@ def measure_keys(screen: Screen, bench: Bench, launch: Launch) -> list[float]:
             wait_ms(lambda: bool(server.requests), time.perf_counter())
             time.sleep(2)  # until the reply fills the window
             for key in [ord("a"), ord("b"), 0xFF08, 0xFF08] * 25:  # and Backspace
-                time.sleep(0.083)
+                time.sleep(pauses.uniform(0.05, 0.117))
                 before, started = screen.look(COMPOSER), time.perf_counter()
                 screen.press(key)
                 times.append(wait_ms(lambda: not screen.shows(before, 1), started))

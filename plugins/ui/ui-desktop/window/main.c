@@ -63,6 +63,19 @@ static void restore_environment(void)
     g_unsetenv("GDK_DEBUG");
 }
 
+/* GTK would parse a theme of its own, which libadwaita then replaces with this empty one. */
+static bool open_display(void)
+{
+    bool has_theme = g_getenv("GTK_THEME");
+
+    g_setenv("GTK_THEME", "Adwaita-empty", false);
+    bool is_open = gtk_init_check() && gtk_settings_get_default();
+
+    if (!has_theme)
+        g_unsetenv("GTK_THEME");
+    return is_open;
+}
+
 static int start_gtk(dsh_error *err)
 {
     /* The rest of the locale would put commas into the numbers of our JSON. */
@@ -70,7 +83,7 @@ static int start_gtk(dsh_error *err)
     setlocale(LC_CTYPE, "");
     g_set_prgname(APP_ID);
     g_set_application_name("dshc");
-    if (!gtk_init_check())
+    if (!open_display())
         return dsh_fail(err, DSH_E_USAGE, "the display cannot be opened; " WINDOW_ALTERNATIVES);
     gtk_source_init();
     /* A spare thread would wake the idle window 15 seconds later, only to end. */

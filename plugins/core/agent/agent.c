@@ -169,6 +169,11 @@ static void seat_clear(void *state)
     dsh_buf_free(&((struct seat *)state)->answer);
 }
 
+static void last_tools_clear(void *last)
+{
+    g_clear_pointer(&((struct last_tools *)last)->list, g_ref_string_release);
+}
+
 static int agent_start(dsh_ctx *ctx, dsh_error *err)
 {
     static const dsh_projection_type seat_type = {.size = sizeof(struct seat), .clear = seat_clear};
@@ -185,8 +190,11 @@ static int agent_start(dsh_ctx *ctx, dsh_error *err)
         .seats = dsh_projection_new(ctx, &seat_type),
         .inboxes = dsh_projection_new(ctx, &inbox_type),
         .wires = dsh_projection_new(ctx, &wire_type),
+        .last_tools = dsh_ctx_alloc(ctx, sizeof *agent->last_tools),
         .workers = DSH_WORKERS_INIT,
     };
+    *agent->last_tools = (struct last_tools){.lock = PTHREAD_MUTEX_INITIALIZER};
+    ctx->defer(ctx, last_tools_clear, agent->last_tools);
     ctx->defer(ctx, dsh_workers_join, &agent->workers);
     ctx->provide(ctx, DSH_AGENT_V1, agent);
     return dsh_ctx_add_commands(ctx, &rewind_command, 1, agent, err);

@@ -5,6 +5,11 @@
 #include <dsh/prompt.h>
 #include <dshlib.h>
 
+struct last_tools {
+    pthread_mutex_t lock;
+    char *list; /* a GRefString, or NULL */
+};
+
 struct agent {
     dsh_agent_v1 table;
     dsh_ctx *ctx;
@@ -15,6 +20,7 @@ struct agent {
     dsh_projection *seats; /* of struct seat */
     dsh_projection *inboxes;
     dsh_projection *wires; /* of struct wire */
+    struct last_tools *last_tools;
     dsh_workers workers;
 };
 

@@ -14,7 +14,8 @@ struct turn {
     dsh_turn shown;
     const struct agent *agent;
     dsh_model model;
-    dsh_buf system, tools;
+    dsh_buf system;
+    char *tools; /* a GRefString */
     int64_t tools_listed_at;
     dsh_buf *answer;
     struct lull *lull;
@@ -25,7 +26,7 @@ static void turn_clear(struct turn *turn)
 {
     lull_free(turn->lull);
     dsh_buf_free(&turn->system);
-    dsh_buf_free(&turn->tools);
+    g_clear_pointer(&turn->tools, g_ref_string_release);
 }
 
 static dsh_hooks *agent_hooks(const struct turn *turn)
@@ -46,7 +47,7 @@ static int log_header(const struct turn *turn, dsh_error *err)
               "'maxTokens':%ld},'system':%s,'tools':%p}",
               model->provider, model->id, *model->effort ? model->effort : NULL,
               model->context_window, model->max_tokens, turn->system.len ? turn->system.ptr : "",
-              &turn->tools.str);
+              &turn->shown.tools);
     session->latest(session, DSH_EVENT_REQUEST_HEADER, &last);
     if (dsh_str_equal(dsh_json_member(last.str, "header"), header.str))
         return 0;
@@ -58,15 +59,30 @@ static int log_header(const struct turn *turn, dsh_error *err)
                            model->id, model->context_window);
 }
 
+/* Most sessions offer the same tools, so they hold one copy of the list. */
+static char *share_tools(const struct agent *agent, const char *offered)
+{
+    struct last_tools *last = agent->last_tools;
+    DSH_LOCK(&last->lock);
+
+    if (!dsh_same(last->list, offered)) {
+        g_clear_pointer(&last->list, g_ref_string_release);
+        last->list = g_ref_string_new(offered);
+    }
+    return g_ref_string_acquire(last->list);
+}
+
 static int list_tools(struct turn *turn, dsh_error *err)
 {
     const dsh_tools_v1 *tools = turn->agent->tools;
+    DSH_BUF(offered);
 
-    dsh_buf_set_len(&turn->tools, 0);
-    tools->offered(tools, turn->shown.session, &turn->tools);
+    tools->offered(tools, turn->shown.session, &offered);
+    g_clear_pointer(&turn->tools, g_ref_string_release);
+    turn->tools = share_tools(turn->agent, offered.ptr);
     turn->tools_listed_at = dsh_clock_ms();
     turn->shown.system = turn->system.str;
-    turn->shown.tools = turn->tools.str;
+    turn->shown.tools = dsh_str_of(turn->tools);
     return log_header(turn, err);
 }
 

@@ -9,7 +9,7 @@ import threading
 
 from model_server import DONE, KEY, Raw, Reply, call, event, pieces, said, text_of
 from PIL import Image
-from window import until
+from window import until, xdotool
 
 
 def test_no_display_names_the_other_workbenches(dshc):
@@ -393,3 +393,33 @@ def test_a_minified_line_is_cut_and_says_so(launch, local, dshc):
     window = launch()
     window.click("min.js")
     window.see("é … (196002 more bytes are not shown)\n+ last")
+
+
+def test_a_selection_spans_a_reply(launch, model):
+    model.play(
+        "Before\n\nFirst **é**\n\n- a\n- b\n\n```c\nint x;\n```\n|h|i|\n|-|-|\n|c|d|\n\nLast\n\nAfter"
+    )
+    middle = "First é\n\n• a\n• b\n\nint x;\n\nh\ti\nc\td\n\nLast"
+    window = launch()
+    window.say("go")
+    window.see("Copy the reply")
+
+    def copies(text, keys="ctrl+c"):
+        window.keys(keys)
+        window.point_at("Message")
+        xdotool("click", 1)
+        window.keys("ctrl+a", "ctrl+v")
+        until(lambda: window.value("Message") == text, repr(text))
+        window.fill("Message", "")
+
+    window.drag(("Before", 0.9), ("Last", 0.9))
+    copies(middle)
+    window.drag(("Last", 0.9), ("Before", 0.9))
+    copies(middle)
+    window.drag(("Last", 0.9), ("After", 0.9))
+    xdotool("click", 3)
+    window.find("Copy")
+    copies("After", "Return")
+    window.double_click("Last")
+    window.keys("ctrl+a")
+    copies(f"Before\n\n{middle}\n\nAfter")

@@ -54,16 +54,26 @@ class Window:
         """Waits until such a button can be pressed."""
         until(lambda: any(node.click() for node in self.nodes(name)), f"the button {name}")
 
-    def double_click(self, name):
-        """With the pointer."""
+    def point_at(self, name, share=0.5):
+        """Moves the pointer to that share of its width."""
 
         def place():
             extents = self.find(name, "Component").ask("Component", "GetExtents", "u", 1)
             return extents if extents and extents[2] else None
 
-        x, y, width, height = until(place, f"the button {name}")
-        xdotool("mousemove", "--window", self.id, x + width // 2, y + height // 2)
+        x, y, width, height = until(place, f"the place of {name}")
+        xdotool("mousemove", "--window", self.id, x + int(width * share), y + height // 2)
+
+    def double_click(self, name):
+        self.point_at(name)
         xdotool("click", "--repeat", 2, "--delay", 1, 1)
+
+    def drag(self, start, end):
+        """Each is the arguments of point_at."""
+        self.point_at(*start)
+        xdotool("mousedown", 1)
+        self.point_at(*end)
+        xdotool("mouseup", 1)
 
     def fill(self, name, text):
         self.find(name, "EditableText").ask("EditableText", "SetTextContents", "s", text)

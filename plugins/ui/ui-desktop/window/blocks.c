@@ -93,7 +93,7 @@ static GtkWidget *draw_reply(struct app *app, const cJSON *block)
 
     box_add(box, reasoning_new(app, block));
     if (*json_text(block, "text")) {
-        box_add(box, styled(markdown_new(json_text(block, "text")), "reply"));
+        box_add(box, styled(selection_new(markdown_new(json_text(block, "text"))), "reply"));
         box_add(box, footer_new(block));
     }
     return box;
@@ -130,7 +130,7 @@ static GtkWidget *end_new(const cJSON *block)
 static GtkWidget *draw_block(struct app *app, const cJSON *block, GtkWidget *grown)
 {
     if (json_is(block, "kind", "user"))
-        return whole_new(app, block, draw_message);
+        return draw_message(app, block);
     if (json_is(block, "kind", "reply"))
         return json_is(block, "state", "streaming") ? stream_reply(app, block, grown)
                                                     : whole_new(app, block, draw_reply);

@@ -128,6 +128,9 @@ void column_redraw(DeskColumn *column);
 void column_follow(DeskColumn *column);
 bool column_follows(DeskColumn *column);
 
+/* selection.c: lets one selection span the labels of a row in a column, which must not change. */
+GtkWidget *selection_new(GtkWidget *content);
+
 /* dialogs.c */
 /* A modal window with a header bar, which Esc closes. It is not yet shown. */
 GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int width, int height);

@@ -115,6 +115,30 @@ def test_a_review_gets_the_changes_and_only_reads(repository, bench, dshc, model
     assert (dshc.space / "b.txt").exists()
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_review_leaves_out_secrets_and_what_rules_hold_back(
+    repository, bench, dshc, model, is_committed
+):
+    closed = [".env", "it's *.pem", "gone.pem", "deep/asked.txt"]
+    for name in [*closed, "gone.txt"]:
+        dshc.write(name, "API_KEY=old-9f8e7d6c5b4a\n" if name in closed else "was here\n")
+    git(dshc, "add", ".")
+    git(dshc, "commit", "-m", "old")
+    git(dshc, "switch", "-c", "work")
+    for name in closed:
+        dshc.write(name, "API_KEY=new-1a2b3c4d5e6f\n")
+    git(dshc, "rm", "-f", "gone.pem", "gone.txt")
+    if is_committed:
+        git(dshc, "commit", "-am", "new")
+    rules = {"read_file(*.pem)": "deny", "read_file(deep/**)": "ask"}
+    dshc.write("~/approvals.json", {"tools": rules})
+    model.play("Fine.")
+    bench.say("/review main" if is_committed else "/review")
+    sent = text_of(model.requests[0])
+    assert "-was here" in sent and all(name in sent for name in closed)
+    assert "API_KEY" not in sent + dshc.logs()[0].read_text()
+
+
 @pytest.mark.parametrize("here, named", [("main", "work"), ("work", "main")])
 def test_a_review_of_a_branch_shows_that_branch(repository, bench, dshc, model, here, named):
     git(dshc, "switch", "-c", "work")

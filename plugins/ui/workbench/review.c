@@ -1,16 +1,18 @@
 /* /review and /init: tasks whose wording we supply. */
 #include "workbench.h"
+#include <dsh/masking.h>
 #include <dshlib/git.h>
 
 /* The person sees this command in the transcript. */
-#define DIFF "git diff --no-ext-diff --no-textconv --stat -p "
+#define DIFF "git diff --no-ext-diff --no-textconv --stat -p"
+#define UNTRACKED " && git ls-files -o --exclude-standard"
 
 static const char review_task[] =
     "Review these changes. In this turn you can only read and search. Read around the changes "
     "where you need to, and any untracked file, listed after them, that belongs to them. Report "
-    "faults that they "
-    "bring in: wrong results, lost data, holes in security, and missing tests. Put the worst "
-    "first, and give each its file, line and the input that shows it. If you find none, say so.";
+    "faults that they bring in: wrong results, lost data, holes in security, and missing tests. "
+    "Put the worst first, and give each its file, line and the input that shows it. If you find "
+    "none, say so.";
 
 static const char init_task[] =
     "Draft AGENTS.md at the top of this folder, for coding agents that will work here. First "
@@ -61,22 +63,18 @@ static int mark_next_turn(dsh_ctx *ctx, dsh_session *session, dsh_error *err)
 }
 
 /* Before the first commit, every file is new. */
-static const char *show_uncommitted(dsh_git_checkout *checkout)
+static const char *uncommitted_base(dsh_git_checkout *checkout)
 {
     const dsh_git_process *head = dsh_git_run(
         checkout, DSH_LIST("rev-parse", "-q", "--verify", "HEAD"), .flags = DSH_GIT_MAY_SAY_NO);
-    const char *base = head && head->code
-                           ? dsh_git_line(dsh_git_run(
-                                 checkout, DSH_LIST("hash-object", "-t", "tree", "/dev/null")))
-                           : "HEAD";
 
-    if (!head || !base)
-        return NULL;
-    return dsh_op_printf(checkout->op, DIFF "%s -- . && git ls-files -o --exclude-standard", base);
+    if (!head || !head->code)
+        return head ? "HEAD" : NULL;
+    return dsh_git_line(dsh_git_run(checkout, DSH_LIST("hash-object", "-t", "tree", "/dev/null")));
 }
 
 /* Another branch is reviewed against this one, unless it has nothing new; then it is the base. */
-static const char *show_branch(dsh_git_checkout *checkout, const char *branch)
+static const char *branch_range(dsh_git_checkout *checkout, const char *branch)
 {
     dsh_op *op = checkout->op;
     const dsh_git_process *found = dsh_git_run(
@@ -91,19 +89,67 @@ static const char *show_branch(dsh_git_checkout *checkout, const char *branch)
     }
     bool is_base = dsh_list_has(DSH_LIST("main", "master"), basename(branch)) ||
                    dsh_git_contains(checkout, "HEAD", dsh_git_line(found)) > 0;
-    g_autofree char *range =
-        g_shell_quote(dsh_op_printf(op, is_base ? "%s...HEAD" : "HEAD...%s", branch));
 
-    return dsh_op_printf(op, DIFF "%s -- .", range);
+    return dsh_op_printf(op, is_base ? "%s...HEAD" : "HEAD...%s", branch);
 }
 
-/* The command that shows the changes. It runs as the person's own, so rules and filters hold. */
-static const char *choose_command(dsh_op *op, const char *root, const char *branch)
+/* Masking knows a file's present secrets, and a diff would show its old ones too. */
+static bool holds_secrets(dsh_ctx *ctx, const char *path)
+{
+    g_autoptr(dsh_hooks) readers = ctx->hooks(ctx, DSH_SECRET_READER_V1, NULL);
+
+    DSH_EACH_HOOK(hook, readers)
+        if (((const dsh_secret_reader_v1 *)hook->table)->wants(hook->data, path))
+            return true;
+    return false;
+}
+
+/* The changed files that the model must not be handed. Rules on paths do not bind a command. */
+static dsh_names *find_closed(dsh_git_checkout *checkout, dsh_session *session, const char *range)
+{
+    dsh_op *op = checkout->op;
+    const dsh_tools_v1 *tools = op->ctx->service(op->ctx, DSH_TOOLS_V1);
+    const dsh_tool_batch who = {.session = session, .caller = "reference", .cancel = op->cancel};
+    const dsh_git_process *listing =
+        checkout->run_filters_in(checkout, NULL) < 0
+            ? NULL
+            : dsh_git_run(checkout, DSH_LIST("diff", "--name-only", "-z", "--relative",
+                                             "--no-renames", "--ignore-submodules", range, "--"));
+    dsh_names *closed = dsh_op_names(op);
+
+    if (!listing)
+        return NULL;
+    dsh_str rest = listing->out->str;
+
+    for (const char *path; (path = dsh_git_next_field(&rest));)
+        if (holds_secrets(op->ctx, path) ||
+            dsh_tools_check_path(tools, &who, "read_file", path, NULL) < 0)
+            dsh_names_add(closed, path);
+    return closed;
+}
+
+/* The command that shows the changes, and the files that it leaves out. It runs as the person's
+ * own, so filters and the rules on commands hold. */
+static const char *choose_command(dsh_op *op, dsh_session *session, const char *branch,
+                                  dsh_names **closed)
 {
     const dsh_git_v1 *git = op->ctx->service(op->ctx, DSH_GIT_V1);
-    dsh_git_checkout *checkout = git->at(git, op, root);
+    dsh_git_checkout *checkout = git->at(git, op, session->root(session));
+    const char *range = branch ? branch_range(checkout, branch) : uncommitted_base(checkout);
+    dsh_buf *command = dsh_op_buf(op);
 
-    return branch ? show_branch(checkout, branch) : show_uncommitted(checkout);
+    if (!range || !(*closed = find_closed(checkout, session, range)))
+        return NULL;
+    g_autofree char *quoted = g_shell_quote(range);
+
+    dsh_buf_printf(command, DIFF " %s -- .", branch ? quoted : range);
+    DSH_EACH(path, *closed) {
+        g_autofree char *pathspec = g_shell_quote(dsh_op_printf(op, ":(exclude,literal)%s", *path));
+
+        dsh_buf_printf(command, " %s", pathspec);
+    }
+    dsh_buf_puts(command, branch ? "" : UNTRACKED);
+    return command->ptr;
 }
 
 static int review_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
@@ -113,23 +159,33 @@ static int review_run(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *r
     g_autofree char *branch = dsh_json_unquote(dsh_json_member(call->args, "branch"));
     DSH_OP(op, review->ctx, call->cancel, err);
     DSH_CLEANUP(dsh_tool_request_clear) dsh_tool_request diff = {0};
+    dsh_names *closed;
 
     if (check_idle(review->ctx, call, err) < 0)
         return -1;
-    const char *command = choose_command(op, call->session->root(call->session), branch);
+    const char *command = choose_command(op, call->session, branch, &closed);
 
     if (!command || direct_run(review->direct, call, command, &diff, err) < 0)
         return -1;
     if (*diff.error.code || !dsh_str_is(dsh_json_member(diff.value.str, "exit_code"), "0"))
         return dsh_fail(err, "no_changes", "git could not show the changes: %.*s",
                         (int)strcspn(diff.text.ptr, "\n"), diff.text.ptr);
-    if (dsh_str_is(dsh_json_member(diff.value.str, "output"), "\"\""))
+    const char *left_out =
+        closed->len
+            ? dsh_op_printf(op, "These changed too, but hold secrets or may not be read: %s",
+                            dsh_names_line(op, closed))
+            : "";
+    bool is_empty = dsh_str_is(dsh_json_member(diff.value.str, "output"), "\"\"");
+
+    if (is_empty && closed->len)
+        return dsh_fail(err, "no_changes", "there is nothing to show. %s", left_out);
+    if (is_empty)
         return dsh_fail(err, "no_changes",
                         branch ? "that branch and this one do not differ"
                                : "nothing is uncommitted; /review BRANCH reviews a branch");
     g_autofree char *typed = g_strconcat("/review", branch ? " " : NULL, branch, NULL);
     g_autofree char *task =
-        g_strdup_printf("%s\n\n<changes>\n%s</changes>", review_task, diff.text.ptr);
+        g_strdup_printf("%s\n\n<changes>\n%s%s</changes>", review_task, diff.text.ptr, left_out);
 
     if (mark_next_turn(review->ctx, call->session, err) < 0)
         return -1;

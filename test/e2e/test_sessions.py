@@ -168,3 +168,10 @@ def test_a_limit_that_cannot_be_read_back_stops_the_session(dshc, model):
     model.play(spoil_the_limit)
     assert "cannot be read back" in dshc("run", "--plan", "--yes", "write", code=1).stderr
     assert not (dshc.space / "b.txt").exists()
+
+
+def test_continue_says_that_it_passed_over_a_log_without_a_header(dshc, model):
+    one_turn(dshc, model)
+    newer = one_turn(dshc, model)
+    newer.write_bytes(newer.read_bytes()[:30])
+    assert f"session repair {newer.stem[:8]}" in go_on(dshc, model).stderr

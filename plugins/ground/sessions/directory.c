@@ -119,6 +119,12 @@ static bool user_started_in(const struct store *store, const char *id, const cha
     dsh_text_next_line(&rest, &line);
     g_autoptr(cJSON) header = dsh_json_parse(line, NULL);
 
+    /* An empty one has lost nothing, and one that is gone has just been deleted. */
+    if (!header && count > 0)
+        dsh_ctx_notice(store->ctx,
+                       "session %.8s is passed over, since its folder cannot be read from its "
+                       "damaged log; `dshc session repair %.8s` makes a repaired copy",
+                       id, id);
     return header && !dsh_same(dsh_json_string(header, "origin", NULL), "subagent") &&
            dsh_same(moved_to ?: dsh_json_string(header, "cwd", NULL), root);
 }

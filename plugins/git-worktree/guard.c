@@ -273,6 +273,50 @@ static int veto_undo(void *engine, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *
                                                     : "see `dshc worktree status`");
 }
 
+/* The sessions of the worktrees that a user has started from a folder, as a set. */
+static GHashTable *owners_from(struct engine *engine, const char *folder)
+{
+    GHashTable *owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    STANDING(standing, engine, NULL, folder); /* reads the records */
+    DSH_LOCK(&engine->lock);
+
+    DSH_JSON_EACH(record, engine->records)
+        if (dsh_same(json_text(record, "local_root"), folder) &&
+            !dsh_json_get(record, "delegation_depth"))
+            g_hash_table_add(owners, g_strdup(json_text(record, "owner_session_id")));
+    return owners;
+}
+
+/* A worktree's session has a folder of its own, so Local's newest may be an unrelated, older one.
+ */
+static int veto_newest(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
+                       dsh_error *err)
+{
+    struct engine *engine = data;
+    const dsh_sessions_v1 *sessions = engine->ctx->service(engine->ctx, DSH_SESSIONS_V1);
+    g_autoptr(GHashTable) owners = owners_from(engine, call->cwd);
+    DSH_BUF(local);
+    DSH_BUF(all);
+
+    if (!g_hash_table_size(owners))
+        return 0;
+    sessions->newest(sessions, call->cwd, &local);
+    sessions->list(sessions, &all);
+    for (dsh_json_walk each = {.rest = all.str}; dsh_json_next(&each);) {
+        g_autofree char *id = dsh_json_unquote(dsh_json_member(each.value, "id"));
+
+        if (dsh_same(id, local.ptr))
+            break;
+        if (g_hash_table_contains(owners, id))
+            return dsh_fail(err, DSH_E_USAGE,
+                            "the newest work from this folder was done in a worktree; add "
+                            "--session %.8s for that%s%.8s%s",
+                            id, local.len ? ", or --session " : "", local.ptr,
+                            local.len ? " for the last work in the folder itself" : "");
+    }
+    return 0;
+}
+
 static const dsh_command_v1 vetoes[] = {
     {.name = "space-check worktree",
      .summary = "Keep a worktree's session in its worktree",
@@ -282,6 +326,10 @@ static const dsh_command_v1 vetoes[] = {
      .summary = "Refuse an undo where a preview or a delivery holds the files",
      .flags = DSH_COMMAND_HIDDEN | DSH_COMMAND_NEEDS_SESSION,
      .run = veto_undo},
+    {.name = "newest-check worktree",
+     .summary = "Refuse to guess a session where a worktree's is newer than the folder's own",
+     .flags = DSH_COMMAND_HIDDEN,
+     .run = veto_newest},
 };
 
 int guard_add(struct engine *engine, dsh_error *err)

@@ -299,6 +299,22 @@ def test_undo_does_not_write_to_a_local_that_holds_a_preview(agent, local, hold)
     assert local.status() == {}
 
 
+@pytest.mark.parametrize("has_earlier", [True, False])
+def test_a_shell_does_not_take_an_older_session_for_a_worktrees(agent, local, dshc, has_earlier):
+    if has_earlier:
+        agent.turn(write("by-tool", "x"))
+        earlier = dshc.logs()[0].stem
+    task = local.previewed({"c.txt": "task\n"})
+    local("finalize")
+    for command in "undo", "diff", "rewind":
+        assert f"--session {task.session[:8]}" in agent.fails("usage", command)
+    if has_earlier:
+        assert f"--session {earlier[:8]}" in agent.fails("usage", "undo")
+        agent("undo", "--session", earlier)
+        agent("redo")
+        assert local.read("by-tool") == "x"
+
+
 def test_a_subagents_changes_go_with_its_parents_turn(agent, local):
     helper = call("subagent", description="help", prompt="help")
     agent.turn(helper, write("by-tool", "x"), bash("rm a.txt"), "helped")

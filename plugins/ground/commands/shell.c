@@ -1,7 +1,12 @@
 /* The command line: from argv to a command, and from its outcome to output and an exit code. */
 #include "commands.h"
+#include <dshlib/space.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* Commands with this prefix can refuse to let the folder's newest session stand for a missing id.
+ */
+#define VETO_PREFIX "newest-check "
 
 static void show_progress(G_GNUC_UNUSED void *data, const char *text)
 {
@@ -32,6 +37,8 @@ static int run_in_session(dsh_ctx *ctx, const dsh_hook *hook, const char *id, ds
     g_autofree char *cwd = id ? NULL : realpath(".", NULL);
     DSH_BUF(newest);
 
+    if (cwd && dsh_space_vetoes(ctx, VETO_PREFIX, &(dsh_invocation){.cwd = cwd}, err) < 0)
+        return -1;
     if (!id && !(cwd && sessions->newest(sessions, cwd, &newest)))
         return dsh_fail(
             err, DSH_E_USAGE,

@@ -36,8 +36,8 @@ static int diff_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error
         return dsh_result_end(result, "%zu more not shown; --turn N shows one turn.", left_out);
     return dsh_result_end(result, "%s",
                           count  ? ""
-                          : turn ? "No change of that turn stands."
-                                 : "No change of this session stands.");
+                          : turn ? "That turn changed no file, or has been undone."
+                                 : "This session changed no file, or all is undone.");
 }
 
 static void diff_render(dsh_str result, dsh_buf *text)

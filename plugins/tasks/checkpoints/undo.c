@@ -130,12 +130,13 @@ static void plan_branch(struct step *step)
     if (!move)
         return;
     cJSON_AddItemToObject(step->record, "git", cJSON_Duplicate(move, true));
+    const char *ref = dsh_path_decode(op, dsh_json_string(to, "ref", ""));
+
     if (cJSON_Compare(dsh_json_get(move, "from"), to, true))
         dsh_buf_puts(step->said, "\nThe index is restored.");
     else
         dsh_buf_printf(step->said, "\nHEAD is now %s at %.8s; it was at %.8s.",
-                       dsh_path_decode(op, dsh_json_string(to, "ref", "")),
-                       dsh_json_string(to, "head", ""),
+                       dsh_same(ref, "HEAD") ? "detached" : ref, dsh_json_string(to, "head", ""),
                        dsh_json_string(dsh_json_get(move, "from"), "head", ""));
 }
 

@@ -396,9 +396,8 @@ def test_a_minified_line_is_cut_and_says_so(launch, local, dshc):
 
 
 def test_a_selection_spans_a_reply(launch, model):
-    model.play(
-        "Before\n\nFirst **é**\n\n- a\n- b\n\n```c\nint x;\n```\n|h|i|\n|-|-|\n|c|d|\n\nLast\n\nAfter"
-    )
+    blocks = "First **é**\n\n- a\n- b\n\n```c\nint x;\n```\n|h|i|\n|-|-|\n|c|d|\n\nLast"
+    model.play(f"Before\n\n{blocks}\n\nAfter")
     middle = "First é\n\n• a\n• b\n\nint x;\n\nh\ti\nc\td\n\nLast"
     window = launch()
     window.say("go")

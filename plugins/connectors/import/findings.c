@@ -17,15 +17,23 @@ static void offer_free(void *data)
     g_free(offer->row);
     cJSON_Delete(offer->config);
     cJSON_Delete(offer->secrets);
+    cJSON_Delete(offer->exceptions);
     g_free(offer);
 }
 
-static cJSON *read_approvals(const dsh_ctx *ctx)
+cJSON *read_approvals(const dsh_ctx *ctx)
 {
     g_autofree char *path = g_build_filename(ctx->home, "approvals.json", NULL);
     DSH_BUF(json);
 
-    return dsh_settings_read(path, &json, NULL) < 0 ? NULL : dsh_json_tree(json.str);
+    if (dsh_settings_read(path, &json, NULL) < 0)
+        return NULL;
+    return dsh_json_tree(dsh_json_member(json.str, "tools"));
+}
+
+bool is_as_strict(const char *verdict, const char *wanted)
+{
+    return dsh_same(verdict, wanted) || dsh_same(verdict, "deny");
 }
 
 void findings_init(struct findings *findings, dsh_ctx *ctx)
@@ -39,7 +47,7 @@ void findings_init(struct findings *findings, dsh_ctx *ctx)
                                   .left = g_ptr_array_new_with_free_func(g_free),
                                   .host = dsh_json_tree(json.str),
                                   .approvals = read_approvals(ctx),
-                                  .held = cJSON_CreateArray(),
+                                  .held = cJSON_CreateObject(),
                                   .lost = cJSON_CreateArray(),
                                   .disabled = cJSON_CreateArray()};
 }

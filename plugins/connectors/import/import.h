@@ -19,6 +19,7 @@ struct offer {
     const char *plugin; /* the row's */
     cJSON *config;      /* the row's, or {RULE: verdict} */
     cJSON *secrets;     /* {credential: value}, or NULL */
+    cJSON *exceptions;  /* for rules that allow: {RULE: verdict} that must stand first */
 };
 
 struct findings {
@@ -26,13 +27,15 @@ struct findings {
     GPtrArray *offers;
     GPtrArray *left;  /* a line about each thing that cannot be carried over */
     cJSON *host;      /* as it describes itself */
-    cJSON *approvals; /* the user's settings file, or NULL */
-    cJSON *held;      /* the rules found so far that ask or deny */
+    cJSON *approvals; /* the user's rules, or NULL */
+    cJSON *held;      /* {RULE: verdict}, of those found so far that ask or deny */
     cJSON *lost;      /* the tools for which such a rule is left behind */
     cJSON *disabled;  /* the names of the servers that any file switches off */
 };
 
-/* accept.c: [blocks] Writes an offer, with its secrets. */
+/* accept.c: [blocks] Writes an offer, with its secrets. Fails with E_PARTLY if only some of its
+ * rules could be added. */
+#define E_PARTLY "partly"
 int offer_accept(dsh_ctx *ctx, const struct offer *offer, const dsh_invocation *call,
                  dsh_error *err);
 
@@ -55,6 +58,10 @@ void findings_leave(struct findings *findings, const struct source *source, cons
     G_GNUC_PRINTF(3, 4);
 /* Whether the tree has that row, or an earlier offer would add it. */
 bool findings_has_row(const struct findings *findings, const char *id);
+/* The rules of the user's settings file as it is now, or NULL. To be freed. */
+cJSON *read_approvals(const dsh_ctx *ctx);
+/* Whether a rule's verdict, which may be NULL, holds back at least what `wanted` does. */
+bool is_as_strict(const char *verdict, const char *wanted);
 /* The first characters of a digest, to be freed. */
 char *short_digest(const char *text);
 

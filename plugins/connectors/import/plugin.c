@@ -75,7 +75,8 @@ static int settle(struct choosing *choosing, const struct offer *offer, dsh_buf 
     dsh_jsonf(result, "}");
     if (wanted && !added) {
         choosing->call->exit_code = 1;
-        dsh_buf_printf(&choosing->said, "%s  %s    Not added: %s\n\n", offer->id, offer->shown,
+        dsh_buf_printf(&choosing->said, "%s  %s    %s: %s\n\n", offer->id, offer->shown,
+                       dsh_error_is(&why, E_PARTLY) ? "Added only in part" : "Not added",
                        why.message);
     } else if (!choosing->asks && (added || !cJSON_GetArraySize(ids))) {
         dsh_buf_printf(&choosing->said, "%s  %s%s\n", offer->id, offer->shown,

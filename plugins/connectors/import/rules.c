@@ -13,20 +13,21 @@ enum pattern {
 static const struct tool {
     const char *theirs, *ours[3];
     enum pattern takes;
+    const char *also[5]; /* other ways to do the same, which a rule that asks or denies must bind */
 } tools[] = {
-    {"Bash", {"bash"}, COMMAND_PATTERN},
-    {"Read", {"read_file"}, PATH_PATTERN},
-    {"Edit", {"edit_file", "write_file"}, PATH_PATTERN},
-    {"MultiEdit", {"edit_file"}, PATH_PATTERN},
-    {"Write", {"write_file"}, PATH_PATTERN},
-    {"Grep", {"grep"}, NO_PATTERN},
-    {"Glob", {"glob"}, NO_PATTERN},
-    {"LS", {"list_dir"}, NO_PATTERN},
-    {"WebFetch", {"web_fetch"}, NO_PATTERN},
-    {"Task", {"subagent"}, NO_PATTERN},
-    {"Agent", {"subagent"}, NO_PATTERN},
-    {"TodoWrite", {"todo_write"}, NO_PATTERN},
-    {"Skill", {"skill"}, NO_PATTERN},
+    {"Bash", {"bash"}, COMMAND_PATTERN, {"run_command"}},
+    {"Read", {"read_file"}, PATH_PATTERN, {"grep", "glob", "list_dir", "lsp"}},
+    {"Edit", {"edit_file", "write_file"}, PATH_PATTERN, {NULL}},
+    {"MultiEdit", {"edit_file"}, PATH_PATTERN, {NULL}},
+    {"Write", {"write_file"}, PATH_PATTERN, {NULL}},
+    {"Grep", {"grep"}, NO_PATTERN, {NULL}},
+    {"Glob", {"glob"}, NO_PATTERN, {NULL}},
+    {"LS", {"list_dir"}, NO_PATTERN, {NULL}},
+    {"WebFetch", {"web_fetch"}, NO_PATTERN, {NULL}},
+    {"Task", {"subagent"}, NO_PATTERN, {NULL}},
+    {"Agent", {"subagent"}, NO_PATTERN, {NULL}},
+    {"TodoWrite", {"todo_write"}, NO_PATTERN, {NULL}},
+    {"Skill", {"skill"}, NO_PATTERN, {NULL}},
 };
 
 struct rule {
@@ -34,7 +35,9 @@ struct rule {
     const struct source *source;
     const char *verdict;
     bool allows;
-    cJSON *ours; /* {RULE: verdict} */
+    cJSON *ours;       /* {RULE: verdict} */
+    cJSON *exceptions; /* as an offer's */
+    dsh_buf *note;
 };
 
 static char *command_pattern(const char *given)
@@ -79,23 +82,84 @@ static char *path_pattern(const struct rule *rule, const char *given)
     return g_strdup(path->str);
 }
 
+/* The TOOL of TOOL(PATTERN). To be freed. */
+static char *tool_of(const char *rule)
+{
+    return g_strstrip(g_strndup(rule, strcspn(rule, "(")));
+}
+
+/* Whether a rule that asks or denies could cover a call of `tool`. Either name may have a '*'. */
+static bool bears_on(const char *rule, const char *tool)
+{
+    g_autofree char *name = tool_of(rule);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        if (dsh_same(tools[i].ours[0], name) && dsh_list_has(tools[i].also, tool))
+            return true;
+    return fnmatch(name, tool, FNM_CASEFOLD) == 0 || fnmatch(tool, name, FNM_CASEFOLD) == 0;
+}
+
+static void put(cJSON *rules, const char *name, const char *verdict)
+{
+    if (!dsh_json_get(rules, name))
+        cJSON_AddStringToObject(rules, name, verdict);
+}
+
+static int allow(const struct rule *rule, const char *tool, const char *name, dsh_error *err)
+{
+    const struct findings *findings = rule->findings;
+    bool stands = dsh_same(dsh_json_string(findings->approvals, name, NULL), "allow");
+
+    DSH_JSON_EACH(lost, findings->lost) {
+        if (!bears_on(lost->valuestring, tool))
+            continue;
+        dsh_error_set(err, DSH_E_CONFIG,
+                      "it would allow too much without its exception, which is left behind");
+        if (stands)
+            dsh_fail_prefix(err, "approvals.json still allows %s; remove that rule there, as ",
+                            name);
+        return -1;
+    }
+    DSH_JSON_EACH(held, findings->held)
+        if (bears_on(held->string, tool))
+            put(rule->exceptions, held->string, held->valuestring);
+    put(rule->ours, name, rule->verdict);
+    return 0;
+}
+
+/* The user's patterns would outrank a rule for the whole tool, but not the pattern for everything.
+ */
+static void override_patterns(const struct rule *rule, const char *tool)
+{
+    g_autofree char *everything = g_strconcat(tool, "(*)", NULL);
+
+    DSH_JSON_EACH(own, rule->findings->approvals) {
+        g_autofree char *name = tool_of(own->string ?: "");
+
+        if (fnmatch(name, tool, FNM_CASEFOLD) != 0 || !strchr(own->string ?: "", '(') ||
+            is_as_strict(own->valuestring, rule->verdict))
+            continue;
+        put(rule->ours, everything, rule->verdict);
+        dsh_buf_printf(rule->note, "%sIt overrides %s in approvals.json.",
+                       rule->note->len ? " " : "", own->string);
+    }
+}
+
 /* There a denial beats every allowance. Here a pattern outranks its tool's own rule. */
 static int add(const struct rule *rule, const char *tool, const char *pattern, dsh_error *err)
 {
     cJSON *held = rule->findings->held;
     g_autofree char *name = pattern ? g_strdup_printf("%s(%s)", tool, pattern) : g_strdup(tool);
 
-    if (dsh_json_has_string(held, name) ||
-        (dsh_json_has_string(held, tool) && !dsh_same(rule->verdict, "deny")))
-        return dsh_fail(err, E_COVERED, "a rule that is at least as strict covers it");
-    DSH_JSON_EACH(lost, rule->allows ? rule->findings->lost : NULL)
-        if (fnmatch(lost->valuestring, tool, FNM_CASEFOLD) == 0 ||
-            fnmatch(tool, lost->valuestring, FNM_CASEFOLD) == 0)
-            return dsh_fail(err, DSH_E_CONFIG,
-                            "it would allow too much without its exception, which is left behind");
-    if (!rule->allows)
-        cJSON_AddItemToArray(held, cJSON_CreateString(name));
-    cJSON_AddStringToObject(rule->ours, name, rule->verdict);
+    if (dsh_json_get(held, name) || (dsh_json_get(held, tool) && !dsh_same(rule->verdict, "deny")))
+        return dsh_fail(err, E_COVERED,
+                        "another of these rules is at least as strict, and covers it");
+    if (rule->allows)
+        return allow(rule, tool, name, err);
+    put(held, name, rule->verdict);
+    put(rule->ours, name, rule->verdict);
+    if (!pattern)
+        override_patterns(rule, tool);
     return 0;
 }
 
@@ -132,9 +196,11 @@ static int convert_tool(const struct rule *rule, const struct tool *tool, const 
     if (given && !pattern)
         return dsh_fail(err, DSH_E_CONFIG, "its pattern would allow more here than it does there");
     for (const char *const *ours = tool->ours; *ours; ours++)
-        if (add(rule, *ours, pattern, err) < 0 && !ours[1] && !rule->ours->child)
-            return -1;
-    return 0;
+        add(rule, *ours, pattern, err);
+    /* A pattern that asks or denies binds those by itself. */
+    for (const char *const *also = tool->also; *also && !pattern && !rule->allows; also++)
+        add(rule, *also, NULL, err);
+    return rule->ours->child ? 0 : -1;
 }
 
 static int convert(const struct rule *rule, const char *text, dsh_error *err)
@@ -161,11 +227,11 @@ static int convert(const struct rule *rule, const char *text, dsh_error *err)
 /* Notes the tools of a rule that asks or denies, and cannot be carried over. */
 static void note_lost(struct findings *findings, const char *text)
 {
-    g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "(")));
+    g_autofree char *name = tool_of(text);
     g_autofree char *of_mcp = g_str_has_prefix(name, "mcp__") ? mcp_name(name) : NULL;
 
-    if (of_mcp)
-        cJSON_AddItemToArray(findings->lost, cJSON_CreateString(of_mcp));
+    if (of_mcp || strchr(name, '*'))
+        cJSON_AddItemToArray(findings->lost, cJSON_CreateString(of_mcp ?: name));
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
         for (const char *const *ours = tools[i].ours; *ours; ours++)
             if (fnmatch(name, tools[i].theirs, FNM_CASEFOLD) == 0)
@@ -174,10 +240,8 @@ static void note_lost(struct findings *findings, const char *text)
 
 static bool is_known(const struct rule *rule)
 {
-    const cJSON *known = dsh_json_get(rule->findings->approvals, "tools");
-
     DSH_JSON_EACH(ours, rule->ours)
-        if (!cJSON_Compare(ours, dsh_json_get(known, ours->string), true))
+        if (!cJSON_Compare(ours, dsh_json_get(rule->findings->approvals, ours->string), true))
             return false;
     return true;
 }
@@ -190,9 +254,14 @@ void find_rules(struct findings *findings, const struct source *source, const cJ
     DSH_JSON_EACH(given, cJSON_IsArray(rules) ? rules : NULL) {
         const char *text = given->valuestring ?: "";
         g_autoptr(cJSON) ours = cJSON_CreateObject();
-        const struct rule rule = {findings, source, verdict, dsh_same(verdict, "allow"), ours};
+        g_autoptr(cJSON) exceptions = cJSON_CreateObject();
+        DSH_BUF(note);
+        const struct rule rule = {findings, source,     verdict, dsh_same(verdict, "allow"),
+                                  ours,     exceptions, &note};
         g_autofree char *title = g_strdup_printf("%s %s", verdict, text);
         dsh_error why = {0};
+
+        dsh_buf_puts(&note, source->project ? "Approval rules hold in every project." : "");
         bool is_secret = holds_secret(text);
         bool is_left = is_secret || convert(&rule, text, &why) < 0;
 
@@ -205,7 +274,9 @@ void find_rules(struct findings *findings, const struct source *source, const cJ
             findings_leave(findings, source, "the rule %s: %s", title, why.message);
         else if (!is_known(&rule))
             findings_offer(findings, source,
-                           (struct offer){.kind = "rule", .config = g_steal_pointer(&ours)}, title,
-                           source->project ? "Approval rules hold in every project." : NULL);
+                           (struct offer){.kind = "rule",
+                                          .config = g_steal_pointer(&ours),
+                                          .exceptions = g_steal_pointer(&exceptions)},
+                           title, note.len ? note.ptr : NULL);
     }
 }

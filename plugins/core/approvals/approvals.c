@@ -352,8 +352,10 @@ static int add_given_rule(void *data, dsh_str current, dsh_buf *edited, dsh_erro
     if (lifted)
         return dsh_fail(err, DSH_E_CONFIG, "approvals.json already says 'deny' for %s", lifted);
     if (!dsh_same(existing, verdict))
-        return dsh_fail(err, DSH_E_CONFIG, "approvals.json already says '%s' for %s", existing,
-                        rule);
+        return dsh_fail(err, DSH_E_CONFIG,
+                        "approvals.json already says '%s' for %s; remove that rule there, and "
+                        "import again",
+                        existing, rule);
     dsh_jsonf(&value, "%s", verdict);
     dsh_json_with(&tools, dsh_json_member(current, "tools"), rule, value.str);
     dsh_json_with(edited, current, "tools", tools.str);

@@ -1,4 +1,11 @@
 #include "match.h"
+#include <fnmatch.h>
+
+/* An MCP tool whose name is long or has odd characters is cut, and ends in '_' and a digest. */
+enum {
+    MAX_ALIAS_LENGTH = 64,
+    DIGEST_LENGTH = 8,
+};
 
 /* Programs that run a command from among their arguments. */
 static const char *const runners[] = {
@@ -119,4 +126,42 @@ bool match_chain(const char *pattern, const cJSON *commands)
         found++;
     }
     return found > 1;
+}
+
+/* Programs differ in how many underscores they put for an odd character, so a run counts as one. */
+static char *with_plain_gaps(const char *name, size_t length)
+{
+    GString *plain = g_string_new(NULL);
+
+    for (size_t i = 0; i < length; i++)
+        if (g_ascii_isalnum(name[i]) || strchr("-*", name[i]))
+            g_string_append_c(plain, g_ascii_tolower(name[i]));
+        else if (!g_str_has_suffix(plain->str, "_"))
+            g_string_append_c(plain, '_');
+    return g_string_free(plain, false);
+}
+
+static bool is_alias(const char *name)
+{
+    const char *suffix = strrchr(name, '_');
+
+    return g_str_has_prefix(name, "mcp__") && strlen(name) <= MAX_ALIAS_LENGTH &&
+           strlen(suffix + 1) == DIGEST_LENGTH &&
+           strspn(suffix + 1, "0123456789abcdef") == DIGEST_LENGTH;
+}
+
+bool match_alias(const char *name, const char *tool)
+{
+    /* A rule with a digest has picked one of the tools that are cut alike. */
+    if (!is_alias(tool) || (is_alias(name) && strlen(name) == MAX_ALIAS_LENGTH))
+        return false;
+    g_autofree char *wanted = with_plain_gaps(name, strlen(name));
+    g_autofree char *stem = with_plain_gaps(tool, strlen(tool) - DIGEST_LENGTH - 1);
+
+    if (strlen(tool) < MAX_ALIAS_LENGTH || !g_str_has_prefix(wanted, "mcp_"))
+        return fnmatch(wanted, stem, 0) == 0;
+    /* What was cut off could be anything. */
+    size_t known = strchr(wanted, '*') ? strcspn(wanted, "*") : strlen(stem);
+
+    return strncmp(wanted, stem, MIN(known, strlen(stem))) == 0;
 }

@@ -15,5 +15,7 @@ bool match_widely(const char *pattern, const char *command);
 bool match_possibly(const char *pattern, const char *command);
 /* Whether a pattern of several sub-commands, as "curl * | tee *", has each among `commands`. */
 bool match_chain(const char *pattern, const cJSON *commands);
+/* Whether `tool` may be what the MCP client has made of the tool in a rule's `name`. */
+bool match_alias(const char *name, const char *tool);
 
 #endif

@@ -167,19 +167,22 @@ static struct ruling judge_doubt(const cJSON *config, const char *tool, bool run
     return ruling;
 }
 
+/* A rule for the name that a tool had before dshc changed it only ever tightens. */
 static struct ruling judge_name(const cJSON *config, const char *tool, struct ruling fallback)
 {
-    struct ruling ruling = {DSH_ABSTAIN, NULL};
+    struct ruling ruling = {DSH_ABSTAIN, NULL}, by_alias = ruling;
 
     DSH_JSON_EACH(member, dsh_json_get(config, "tools")) {
         RULE(rule, member);
 
         if (!rule.pattern && is_for(&rule, tool))
             ruling = stronger(ruling, rule.ruling);
+        else if (!rule.pattern && holds_back(&rule) && match_alias(rule.tool, tool))
+            by_alias = stronger(by_alias, rule.ruling);
     }
     if (!ruling.verdict)
         ruling = ruling_of(dsh_json_get(config, "default"));
-    return ruling.verdict ? ruling : fallback;
+    return stronger(ruling.verdict ? ruling : fallback, by_alias);
 }
 
 static const cJSON *subjects_of(const cJSON *report)
@@ -236,14 +239,9 @@ bool rules_admit_tool(const cJSON *config, const char *tool)
 const char *rules_lifted_denial(const cJSON *config, const char *name)
 {
     g_autofree char *tool = g_strstrip(g_strndup(name, strcspn(name, "(")));
+    struct ruling general = judge_name(config, tool, (struct ruling){DSH_ABSTAIN, NULL});
 
-    DSH_JSON_EACH(member, strchr(name, '(') ? dsh_json_get(config, "tools") : NULL) {
-        RULE(rule, member);
-
-        if (!rule.pattern && rule.ruling.verdict == DSH_DENY && is_for(&rule, tool))
-            return member->string;
-    }
-    return NULL;
+    return general.verdict == DSH_DENY ? general.rule : NULL;
 }
 
 void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *report,

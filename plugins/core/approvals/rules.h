@@ -25,7 +25,7 @@ void rules_to_allow(const cJSON *config, const dsh_call *call, const cJSON *repo
                     GPtrArray *names);
 /* Fails if a rule that should hold something back never could. */
 int rules_check(const cJSON *config, const cJSON *tools, dsh_error *err);
-/* The denial of a whole tool that a rule named TOOL(PATTERN) would outrank, or NULL. */
+/* The rule, or "default", that denies the whole tool of a rule with that name; or NULL. */
 const char *rules_lifted_denial(const cJSON *config, const char *name);
 
 #endif

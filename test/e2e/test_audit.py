@@ -297,3 +297,17 @@ def test_rsyslog_gets_every_record_after_an_outage(dshc, tls):
     finally:
         daemon.kill()
         daemon.wait()
+
+
+@pytest.mark.parametrize("key", ["ca_file", "cert_file", "key_file"])
+def test_a_syslog_row_names_the_file_that_it_cannot_use(dshc, key):
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=a -keyout key.pem -out cert.pem"
+    dshc.write("~/patch.yml", "")
+    subprocess.run(make.split(), cwd=dshc.home, check=True, capture_output=True)
+    files = {"ca_file": "cert.pem", "cert_file": "cert.pem", "key_file": "key.pem", key: "bad.pem"}
+    config = {"host": "localhost", **files}
+    dshc.patch({"insert": [{"id": "siem", "name": "audit-syslog", "config": config}]})
+    named = f"{key}: cannot use '{dshc.home}/bad.pem'"
+    assert f"{named}: no such file" in dshc("config", "check", code=2).stdout.replace("No ", "no ")
+    dshc.write("~/bad.pem", "not PEM")
+    assert f"{named} as PEM" in dshc("config", "check", code=2).stdout

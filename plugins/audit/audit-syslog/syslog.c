@@ -132,6 +132,18 @@ static char *file_of(dsh_ctx *ctx, const cJSON *config, const char *key)
     return name ? g_canonicalize_filename(name, ctx->layer_dir) : NULL;
 }
 
+/* Of a file that it cannot open, OpenSSL says only "system lib". */
+static int fail_file(dsh_error *err, const char *key, const char *path)
+{
+    const char *reason = ERR_reason_error_string(ERR_peek_error());
+
+    ERR_clear_error();
+    if (access(path, R_OK) < 0)
+        return dsh_fail_errno(err, "%s: cannot use '%s'", key, path);
+    return dsh_fail(err, "tls", "%s: cannot use '%s' as PEM: %s", key, path,
+                    reason ?: "it cannot be read");
+}
+
 static int prepare_tls(dsh_ctx *ctx, const cJSON *config, struct syslog *syslog, dsh_error *err)
 {
     g_autofree char *authorities = file_of(ctx, config, "ca_file");
@@ -145,12 +157,14 @@ static int prepare_tls(dsh_ctx *ctx, const cJSON *config, struct syslog *syslog,
     SSL_CTX_set_verify(tls, SSL_VERIFY_PEER, NULL);
     SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
     SSL_CTX_set_options(tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
-    if (authorities ? !SSL_CTX_load_verify_file(tls, authorities)
-                    : !SSL_CTX_load_verify_dir(tls, X509_get_default_cert_dir()))
-        return fail_tls(err, "ca_file");
-    if (certificate && (!SSL_CTX_use_certificate_chain_file(tls, certificate) ||
-                        !SSL_CTX_use_PrivateKey_file(tls, key ?: certificate, SSL_FILETYPE_PEM)))
-        return fail_tls(err, "cert_file and key_file");
+    if (!authorities && !SSL_CTX_load_verify_dir(tls, X509_get_default_cert_dir()))
+        return fail_tls(err, "cannot load the system's authorities");
+    if (authorities && !SSL_CTX_load_verify_file(tls, authorities))
+        return fail_file(err, "ca_file", authorities);
+    if (certificate && !SSL_CTX_use_certificate_chain_file(tls, certificate))
+        return fail_file(err, "cert_file", certificate);
+    if (certificate && !SSL_CTX_use_PrivateKey_file(tls, key ?: certificate, SSL_FILETYPE_PEM))
+        return fail_file(err, key ? "key_file" : "the key in cert_file", key ?: certificate);
     return 0;
 }
 

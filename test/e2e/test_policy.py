@@ -305,3 +305,21 @@ def test_the_three_rows_are_independent(dshc):
         done = dshc("--patch", layer, "call", "echo", json.dumps({"text": GITHUB}), code=None)
         assert done.returncode == (3 if patch is shutdown else 0)
         assert (dshc.home / "audit/audit.jsonl").exists() == (patch is not shutdown)
+
+
+def test_a_denial_is_called_one_once(dshc, model):
+    configure(
+        dshc,
+        rules=[
+            {
+                "id": "r",
+                "effect": "deny",
+                "tool": "bash",
+                "arguments": {"command": "ls"},
+                "reason": "not here",
+            }
+        ],
+    )
+    model.play(call("bash", command="ls"), "Done.")
+    assert "Denied: not here" in dshc("run", "go", code=None).stderr
+    assert dshc.call("bash", {"command": "ls"})["error"]["message"].startswith("denied: not here")

@@ -88,6 +88,11 @@ void call_abandon(struct call *call)
     conclude(call, "stopped", "Cut short; it may have taken effect");
 }
 
+static const char *without(const char *prefix, const char *text)
+{
+    return text + (g_str_has_prefix(text, prefix) ? strlen(prefix) : 0);
+}
+
 /* Where the error speaks to the model, the person gets words of their own. */
 static void take_error(struct call *call, const char *code, const char *text)
 {
@@ -107,8 +112,7 @@ static void take_error(struct call *call, const char *code, const char *text)
         bool is_denial = dsh_list_has(DSH_LIST(DSH_E_DENIED, DSH_E_UNATTENDED), code);
 
         conclude(call, is_denial ? "denied" : "failed", is_denial ? "Denied" : "Failed");
-        call_show_output(call,
-                         text + (g_str_has_prefix(text, ERROR_PREFIX) ? strlen(ERROR_PREFIX) : 0));
+        call_show_output(call, without(is_denial ? "denied: " : "", without(ERROR_PREFIX, text)));
     }
 }
 

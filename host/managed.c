@@ -105,15 +105,18 @@ int managed_check_plugin(const struct fold *fold, const struct spec *spec, const
                          dsh_error *err)
 {
     const cJSON *rules = fold->library_rules;
-    bool closed =
-        g_ptr_array_find_with_equal_func(fold->closed_plugins, plugin, g_str_equal, NULL) &&
-        !dsh_json_has_string(dsh_json_get(rules, "open_to_users"), plugin);
+    bool is_open = dsh_json_has_string(dsh_json_get(rules, "open_to_users"), plugin);
+    bool closed = !is_open &&
+                  g_ptr_array_find_with_equal_func(fold->closed_plugins, plugin, g_str_equal, NULL);
 
     if (!fold->is_managed || spec->from_managed ||
         !(closed || dsh_json_has_string(dsh_json_get(rules, "managed_only"), plugin)))
         return 0;
-    return dsh_fail(err, DSH_E_CONFIG, "%s: only %s may add rows of the plugin '%s'", spec->origin,
-                    fold->options->managed, plugin);
+    return dsh_fail(err, DSH_E_CONFIG, "%s: only %s may add rows of the plugin '%s'%s",
+                    spec->origin, fold->options->managed, plugin,
+                    is_open ? ". It is under both 'open_to_users' and 'managed_only' there; an "
+                              "administrator can take it out of 'managed_only'"
+                            : "");
 }
 
 /* The library stays open, so that the row does not map it a second time. */

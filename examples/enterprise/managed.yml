@@ -6,6 +6,7 @@
   set: {base_url: "https://models.example.com/v1", key_ref: MODEL_GATEWAY_KEY}
 - libraries:
     allow_dirs: [/opt/example/dshc]
+    # To open one of these to users, move it to `open_to_users`.
     managed_only: [llm-chat, mcp-client, native-tools]
 
 - id: permissions

@@ -296,3 +296,35 @@ def test_an_upgrade_opens_no_resources_of_a_managed_mcp_server(machine):
             machine.manage(json.dumps([{"insert": [row]}]))
             tools = machine("plugin", "tools").stdout
             assert "mcp__web__t" in tools and ("resources-read" in tools) == offered
+
+
+@pytest.mark.parametrize("release", ["", "test/release/0.1.0"])
+def test_the_upgrade_steps_open_what_they_name(machine, dshc, model, release):
+    layer = (SOURCE / release / "examples/enterprise/managed.yml").read_text()
+    opened = "[llm-chat, llm-messages, llm-responses, connector-openapi, hooks, mcp-client]"
+    layer = layer.replace("- libraries:", f"- libraries:\n    open_to_users: {opened}")
+    add = "model", "add", "--base-url", model.url, "--model", "m"
+    dshc.write(".mcp.json", {"mcpServers": {"files": {"command": "true"}}})
+    machine.manage(layer)
+    conflict = "both 'open_to_users' and 'managed_only'"
+    assert conflict in machine(*add, "groq", code=2).stderr
+    assert conflict in machine("import", "--all", code=1).stdout
+    machine.manage(layer.replace("managed_only: [llm-chat, mcp-client, ", "managed_only: ["))
+    for preset in "groq", "anthropic", "openai":
+        machine(*add, preset)
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
+    dshc.write(".claude/settings.json", {"hooks": hooks})
+    assert "Added 2 of 2" in machine("import", "--all").stdout
+    file = str(SOURCE / "examples/openapi/tracker.yml")
+    config = {"file": file, "base_url": model.url, "operations": {}}
+    dshc.patch({"insert": [{"id": "api", "name": "connector-openapi", "config": config}]})
+    assert "may add rows" not in str(machine.rows()["api"])
+
+
+def test_a_pinned_model_gets_no_advice_to_add_another(machine, dshc, model):
+    machine.manage([{"id": "deepseek", "set": {"base_url": model.url, "key_ref": "GATEWAY_KEY"}}])
+    dshc.env.update(DEEPSEEK_API_KEY=KEY, GROQ_API_KEY=KEY)
+    told = machine("doctor", "--offline", code=1).stdout
+    assert "GATEWAY_KEY" in told and "model add" not in told
+    kept = machine("model", "add", "deepseek").stdout
+    assert "Kept" in kept and "patch.yml" not in kept

@@ -253,9 +253,12 @@ static int save(struct addition *addition, dsh_error *err)
     const dsh_provider row = {.config = dsh_json_get(saved, "config"), .preset = addition->preset};
     const char *model = setting_text(addition, "model");
 
-    dsh_buf_printf(&addition->said, "%s the row '%s' in %s/patch.yml: %s at %s.\n",
-                   changes ? existing ? "Changed" : "Added" : "Kept", addition->name,
-                   addition->ctx->home, model, setting_text(addition, "base_url"));
+    if (changes)
+        dsh_buf_printf(&addition->said, "%s the row '%s' in %s/patch.yml",
+                       existing ? "Changed" : "Added", addition->name, addition->ctx->home);
+    else
+        dsh_buf_printf(&addition->said, "Kept the row '%s' as it is", addition->name);
+    dsh_buf_printf(&addition->said, ": %s at %s.\n", model, setting_text(addition, "base_url"));
     describe_window(addition, &row, model);
     return 0;
 }

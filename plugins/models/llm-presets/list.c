@@ -1,15 +1,14 @@
 /* `model presets`: the providers that can be added, and those whose key is at hand. */
 #include "presets.h"
 
-static void write_offer(const dsh_buf *found, dsh_buf *result)
+/* Under a managed layer, only what that layer has opened is worth suggesting. */
+static bool can_add(dsh_ctx *ctx, const char *name, const cJSON *preset)
 {
-    g_autofree char *offer =
-        g_strconcat(found->ptr,
-                    "For another provider, `dshc model presets` lists those that "
-                    "`dshc model add` knows.",
-                    NULL);
+    if (dsh_ctx_check_open(ctx, dsh_json_string(preset, "plugin", ""), NULL) < 0)
+        return false;
+    g_autoptr(cJSON) row = dsh_row_find(ctx, name);
 
-    dsh_jsonf(result, "'offer':%s", offer);
+    return !dsh_json_bool(row, "locked", false);
 }
 
 static int list_run(void *data, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *result, dsh_error *err)
@@ -17,6 +16,7 @@ static int list_run(void *data, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *res
     dsh_ctx *ctx = data;
     const dsh_credentials_v1 *credentials = ctx->service(ctx, DSH_CREDENTIALS_V1);
     g_autoptr(GPtrArray) names = dsh_preset_names(ctx);
+    bool has_choice = false;
     DSH_BUF(found);
 
     dsh_jsonf(result, "{'presets':[");
@@ -32,12 +32,19 @@ static int list_run(void *data, G_GNUC_UNUSED dsh_invocation *call, dsh_buf *res
             result, "{'name':%s,'summary':%s,'plugin':%s,'key_ref':%s,'key_source':%s,'as_of':%s}",
             name, dsh_json_string(preset, "summary", ""), dsh_json_string(preset, "plugin", ""),
             key, source, dsh_json_string(preset, "as_of", NULL));
+        if ((has_choice && !source) || !can_add(ctx, name, preset))
+            continue;
+        has_choice = true;
         if (source)
             dsh_buf_printf(&found, "%s is in the %s, and `dshc model add %s` would use it. ", key,
                            source, name);
     }
     dsh_jsonf(result, "]");
-    write_offer(&found, result);
+    dsh_buf_puts(
+        &found,
+        "For another provider, `dshc model presets` lists those that `dshc model add` knows.");
+    if (has_choice)
+        dsh_jsonf(result, "'offer':%s", found.ptr);
     dsh_jsonf(result, "}");
     return 0;
 }

@@ -15,8 +15,8 @@ struct gate {
 
 /* The keys of one object, with their quotes. */
 struct keys {
-    dsh_str *few; /* with room for FEW_KEYS */
-    size_t count;
+    dsh_str *few;   /* with room for FEW_KEYS */
+    size_t count;   /* in `few` */
     GTree *decoded; /* in use from the first escape, or once `few` is full */
 };
 
@@ -150,8 +150,10 @@ static bool keys_add(struct keys *keys, dsh_str key)
         for (size_t i = 0; i < keys->count; i++)
             g_tree_insert(keys->decoded, dsh_json_unquote(keys->few[i]), NULL);
     }
+    int before = g_tree_nnodes(keys->decoded);
+
     g_tree_insert(keys->decoded, dsh_json_unquote(key), NULL);
-    return (size_t)g_tree_nnodes(keys->decoded) == ++keys->count;
+    return g_tree_nnodes(keys->decoded) > before;
 }
 
 static bool check_object(struct gate *gate, int depth)

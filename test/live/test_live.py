@@ -57,9 +57,7 @@ def url():
 @pytest.fixture(params=["chat", "messages", "responses"])
 def dshc(request, tmp_path, url):
     user = Dshc(tmp_path.resolve())
-    user.added = user(
-        "model", "add", "llama-cpp", "--base-url", url, "--protocol", request.param
-    )
+    user.added = user("model", "add", "llama-cpp", "--base-url", url, "--protocol", request.param)
     user.patch({"id": "llama-cpp", "set": {"max_tokens": 400}})
     yield user
     user.close()

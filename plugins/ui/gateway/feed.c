@@ -1,7 +1,8 @@
 /* The blocks of a session, sent to a page as they change. */
 #include "gateway.h"
 
-static const dsh_view_limits first_page = {.blocks = 80, .bytes = 1 << 20};
+/* About a screenful. The page asks for more once it has drawn that. */
+static const dsh_view_limits first_page = {.blocks = 40, .bytes = 1 << 20};
 
 struct feed {
     struct client *client;

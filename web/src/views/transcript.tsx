@@ -96,17 +96,19 @@ interface RowProps {
   /** It is drawn again only when this block changes. */
   block: Block;
   startsRewind?: boolean;
+  /** Or when this does: an older page can bring more of the blocks that it sums up. */
+  size: number;
   children: () => ComponentChildren;
 }
 
-function Row({ block, startsRewind, children }: RowProps): VNode {
+function Row({ block, startsRewind, size, children }: RowProps): VNode {
   const row = (): VNode => (
     <div class={`row ${block.isRewound ? "rewound" : ""}`}>
       {startsRewind && <p class="divider">Taken back: the model no longer sees this</p>}
       {children()}
     </div>
   );
-  return useMemo(row, [block, startsRewind]);
+  return useMemo(row, [block, startsRewind, size]);
 }
 
 function isShown({ kind, text, reasoning, caller }: Block): boolean {
@@ -133,9 +135,9 @@ function Rows(): VNode {
   let [contextStart, isInRewind] = [0, false];
 
   all.forEach((block, index) => {
-    const add = (key: string, children: RowProps["children"]): void => {
+    const add = (key: string, children: RowProps["children"], size = 1): void => {
       const startsRewind = block.isRewound && !isInRewind;
-      rows.push(<Row key={key} {...{ block, startsRewind, children }} />);
+      rows.push(<Row key={key} {...{ block, startsRewind, size, children }} />);
       isInRewind = Boolean(block.isRewound) || (isInRewind && block.kind === "notice");
     };
     const [told, turn] = [contextStart, turns.get(block)];
@@ -144,9 +146,9 @@ function Rows(): VNode {
       contextStart = index + 1;
       if (isShown(block)) add(block.id, () => draw(block));
     } else if (all[index + 1]?.kind !== "context") {
-      add(block.id, () => <Context told={all.slice(told, index + 1)} />);
+      add(block.id, () => <Context told={all.slice(told, index + 1)} />, index + 1 - told);
     }
-    if (turn && !block.isRewound) add(`${block.id} end`, () => <TurnEnd turn={turn} />);
+    if (turn && !block.isRewound) add(`${block.id} end`, () => <TurnEnd turn={turn} />, turn.length);
   });
   return <>{rows}</>;
 }

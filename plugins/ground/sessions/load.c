@@ -131,9 +131,9 @@ static int set_tail_aside(const struct log *log, int fd, dsh_str tail, dsh_error
     return 0;
 }
 
-/* Whether the log's next record was torn, and about to limit the session. It is read where it was
+/* 1 if the log's next record was torn, and about to limit the session. It is read where it was
  * set aside, since the process that cut it off may have crashed before it logged the loss. */
-static bool lost_a_limit(const struct log *log)
+static int lost_a_limit(const struct log *log, dsh_error *err)
 {
     g_autofree char *path = torn_path(log);
     DSH_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -141,13 +141,13 @@ static bool lost_a_limit(const struct log *log)
     ssize_t count = fd < 0 ? -1 : TEMP_FAILURE_RETRY(read(fd, start, sizeof start));
 
     if (count < 0)
-        return errno != ENOENT;
+        return errno == ENOENT ? 0 : dsh_fail_errno(err, "cannot read '%s'", path);
     for (const char *const *type = DSH_LIST(DSH_EVENT_PERMISSION_PRESET, DSH_EVENT_SETUP_SELECTED,
                                             DSH_EVENT_PLAN_MODE, DSH_EVENT_SESSION_LOST);
          *type; type++)
         if (memmem(start, (size_t)count, *type, strlen(*type)))
-            return true;
-    return false;
+            return 1;
+    return 0;
 }
 
 int log_load(struct log *log, bool write, dsh_error *err)
@@ -168,9 +168,13 @@ int log_load(struct log *log, bool write, dsh_error *err)
         return 0;
     if (tail.len && set_tail_aside(log, writer, tail.str, err) < 0)
         return -1;
+    int lost = lost_a_limit(log, err);
+
+    if (lost < 0)
+        return -1;
     log->write_fd = writer;
     writer = -1;
-    if (lost_a_limit(log) && dsh_session_log(&log->table, err, DSH_EVENT_SESSION_LOST, "{}") < 0)
+    if (lost && dsh_session_log(&log->table, err, DSH_EVENT_SESSION_LOST, "{}") < 0)
         return -1;
     return log_repair(&log->table, err);
 }

@@ -41,8 +41,8 @@ static int config_build(const cJSON *schema, const GPtrArray *members, const cha
     return 0;
 }
 
-/* `version` is the file's format and no part of the config, unless the plugin has a key so named.
- */
+/* `version` is the file's format and no part of the config, unless the plugin has a key
+ * so named. */
 static int take_version(const cJSON *schema, GPtrArray *members, dsh_error *err)
 {
     struct member *version = members_find(members, "version");

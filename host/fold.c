@@ -98,8 +98,8 @@ static void list_names(const char *dir, GPtrArray *names)
             g_ptr_array_add(names, g_strndup(file, strlen(file) - strlen(".yml")));
 }
 
-/* Where a name is looked for before the shipped layers. The managed layer takes none of the user's.
- */
+/* Where a name is looked for before the shipped layers. The managed layer takes none of
+ * the user's. */
 static char *own_layers_dir(const struct fold *fold)
 {
     if (fold->in_managed)

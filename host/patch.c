@@ -221,8 +221,8 @@ static void set_library_rules(struct fold *fold, const struct entry *patch)
 {
     const cJSON *rules = dsh_json_get(patch->tree, "libraries");
 
-    /* A release names its new plugins so, and an upgrade then opens no way round a managed layer.
-     */
+    /* A release names its new plugins so, and an upgrade then opens no way round a
+     * managed layer. */
     if (patch->layer->shipped)
         DSH_JSON_EACH(plugin, dsh_json_get(rules, "managed_only"))
             g_ptr_array_add(fold->closed_plugins, g_strdup(plugin->valuestring));

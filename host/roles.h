@@ -1,5 +1,5 @@
-/* The roles that layers give to commands. A row's `for` can name a role, and the host acts on two.
- */
+/* The roles that layers give to commands. A row's `for` can name a role, and the host acts
+ * on two. */
 #ifndef HOST_ROLES_H
 #define HOST_ROLES_H
 

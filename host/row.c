@@ -193,8 +193,8 @@ void row_load(struct row *row, const struct fold *fold)
     dsh_error err;
 
     row->state = spec->disabled ? ROW_DISABLED : ROW_UNMOUNTED;
-    /* A user's `for` could hide a critical plugin, so its descriptor is read even when unmounted.
-     */
+    /* A user's `for` could hide a critical plugin, so its descriptor is read even
+     * when unmounted. */
     if (spec->disabled || (!mounted && spec->shipped_mount))
         return;
     g_autofree char *allowed = managed_allow_library(fold, spec->library, &err);
@@ -276,8 +276,8 @@ void row_start(struct row *row)
 void row_free(struct row *row)
 {
     row_undo(row);
-    /* At the very end nothing is gained by closing, and the host's own effects may still need it.
-     */
+    /* At the very end nothing is gained by closing, and the host's own effects may still
+     * need it. */
     if (row->library && !row->host->stopping->fired(row->host->stopping))
         dlclose(row->library);
     row->ctx.stopping->release(row->ctx.stopping);

@@ -1,8 +1,7 @@
 /* Changes the running tree as one transaction. The first start is a change to an empty tree.
  *
  * New rows start unseen, beside the old ones. One step under the lock then shows the new and hides
- * the old, so no snapshot ever lacks a guard, and a failure leaves the old tree untouched.
- */
+ * the old, so no snapshot ever lacks a guard, and a failure leaves the old tree untouched. */
 #include "tree.h"
 
 enum {
@@ -80,8 +79,8 @@ static void install(struct host *host, GPtrArray *rows, const GPtrArray *others)
         row->visible = false;
         row->retiring = true;
         g_ptr_array_add(host->retired, row);
-        /* Calls may finish on a row that was only reconfigured, but not on one that was taken out.
-         */
+        /* Calls may finish on a row that was only reconfigured, but not on one that was
+         * taken out. */
         if (!successor || successor->state != ROW_RUNNING)
             row->ctx.stopping->fire(row->ctx.stopping);
     }

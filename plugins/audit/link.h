@@ -1,6 +1,5 @@
 /* One line of the chain: {"v":1,"seq":N,"prev":HASH,"type":TYPE,...,"hash":HASH}.
- * The hash is the SHA-256 of all bytes before ,"hash".
- */
+ * The hash is the SHA-256 of all bytes before ,"hash". */
 #ifndef AUDIT_LINK_H
 #define AUDIT_LINK_H
 

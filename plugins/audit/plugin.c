@@ -30,8 +30,8 @@ static void record_outcome(void *data, dsh_call *call)
     forward_wake(audit);
 }
 
-/* Does what each call does first, and then verifies. A chain without its start is new or archived.
- */
+/* Does what each call does first, and then verifies. A chain without its start is new
+ * or archived. */
 static int check_run(void *data, dsh_invocation *call, dsh_buf *result, dsh_error *err)
 {
     struct audit *audit = data;

@@ -11,8 +11,8 @@ static const char *alias_of(const cJSON *space)
     return alias && *alias && !dsh_same(alias, text_at(space, "key")) ? alias : NULL;
 }
 
-/* Where no list limits the spaces and even a made-up one is in scope, only a denial takes one out.
- */
+/* Where no list limits the spaces and even a made-up one is in scope, only a denial takes
+ * one out. */
 static bool is_open_to_any(dsh_call *call)
 {
     return dsh_call_in_scope(call, SPACE "-");
@@ -54,8 +54,8 @@ static const cJSON *space_find(struct op *op, const char *name)
     return text_at(space, "key") ? space : NULL;
 }
 
-/* A name that leads nowhere is judged as it stands, so a denial does not tell which spaces exist.
- */
+/* A name that leads nowhere is judged as it stands, so a denial does not tell which
+ * spaces exist. */
 const cJSON *space_resolve(struct op *op)
 {
     const char *name = op_arg(op, "space_key");

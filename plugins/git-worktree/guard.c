@@ -287,8 +287,8 @@ static GHashTable *owners_from(struct engine *engine, const char *folder)
     return owners;
 }
 
-/* A worktree's session has a folder of its own, so Local's newest may be an unrelated, older one.
- */
+/* A worktree's session has a folder of its own, so Local's newest may be an unrelated,
+ * older one. */
 static int veto_newest(void *data, dsh_invocation *call, G_GNUC_UNUSED dsh_buf *result,
                        dsh_error *err)
 {

@@ -1,5 +1,5 @@
-/* Members of a JSON object. A missing text is "". What is replaced lasts as long as the operation.
- */
+/* Members of a JSON object. A missing text is "". What is replaced lasts as long as
+ * the operation. */
 #ifndef WORKTREE_JSON_H
 #define WORKTREE_JSON_H
 

@@ -2,8 +2,7 @@
  *
  * From the ground up: plan.c is the algebra of delivery; state.c, registry.c, task.c and journal.c
  * keep the records; verbs.h lists the operations, and recovery.c ends those that were cut short;
- * engine.c runs them; guard.c, tools.c and commands.c face the rest of the program.
- */
+ * engine.c runs them; guard.c, tools.c and commands.c face the rest of the program. */
 #include "engine.h"
 #include <dsh/sandbox.h>
 

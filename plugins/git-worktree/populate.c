@@ -105,8 +105,8 @@ static void remove_clone(dsh_git_checkout *target)
     mkdir(target->top, ACCESSPERMS);
 }
 
-/* A local clone shares the objects by hard links, and stays whole whatever becomes of the source.
- */
+/* A local clone shares the objects by hard links, and stays whole whatever becomes of
+ * the source. */
 static int clone_module(const struct module *module)
 {
     dsh_git_checkout *target = module->target;

@@ -1,8 +1,7 @@
 /* Finds all that exists only in a worktree, and salvages it before the worktree is removed.
  *
  * The folder is walked, and `git status` is not asked: that hides ignored files, files that are
- * assumed unchanged, and whatever a filter strips.
- */
+ * assumed unchanged, and whatever a filter strips. */
 #include "verbs.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -259,8 +258,8 @@ static int add_staged(struct task *task, const dsh_git_snapshot *isolated, dsh_b
     return commit ? 0 : -1;
 }
 
-/* Appends all that the worktree's HEAD has been at, its own refs, and what the engine has pinned.
- */
+/* Appends all that the worktree's HEAD has been at, its own refs, and what the engine
+ * has pinned. */
 static int add_tips(struct task *task, dsh_buf *tips)
 {
     dsh_op *op = task->op;

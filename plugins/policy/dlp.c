@@ -145,8 +145,8 @@ static int check_image(const struct policy *policy, dsh_str key, dsh_error *err)
 }
 
 /* The lines of a secret stay as empty ones, so that the text after it keeps its line numbers. A
- * recalled one has a marker of its own, so an edit that takes away what marks a secret is noticed.
- */
+ * recalled one has a marker of its own, so an edit that takes away what marks a secret
+ * is noticed. */
 static void write_marker(dsh_buf *redacted, const struct finding *finding, dsh_str hidden)
 {
     if (finding)

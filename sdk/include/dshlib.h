@@ -1,8 +1,7 @@
 /* The helper library, which plugins link statically. It is no part of the ABI.
  *
  * A connector needs three headers: dshlib/connector.h for its tools, dshlib/api.h for requests and
- * paging, and dshlib/json.h for values. The rest serve other kinds of plugin.
- */
+ * paging, and dshlib/json.h for values. The rest serve other kinds of plugin. */
 #ifndef DSHLIB_H
 #define DSHLIB_H
 

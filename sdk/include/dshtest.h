@@ -2,8 +2,7 @@
  *
  * A test program defines tests with DSH_TEST and needs no main. Each runs in a process of its own,
  * in a new temporary folder, with an empty home and no model variables. It fails if it ends with
- * more threads or descriptors than it began with.
- */
+ * more threads or descriptors than it began with. */
 #ifndef DSHTEST_H
 #define DSHTEST_H
 

@@ -55,8 +55,8 @@ static char *unquote_with_cjson(dsh_str value)
     return string ? g_steal_pointer(&string->valuestring) : NULL;
 }
 
-/* cJSON goes byte by byte, so it gets only the rare string with an escape that source text lacks.
- */
+/* cJSON goes byte by byte, so it gets only the rare string with an escape that source
+ * text lacks. */
 char *dsh_json_unquote(dsh_str value)
 {
     static const char usual[256] = {

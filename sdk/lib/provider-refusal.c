@@ -136,8 +136,8 @@ static bool says_too_long(const char *body)
                                    "reduce the length", "too many tokens", "`inputs` tokens"));
 }
 
-/* In whatever language, a complaint about a request's size tends to quote that size or its limit.
- */
+/* In whatever language, a complaint about a request's size tends to quote that size or
+ * its limit. */
 static bool quotes_size(const char *words, int64_t tokens, int64_t max_tokens)
 {
     g_autoptr(GRegex) pattern = g_regex_new("(?<![A-Za-z0-9._-])\\d{1,3}(,?\\d{3}){1,2}"

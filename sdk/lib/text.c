@@ -118,8 +118,8 @@ void dsh_print_inert(FILE *stream, const char *format, ...)
     fwrite(shown.ptr, 1, shown.len, stream);
 }
 
-/* Levenshtein's, ignoring case, over the first LONGEST_NAME bytes. Two swapped letters count once.
- */
+/* Levenshtein's, ignoring case, over the first LONGEST_NAME bytes. Two swapped letters
+ * count once. */
 static size_t edit_distance(const char *typed, const char *name)
 {
     g_autofree char *a = g_ascii_strdown(typed, (gssize)strnlen(typed, LONGEST_NAME));

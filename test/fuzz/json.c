@@ -1,5 +1,5 @@
-/* Whatever passes the gate, cJSON reads too, and every rewriting of it passes again and is equal.
- */
+/* Whatever passes the gate, cJSON reads too, and every rewriting of it passes again and
+ * is equal. */
 #include "fuzz.h"
 
 static void check_walk(dsh_str text, const cJSON *tree)

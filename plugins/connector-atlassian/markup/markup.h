@@ -20,8 +20,8 @@ bool wiki_read(dsh_str wiki, dsh_buf *out);
 int storage_read(dsh_str storage, dsh_buf *out, dsh_error *err);
 
 /* The page after bytes `from` to `to` of what storage_read gives are replaced by `markdown`. It
- * rewrites the smallest piece that it can, and copies the rest. Further code: would_lose_content.
- */
+ * rewrites the smallest piece that it can, and copies the rest. Further
+ * code: would_lose_content. */
 int storage_splice(dsh_str storage, size_t from, size_t to, dsh_str markdown, dsh_buf *out,
                    dsh_error *err);
 int storage_append(dsh_str storage, dsh_str markdown, dsh_buf *out, dsh_error *err);

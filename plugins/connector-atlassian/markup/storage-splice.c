@@ -2,8 +2,7 @@
  *
  * The pieces that hold the change are tried from the smallest up: a run of text, a paragraph, rows
  * or items, whole blocks. A piece is rewritten only if rewriting it unchanged would show the same
- * page, and the result is taken only if it shows what was asked for.
- */
+ * page, and the result is taken only if it shows what was asked for. */
 #include "storage.h"
 
 struct edit {

@@ -127,8 +127,8 @@ static int allow(const struct rule *rule, const char *tool, const char *name, ds
     return 0;
 }
 
-/* The user's patterns would outrank a rule for the whole tool, but not the pattern for everything.
- */
+/* The user's patterns would outrank a rule for the whole tool, but not the pattern
+ * for everything. */
 static void override_patterns(const struct rule *rule, const char *tool)
 {
     g_autofree char *everything = g_strconcat(tool, "(*)", NULL);

@@ -1,5 +1,5 @@
-/* Logs what requests used, so that one log holds all that a session and its subagents have spent.
- */
+/* Logs what requests used, so that one log holds all that a session and its subagents
+ * have spent. */
 #include "llm.h"
 
 static int log_usage(const dsh_llm_request *request, dsh_str usage, dsh_error *err)

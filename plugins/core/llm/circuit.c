@@ -1,5 +1,5 @@
-/* A circuit breaker for each provider, so that an outage is not met with every session's retries.
- */
+/* A circuit breaker for each provider, so that an outage is not met with every
+ * session's retries. */
 #include "llm.h"
 
 struct circuit {

@@ -117,8 +117,8 @@ int model_name_parse(struct llm *llm, const char *name, dsh_model *model, dsh_er
 
     if (parse_claimed(llm, name, model, &failure) == 0)
         return 0;
-    /* A bare id that no row claims is for the default row, unless it could be a slip for another.
-     */
+    /* A bare id that no row claims is for the default row, unless it could be a slip
+     * for another. */
     if (dsh_error_is(&failure, DSH_E_CONFIG) && *name && !strchr(name, '/') &&
         parse_default(llm, &fallback, NULL) == 0 && !has_rival(llm, fallback.provider))
         return model_set(model, fallback.provider, name, err);

@@ -62,8 +62,8 @@ static void add_denied_path(struct list *list, const cJSON *config, const char *
             paths_add(list->denied, dsh_json_string(space, "root", ""), path);
 }
 
-/* An entry with stray spaces, commas or backslashes closes both what it says and what it may mean.
- */
+/* An entry with stray spaces, commas or backslashes closes both what it says and what it
+ * may mean. */
 static void add_denied(struct list *list, const cJSON *config, const char *root)
 {
     DSH_CLEANUP(place_clear) struct place place = {0};

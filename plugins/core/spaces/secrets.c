@@ -81,8 +81,8 @@ static void add_value(struct secrets *secrets, const char *name, const char *val
     g_ptr_array_add(secrets->found, g_strndup(value, length));
 }
 
-/* Masking a value such as http://localhost:3000 or "development" would garble the project's code.
- */
+/* Masking a value such as http://localhost:3000 or "development" would garble the
+ * project's code. */
 static void take_value(struct secrets *secrets, const char *name, const char *value)
 {
     g_autoptr(GUri) url = strstr(value, "://")

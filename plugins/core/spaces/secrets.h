@@ -9,8 +9,8 @@
 struct secrets *secrets_new(dsh_ctx *ctx);
 /* .env, .env.local, prod.env, .envrc or .npmrc, but not .env.example and its like. */
 bool secrets_is_env_name(const char *name);
-/* Takes in a file, if its name says that it holds secrets and it has changed since the last time.
- */
+/* Takes in a file, if its name says that it holds secrets and it has changed since the
+ * last time. */
 void secrets_learn(struct secrets *secrets, const char *path);
 /* The same for the usual .env files directly in a folder, and its repository's config. */
 void secrets_learn_folder(struct secrets *secrets, const char *folder);

@@ -1,8 +1,7 @@
 /* Keeps file access inside a space and away from the protected paths.
  *
  * A path is first made real, then judged, and then opened by a lookup that follows no link and
- * stays beneath the space. Whatever changes in between, what is opened is what was judged.
- */
+ * stays beneath the space. Whatever changes in between, what is opened is what was judged. */
 #include "allowed.h"
 #include "git.h"
 #include "guarded.h"

@@ -1,8 +1,7 @@
 /* Turns a session's events into what a person sees.
  *
  * From the ground up: block.c sets members; call.c and remark.c make blocks; reader.c decides which
- * block an event belongs to; page.c reads part of a log, and watch.c follows its end.
- */
+ * block an event belongs to; page.c reads part of a log, and watch.c follows its end. */
 #include "view.h"
 #include <dsh/prices.h>
 

@@ -93,8 +93,8 @@ int page_read(struct reader *reader, dsh_session *session, int64_t first, int64_
               dsh_error *err);
 /* The seq at which a page starts, or -1. */
 int64_t page_find_first(dsh_session *session, int64_t end, dsh_view_limits limits, dsh_error *err);
-/* The turn from which an event takes turns back; 0 if it withdraws that, and -1 if it does neither.
- */
+/* The turn from which an event takes turns back; 0 if it withdraws that, and -1 if it
+ * does neither. */
 int64_t page_rewinds_to(const dsh_event *event);
 int page_write(const dsh_view_v1 *self, dsh_session *session, int64_t end, dsh_view_limits limits,
                dsh_buf *json, dsh_error *err);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Commands with this prefix can refuse to let the folder's newest session stand for a missing id.
- */
+/* Commands with this prefix can refuse to let the folder's newest session stand for a
+ * missing id. */
 #define VETO_PREFIX "newest-check "
 
 static void show_progress(G_GNUC_UNUSED void *data, const char *text)

@@ -1,8 +1,7 @@
 /* `dshc doctor`: checks what the agent needs, and names the fix for each thing that is wrong.
  *
  * A plugin adds a check as a hidden command named "check NAME", whose result is
- * {status: "ok"|"warn"|"fail", message, fix?}.
- */
+ * {status: "ok"|"warn"|"fail", message, fix?}. */
 #include <dsh/llm.h>
 #include <dshlib.h>
 #include <unistd.h>

@@ -2,8 +2,7 @@
  *
  * From the ground up: call.c starts git, and filters.c and controls.c read its config; store.c,
  * tree.c and merge.c are the algebra of trees; index.c and snapshot.c read and write a checkout's
- * layers; swap.c and stage.c replace its files. This file ties them to the tables of dsh/git.h.
- */
+ * layers; swap.c and stage.c replace its files. This file ties them to the tables of dsh/git.h. */
 #include "controls.h"
 #include "swap.h"
 

@@ -1,5 +1,5 @@
-/* The commands for those who write and install plugins. Each takes the row's context as its data.
- */
+/* The commands for those who write and install plugins. Each takes the row's context as
+ * its data. */
 #ifndef PLUGIN_KIT_KIT_H
 #define PLUGIN_KIT_KIT_H
 
@@ -19,8 +19,8 @@ int check_name(const char *name, dsh_error *err);
 /* [blocks] Runs this same program, with `home` as its home. */
 int run_dshc(dsh_ctx *ctx, const char *home, const char *const *args, dsh_cancel *cancel,
              dsh_process_output *output, dsh_error *err);
-/* [blocks] Checks a library or a project, and appends {ok, id?, checks: [{name, status, detail}]}.
- */
+/* [blocks] Checks a library or a project, and appends {ok, id?, checks: [{name,
+ * status, detail}]}. */
 int check_path(dsh_ctx *ctx, const char *path, dsh_cancel *cancel, dsh_buf *report, dsh_error *err);
 void check_render(dsh_str report, dsh_buf *text);
 /* The libraries in a project's build folder. Fails if there are none. */

@@ -14,8 +14,8 @@ struct fence {
 };
 
 /* [blocks] Sweeps for the commands that a crash cut short, and for those that run in or around
- * `root`. It and `watcher` may be NULL. Call it before a plan is built, which trusts what it finds.
- */
+ * `root`. It and `watcher` may be NULL. Call it before a plan is built, which trusts what
+ * it finds. */
 void fence_catch_up(const struct services *services, const char *root,
                     const dsh_machine_watcher *watcher);
 /* [blocks] It freezes in the plan what those repositories would run from their work trees. */

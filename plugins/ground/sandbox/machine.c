@@ -201,8 +201,8 @@ struct keeper *machine_keeper(struct machine *machine)
     return machine->keeper;
 }
 
-/* The keeper of the first view stays. That of a later one goes, and a descriptor holds its mounts.
- */
+/* The keeper of the first view stays. That of a later one goes, and a descriptor holds
+ * its mounts. */
 static int build_view(struct machine *machine, const struct services *services, const char *root,
                       const struct mounts *mounts, dsh_error *err)
 {

@@ -1,5 +1,5 @@
-/* What a program may do where. The deepest rule over a path decides, and without one it is hidden.
- */
+/* What a program may do where. The deepest rule over a path decides, and without one it
+ * is hidden. */
 #ifndef SANDBOX_PLAN_H
 #define SANDBOX_PLAN_H
 

@@ -8,8 +8,8 @@ enum {
 static const char entry_pattern[] = "^[ \\t]*(?:\\[([^\\]\\n]+)\\]|([^\\s=#;\\[]+)[ \\t]*=[ \\t]*"
                                     "(\\[[^\\]]*\\]|.*(?:\\n[ \\t]+[^\\s=]+[ \\t\\r]*$)*))";
 
-/* The two groups leave out an address's user and its query. A user of ssh stays, as it is no token.
- */
+/* The two groups leave out an address's user and its query. A user of ssh stays, as it is
+ * no token. */
 static const char address_pattern[] =
     "(?i)(?|(https?://)(?:[^/\\s]*@)?|(://)(?:[^/\\s:]*:[^/\\s]*@)?)"
     "([^\\s\"'<?#,|]*)(?:[?#][^\\s\"'<]*)?";

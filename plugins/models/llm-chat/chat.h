@@ -40,8 +40,8 @@ int calls_take(dsh_attempt *attempt, const cJSON *fragment, dsh_error *err);
 /* Returns how many there were. */
 int calls_hand_over(dsh_attempt *attempt);
 
-/* details.c: keeps the members of a delta that go back with the message. Returns 1 if it had any.
- */
+/* details.c: keeps the members of a delta that go back with the message. Returns 1 if it
+ * had any. */
 int details_take(dsh_attempt *attempt, const cJSON *delta, dsh_error *err);
 void details_hand_over(dsh_attempt *attempt);
 

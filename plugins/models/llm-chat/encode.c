@@ -28,8 +28,8 @@ static void write_id(const dsh_encoder *encoder, const char *key, const char *id
     dsh_jsonf(encoder->out, "%s:%s", key, alias ?: id);
 }
 
-/* Gemini signs the first call of a reply, and takes a stand-in for a signature that it never gave.
- */
+/* Gemini signs the first call of a reply, and takes a stand-in for a signature that it
+ * never gave. */
 static void write_call(const dsh_encoder *encoder, dsh_str block, bool first)
 {
     DSH_CLEANUP(dsh_wire_call_clear) dsh_wire_call call = dsh_wire_call_of(block);

@@ -48,8 +48,8 @@ static void end_message(dsh_attempt *attempt, const cJSON *item)
                  events->reasoning_lost ? DSH_LIST("phase") : DSH_LIST("id", "phase"));
 }
 
-/* With nothing stored, an item that is only an id would be refused, and so would the ids after it.
- */
+/* With nothing stored, an item that is only an id would be refused, and so would the ids
+ * after it. */
 static void end_reasoning(dsh_attempt *attempt, const cJSON *item)
 {
     struct events *events = attempt->state;

@@ -63,8 +63,8 @@ static bool has_body(dsh_str text, struct span line, size_t least)
     return run.len >= least && is_encoded(run) && (least < LEAST_BODY || is_mixed_case(run));
 }
 
-/* Where the full lines from `start` on end, with the shorter one after them; 0 if there are none.
- */
+/* Where the full lines from `start` on end, with the shorter one after them; 0 if there
+ * are none. */
 static size_t body_end(dsh_str text, size_t start)
 {
     struct span line = line_from(text, start);

@@ -54,8 +54,8 @@ static void describe(const struct budget *budget, const struct cap *cap,
         dsh_buf_printf(text, "%s%s of %s", cap->tokens ? " and " : "", cost, most);
 }
 
-/* How many times the cap has been used. A request without usage counts as one of the present size.
- */
+/* How many times the cap has been used. A request without usage counts as one of the
+ * present size. */
 static double share_used(const struct cap *cap, const struct spending *spent, int64_t size)
 {
     double tokens = (double)(spending_tokens(spent) + spent->unmetered * size);

@@ -1,5 +1,5 @@
-/* Requests by model, folded from the owner's log. Prices apply when it is read, as they may change.
- */
+/* Requests by model, folded from the owner's log. Prices apply when it is read, as they
+ * may change. */
 #include "budget.h"
 
 struct account {

@@ -1,8 +1,7 @@
 /* What a call does to the repository around the space: where HEAD moves, and what is staged.
  *
  * A move is JSON: {from: {ref, head}, to: {ref, head}, staged: [[path, before, after]]}. An entry
- * of the index is "MODE ID", "" if there is none, or "unmerged".
- */
+ * of the index is "MODE ID", "" if there is none, or "unmerged". */
 #ifndef CHECKPOINTS_BRANCH_H
 #define CHECKPOINTS_BRANCH_H
 

@@ -1,8 +1,7 @@
 /* Who else may be changing a space while a call runs: the session's own jobs, and other sessions.
  *
  * The sessions of one space, in any process, share a small file. Each writes its id there when it
- * begins a call, and holds a read lock on it while a command or a job of its own runs.
- */
+ * begins a call, and holds a read lock on it while a command or a job of its own runs. */
 #include "checkpoints.h"
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,8 +1,7 @@
 /* Making an undo one step that no crash can split.
  *
  * The journal, HOME/checkpoints/undoing/ID, is saved before the first rename. The undo has happened
- * once its record is in the ledger: until then recovery goes back, and from then on forward.
- */
+ * once its record is in the ledger: until then recovery goes back, and from then on forward. */
 #include "checkpoints.h"
 #include <dshlib/turns.h>
 #include <errno.h>

@@ -9,8 +9,8 @@ enum {
 
 static const struct room log_room = {20, 8 << 10, 24 << 10};
 
-/* Returns why it cannot be shown, or NULL. The whole text is masked, so no cut can split a secret.
- */
+/* Returns why it cannot be shown, or NULL. The whole text is masked, so no cut can split
+ * a secret. */
 static const char *read_text(dsh_op *op, const struct store *store, const struct version *version,
                              dsh_buf *text)
 {

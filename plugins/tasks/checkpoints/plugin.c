@@ -3,8 +3,7 @@
  * From the ground up: version.c and store.c keep bytes; ignore.c, mirror.c, sweep.c and scan.c find
  * what has changed, and branch.c what git has done; company.c, secrets.c and record.c write the
  * ledger, and ledger.c and patches.c read it; moved.c, journal.c and revert.c take changes back;
- * undo.c and diff.c are the commands.
- */
+ * undo.c and diff.c are the commands. */
 #include "checkpoints.h"
 
 static int checkpoints_start(dsh_ctx *ctx, dsh_error *err)

@@ -3,8 +3,7 @@
  * user's.
  *
  * A call gets {begin, turn, tool} in the ledger, and then {end, turn, root, changes, git,
- * overlapped, secret_files?}.
- */
+ * overlapped, secret_files?}. */
 #include "checkpoints.h"
 #include <dsh/approvals.h>
 #include <dsh/lull.h>

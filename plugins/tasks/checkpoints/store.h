@@ -20,8 +20,8 @@ void store_clear(struct store *store);
 int store_make_folder(const struct store *store, dsh_error *err);
 
 /* Gives a version a place in a turn's pack. The oldest packs make room, and if that is not enough
- * it becomes NOT_KEPT. It does so too if a write fails, and only then this fails, with errno set.
- */
+ * it becomes NOT_KEPT. It does so too if a write fails, and only then this fails, with
+ * errno set. */
 int store_keep(struct store *store, int64_t turn, struct version *version, dsh_str bytes);
 /* As version_fetch. */
 bool store_fetch(const struct store *store, const struct version *version, dsh_buf *bytes);

@@ -12,8 +12,8 @@ enum {
 static const char *const cause_names[] = {
     [CAUSE_PRESSURE] = "pressure", [CAUSE_OVERFLOW] = "overflow", [CAUSE_USER] = "user"};
 
-/* The reply counts against the window too. Where max_tokens is most of it, the agent asks for less.
- */
+/* The reply counts against the window too. Where max_tokens is most of it, the agent asks
+ * for less. */
 int64_t compact_limit(const dsh_model *model)
 {
     int64_t window = model->context_window;

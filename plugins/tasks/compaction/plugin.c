@@ -1,5 +1,5 @@
-/* When compaction runs: before the window fills, after it has overflowed, and when the user asks.
- */
+/* When compaction runs: before the window fills, after it has overflowed, and when the
+ * user asks. */
 #include "compaction.h"
 #include <dshlib/turns.h>
 

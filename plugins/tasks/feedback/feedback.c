@@ -1,5 +1,5 @@
-/* The user's rating of a reply. It stays in the log, and neither the model nor anyone else gets it.
- */
+/* The user's rating of a reply. It stays in the log, and neither the model nor anyone else
+ * gets it. */
 #include <dshlib.h>
 
 static int found(void *data, G_GNUC_UNUSED const dsh_event *event, G_GNUC_UNUSED dsh_error *err)

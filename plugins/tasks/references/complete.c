@@ -41,8 +41,8 @@ static void list_folder(const char *root, const char *prefix, GPtrArray *paths)
     }
 }
 
-/* Files anywhere below whose name has the word. A type, unlike a glob, keeps to the ignore files.
- */
+/* Files anywhere below whose name has the word. A type, unlike a glob, keeps to the
+ * ignore files. */
 static void search_names(dsh_ctx *ctx, const dsh_invocation *call, const char *word,
                          GPtrArray *paths)
 {

@@ -1,5 +1,5 @@
-/* Skills: folders with a SKILL.md. The prompt has their names and descriptions; a tool, the rest.
- */
+/* Skills: folders with a SKILL.md. The prompt has their names and descriptions; a tool,
+ * the rest. */
 #include "skills.h"
 #include <dsh/agent.h>
 #include <dsh/prompt.h>
@@ -39,8 +39,8 @@ static bool has_skills(void *data, dsh_session *session)
     return known->count > 0;
 }
 
-/* The real path of a file that comes with a skill, to be freed. It must lie in the skill's folder.
- */
+/* The real path of a file that comes with a skill, to be freed. It must lie in the
+ * skill's folder. */
 static char *companion_path(const char *skill_path, const char *name, dsh_error *err)
 {
     g_autofree char *folder = g_path_get_dirname(skill_path);

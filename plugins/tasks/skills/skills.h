@@ -35,8 +35,8 @@ char *matter_prose(dsh_str matter, const cJSON *strict, const char *key);
 struct finds {
     const struct skills *skills;
     dsh_session *session;
-    /* By name: {name, description, argument_hint, for_model, for_user, is_folder, path, confine?}
-     */
+    /* By name: {name, description, argument_hint, for_model, for_user, is_folder,
+     * path, confine?} */
     cJSON *found;
     cJSON *problems;
 };

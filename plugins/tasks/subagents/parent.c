@@ -1,5 +1,5 @@
-/* The parent's side: its turn lasts until its children have reported, and their work ends with it.
- */
+/* The parent's side: its turn lasts until its children have reported, and their work ends
+ * with it. */
 #include "subagents.h"
 
 static void on_event(void *data, dsh_session *session, const dsh_event *event)

@@ -85,8 +85,8 @@ static const char input[] = DSH_JSON({"type": "object", "required": ["descriptio
     "fork": {"type": "boolean", "description": "Give it this conversation too"},
     "background": {"type": "boolean", "description": "Go on while it works"}}});
 
-/* Starting one changes nothing: each call that the child makes is judged as the parent's would be.
- */
+/* Starting one changes nothing: each call that the child makes is judged as the parent's
+ * would be. */
 static const dsh_tool tool = {
     .name = "subagent",
     .description =

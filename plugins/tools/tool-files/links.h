@@ -4,8 +4,8 @@
 
 #include "files.h"
 
-/* [blocks] Whether the file has a name that this call may not write, such as one outside the space.
- */
+/* [blocks] Whether the file has a name that this call may not write, such as one outside
+ * the space. */
 bool links_lead_out(const struct files *files, dsh_call *call, const struct text_file *file);
 
 #endif

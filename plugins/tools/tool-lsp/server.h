@@ -1,5 +1,5 @@
-/* One running language server, and the documents that it has been sent. For one thread at a time.
- */
+/* One running language server, and the documents that it has been sent. For one thread at
+ * a time. */
 #ifndef LSP_SERVER_H
 #define LSP_SERVER_H
 

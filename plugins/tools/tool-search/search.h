@@ -36,8 +36,8 @@ void search_show_path(dsh_buf *text, const char *path);
  * Code: invalid_pattern. */
 int names_keep_matching(GPtrArray *paths, const char *glob, const char *folder,
                         const dsh_call *call, dsh_error *err);
-/* A ripgrep option that defines the file type "wanted": all names that can match, and maybe more.
- */
+/* A ripgrep option that defines the file type "wanted": all names that can match, and
+ * maybe more. */
 char *names_as_type(const char *glob);
 
 extern const dsh_tool grep_tool, glob_tool;

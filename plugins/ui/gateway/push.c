@@ -67,8 +67,8 @@ static void push_queue(struct gateway *gateway, const char *id)
              &items.str);
 }
 
-/* Takes one stale thing: a queue's session id, to be freed, or the archives. False if none is left.
- */
+/* Takes one stale thing: a queue's session id, to be freed, or the archives. False if none
+ * is left. */
 static bool take_stale(struct gateway *gateway, char **id)
 {
     DSH_LOCK(&gateway->lock);

@@ -139,8 +139,8 @@ static void send_event(struct stream *stream, const dsh_event *event)
         send_end(stream, event);
 }
 
-/* The listener and a stream that is catching up both offer events, and only the next one is taken.
- */
+/* The listener and a stream that is catching up both offer events, and only the next one
+ * is taken. */
 void streams_offer(struct gateway *gateway, const char *session_id, const dsh_event *event)
 {
     DSH_LOCK(&gateway->streams_lock);

@@ -175,8 +175,8 @@ void request_cancel(struct server *server, dsh_str id)
     }
 }
 
-/* The call of this thread. A tool may ask from another one, which is clear only if it runs alone.
- */
+/* The call of this thread. A tool may ask from another one, which is clear only if it
+ * runs alone. */
 static struct request *find_asker(const struct server *server)
 {
     struct request *found = NULL;

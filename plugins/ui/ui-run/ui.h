@@ -84,8 +84,8 @@ void result_clear(struct result *result);
 /* input.c */
 /* [blocks] Appends the standard input, decoded. */
 int input_read_all(dsh_cancel *cancel, dsh_buf *text, dsh_error *err);
-/* Tells the user, and returns true, if input is waiting. It takes none, as a shell loop may own it.
- */
+/* Tells the user, and returns true, if input is waiting. It takes none, as a shell loop may
+ * own it. */
 bool input_mention_unread(void);
 
 /* grants.c: the flags that `run` and `call` share. `session` may be NULL. */

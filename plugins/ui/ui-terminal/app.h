@@ -158,8 +158,8 @@ void items_add_wrapped(GPtrArray *items, int width, const char *mark, const char
 /* dialog.c */
 /* Takes over its array. */
 void dialog_pick(struct app *app, const char *title, GPtrArray *choices);
-/* Shows plain text, and then the files of a diff, which may be NULL. More can be added to `pages`.
- */
+/* Shows plain text, and then the files of a diff, which may be NULL. More can be added
+ * to `pages`. */
 void dialog_page(struct app *app, const char *title, const char *text, const cJSON *diff);
 /* Lets Enter in the open pager take a step. */
 void dialog_offer(struct app *app, const char *label, action *act, const char *text);
@@ -240,8 +240,8 @@ bool answer_press(struct app *app, const struct press *press);
 /* actions.c: where these take a session, NULL is the open one. */
 action act_rename, act_fork, act_export, act_archive, act_next_space, act_next_setup,
     act_pick_setup, act_pick_model, act_pick_permission, act_key, act_unqueue, act_editor, act_stop;
-/* These two offer the repairs for a session whose log is damaged, and for a space without a folder.
- */
+/* These two offer the repairs for a session whose log is damaged, and for a space without
+ * a folder. */
 action act_mend_session, act_mend_space;
 /* Shows the text of a command as a diff. */
 void act_diff(struct app *app, const char *command, dsh_str args);

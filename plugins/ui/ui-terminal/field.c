@@ -27,8 +27,8 @@ void field_clear(struct field *field)
     g_ptr_array_unref(field->chips);
 }
 
-/* Line ends become LF, and other controls their visible stand-ins, so what is seen is what is sent.
- */
+/* Line ends become LF, and other controls their visible stand-ins, so what is seen is what
+ * is sent. */
 void field_clean(const char *text, bool multiline, dsh_buf *clean)
 {
     g_auto(GStrv) pieces = g_strsplit(text, "\r\n", -1);

@@ -22,8 +22,7 @@ struct dsh_permissions_v1 {
  *               strings; null if the command was not fully understood
  *   "remember"  {session?, always?}: labels of lasting answers to an ask that only a person can
  *               answer. The one that they choose becomes the call's "remembered" note, and whoever
- *               offered it keeps it.
- */
+ *               offered it keeps it. */
 #define DSH_APPROVALS_V1 "dsh.approvals/1"
 typedef struct dsh_approvals_v1 dsh_approvals_v1;
 struct dsh_approvals_v1 {
@@ -45,8 +44,7 @@ struct dsh_approvals_v1 {
  * options?: [{label, description?}]}]}. Its answer is {answers: [{id, selected: [label], custom?}]}
  * or {cancelled: true}.
  *
- * To either, {unavailable: true} says that nobody is there.
- */
+ * To either, {unavailable: true} says that nobody is there. */
 #define DSH_ASKS_V1 "dsh.asks/1"
 typedef struct dsh_asks_v1 dsh_asks_v1;
 struct dsh_asks_v1 {

@@ -6,8 +6,7 @@
  * - A function that takes a dsh_error returns a negative number, or NULL, when it fails.
  * - Text is UTF-8. JSON crosses as a dsh_str.
  * - Functions may be called from any thread, unless tagged [start]: those only while the caller's
- *   row is starting. [blocks] marks a function that can wait for long.
- */
+ *   row is starting. [blocks] marks a function that can wait for long. */
 #ifndef DSH_BASE_H
 #define DSH_BASE_H
 

@@ -73,8 +73,8 @@
 #define DSH_EVENT_SESSION_TITLE "session/title"
 /* {root, space?}: the folder that the session works in. */
 #define DSH_EVENT_SESSION_SPACE "session/space"
-/* {root}: the checkout that a worktree's session is listed under, and shows once its own is gone.
- */
+/* {root}: the checkout that a worktree's session is listed under, and shows once its own
+ * is gone. */
 #define DSH_EVENT_SESSION_PROJECT "session/project"
 /* {archived} */
 #define DSH_EVENT_SESSION_ARCHIVED "session/archived"

@@ -3,8 +3,7 @@
  *
  * Every handle here is made in an operation (dsh/op.h), and lasts as long as that. Paths are bytes,
  * and ids are hexadecimal. An id or a list of changes may be NULL, the result of an earlier
- * failure, which then stands. Nearly every function blocks. The common code is git_error.
- */
+ * failure, which then stands. Nearly every function blocks. The common code is git_error. */
 #ifndef DSH_GIT_H
 #define DSH_GIT_H
 

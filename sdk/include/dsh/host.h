@@ -18,8 +18,8 @@ struct dsh_host_v1 {
      * FILE:LINE for each key of its config. */
     void (*describe)(const dsh_host_v1 *self, dsh_buf *json);
     /* Appends {layers: [path], libraries: [path], patches: [path]}: every file that shapes or is
-     * part of the tree, with the layers that would if they existed. `patches` are those of --patch.
-     */
+     * part of the tree, with the layers that would if they existed. `patches` are those
+     * of --patch. */
     void (*files)(const dsh_host_v1 *self, dsh_buf *json);
     /* [blocks] Folds the layers again and swaps the changed rows in, all at one instant. Calls that
      * are running finish on the old rows. On failure the tree is as it was. Appends the ids of the

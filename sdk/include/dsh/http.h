@@ -24,8 +24,8 @@ typedef struct dsh_http_request {
     /* Optional: takes the body of a 2xx response as it arrives. Returns 1 to end the exchange
      * early. Failing aborts it with that error. */
     int (*on_data)(void *data, const dsh_http_response *response, dsh_str bytes, dsh_error *err);
-    /* Optional, before each wait: returns the milliseconds after which to call it again, or fails.
-     */
+    /* Optional, before each wait: returns the milliseconds after which to call it again,
+     * or fails. */
     int (*on_wait)(void *data, dsh_error *err);
     void *data;
 } dsh_http_request;

@@ -2,8 +2,7 @@
  * such as a signature or encrypted reasoning.
  *
  * A reply's blocks keep the order in which they arrived, and each may have a member `opaque`. It
- * is logged, and `encode` gets it back only in the row whose reply it was.
- */
+ * is logged, and `encode` gets it back only in the row whose reply it was. */
 #ifndef DSH_LLM_BLOCKS_H
 #define DSH_LLM_BLOCKS_H
 

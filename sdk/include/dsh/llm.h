@@ -4,8 +4,7 @@
  *   {type: "text"|"reasoning", text}
  *   {type: "tool-call", id, name, arguments}              arguments is JSON inside a string
  *   {type: "tool-result", toolCallId, content, isError}   in a user message
- *   {type: "image", attachment: {attachmentId, mediaType}}   stored in HOME/attachments/ID
- */
+ *   {type: "image", attachment: {attachmentId, mediaType}}   stored in HOME/attachments/ID */
 #ifndef DSH_LLM_H
 #define DSH_LLM_H
 

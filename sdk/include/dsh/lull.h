@@ -9,8 +9,8 @@
 #define DSH_LULL_V1 "dsh.lull/1"
 typedef struct dsh_lull_v1 {
     /* [blocks] The agent has waited a while for a reply, in a step after the turn's first. The
-     * turn's `cancel` fires when the reply ends, and its calls start only after this has returned.
-     */
+     * turn's `cancel` fires when the reply ends, and its calls start only after this
+     * has returned. */
     void (*model_thinks)(void *data, const dsh_turn *turn);
     /* [blocks] A person has begun to type a message for this model. */
     void (*person_types)(void *data, const dsh_model *model, dsh_cancel *cancel);

@@ -2,8 +2,7 @@
  *
  * The caller makes it (dshlib/op.h), and may change its data fields between calls. Whatever a
  * function returns belongs to the operation, if that function takes one or a handle that was made
- * in one. Such a function fails with -1 or NULL, and leaves the reason in `err`.
- */
+ * in one. Such a function fails with -1 or NULL, and leaves the reason in `err`. */
 #ifndef DSH_OP_H
 #define DSH_OP_H
 

@@ -79,8 +79,7 @@ typedef struct dsh_notice_v1 {
 
 /* Lists end in NULL, and may be NULL. A plugin keeps no globals, and `start` takes nothing that
  * only one instance can hold (a port, say): on reload the new row starts before the old one stops.
- * A plugin that both needs and provides a service wraps it: every other row gets the wrapper.
- */
+ * A plugin that both needs and provides a service wraps it: every other row gets the wrapper. */
 typedef struct dsh_plugin {
     uint32_t abi_revision;
     const char *id;

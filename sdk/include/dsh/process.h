@@ -1,8 +1,7 @@
 /* Child processes. Everything that spawns goes through here.
  *
  * A child gets default signals, a session of its own without a terminal, and only the descriptors
- * and variables that its spec names. All that it starts ends with it, and with dshc.
- */
+ * and variables that its spec names. All that it starts ends with it, and with dshc. */
 #ifndef DSH_PROCESS_H
 #define DSH_PROCESS_H
 

@@ -2,8 +2,7 @@
  * The protected paths of dsh/spaces.h hold throughout it.
  *
  * *Grants* widen it. In JSON they are {allow_hosts?, allow_read?, allow_write?}, each an array of
- * strings. `root` is the canonical root of the space, and `session` may be NULL.
- */
+ * strings. `root` is the canonical root of the space, and `session` may be NULL. */
 #ifndef DSH_REACH_H
 #define DSH_REACH_H
 
@@ -45,8 +44,7 @@ struct dsh_reach_v1 {
      *   links                {path: target} of the symlinks through which those are known
      *   guarded              files that other programs run unasked
      *   guarded_absent       those that they would, if they existed
-     *   hosts                the granted ones
-     */
+     *   hosts                the granted ones */
     int (*describe)(const dsh_reach_v1 *self, dsh_session *session, const char *root, dsh_str more,
                     dsh_buf *json, dsh_error *err);
     /* Whether other programs run a file unasked: a hook manager, an editor or another agent. */

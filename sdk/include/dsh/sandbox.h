@@ -22,8 +22,7 @@ struct dsh_sandbox_v1 {
     /* [blocks] As the process service's `start`; `wrapper` and DSH_PROCESS_LIGHT are ignored. An
      * inherited environment also points to the temporary folder and the cache. A provider may hide
      * the host's /tmp, but not the space or dshc's lib_dir. Release the child before your row
-     * stops.
-     */
+     * stops. */
     dsh_child *(*start)(const dsh_sandbox_v1 *self, dsh_session *session, const char *root,
                         const dsh_process_spec *spec, dsh_error *err);
 };

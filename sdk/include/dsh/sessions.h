@@ -68,8 +68,8 @@ struct dsh_session {
     void (*release)(dsh_session *self);
 
     /* The session that this one works for: itself, unless it is a subagent. Keep rights, grants and
-     * budgets in the owner's log, and no subagent can have more. It lives as long as this handle.
-     */
+     * budgets in the owner's log, and no subagent can have more. It lives as long as
+     * this handle. */
     dsh_session *(*owner)(dsh_session *self);
     /* Makes `parent`'s owner this handle's too. Only the first call counts. */
     void (*set_owner)(dsh_session *self, dsh_session *parent);
@@ -85,8 +85,8 @@ struct dsh_sessions_v1 {
      * session_damaged. */
     dsh_session *(*open)(const dsh_sessions_v1 *self, const char *id, bool write, dsh_error *err);
     /* A new session that starts with the events of `source` before seq `end`, cut back to the last
-     * turn boundary. `options` is as for `create`; cwd and parentSession default to the source's.
-     */
+     * turn boundary. `options` is as for `create`; cwd and parentSession default to
+     * the source's. */
     dsh_session *(*fork)(const dsh_sessions_v1 *self, dsh_session *source, int64_t end,
                          dsh_str options, dsh_error *err);
     /* Appends [{id, updatedAt, bytes}], newest first. It opens no log. */

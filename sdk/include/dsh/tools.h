@@ -125,8 +125,8 @@ typedef struct dsh_tool_source_v1 {
     int (*wait)(void *data, const char *name, dsh_cancel *cancel, dsh_error *err);
 } dsh_tool_source_v1;
 
-/* One call in a batch. The caller fills in the first three, zeroes the rest and frees the buffers.
- */
+/* One call in a batch. The caller fills in the first three, zeroes the rest and frees
+ * the buffers. */
 typedef struct dsh_tool_request {
     const char *id; /* NULL to have one made */
     const char *name;

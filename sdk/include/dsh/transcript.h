@@ -10,8 +10,7 @@
  *              failed                an error, or a command that did not exit 0
  *   notice     text, level: "info"|"warning"|"error", voids?   voids: drop the step's deltas
  *   end        reason, text          of a turn; text is empty if it completed
- * Texts of calls and results are cut at 16 KiB.
- */
+ * Texts of calls and results are cut at 16 KiB. */
 #ifndef DSH_TRANSCRIPT_H
 #define DSH_TRANSCRIPT_H
 

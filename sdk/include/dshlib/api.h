@@ -66,8 +66,8 @@ int dsh_api_configure(dsh_api *api, dsh_ctx *ctx, dsh_error *err);
             "description": "The limit on one request"})
 
 /* [blocks] Makes a request, with the retries of dsh_http_send_retrying, and appends the checked
- * JSON of the answer; null if it is empty. A write whose answer is lost fails as outcome_unknown.
- */
+ * JSON of the answer; null if it is empty. A write whose answer is lost fails
+ * as outcome_unknown. */
 int dsh_api_send(const dsh_api *api, const dsh_api_call *call, dsh_buf *json, dsh_error *err);
 /* [blocks] The same for a request that has only a path and a body, which is JSON or empty. */
 int dsh_api_request(const dsh_api *api, const char *method, const char *const *path, dsh_str body,

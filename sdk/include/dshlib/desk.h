@@ -1,8 +1,7 @@
 /* The part of an interactive front end that draws nothing: which session is open, the commands that
  * run for the user, and the news from other threads. The front end defines `struct app`, whose
  * first member is its desk. One thread owns both, and makes every call here unless it says
- * otherwise.
- */
+ * otherwise. */
 #ifndef DSHLIB_DESK_H
 #define DSHLIB_DESK_H
 

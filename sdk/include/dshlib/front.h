@@ -46,8 +46,8 @@ char *dsh_session_caption(const cJSON *summary);
  * step but 0 leads to the first. */
 const cJSON *dsh_menu_step(const cJSON *items, int step);
 
-/* Adds an elicitation's `message` and `requestedSchema`, for an ask's questions, to an open object.
- */
+/* Adds an elicitation's `message` and `requestedSchema`, for an ask's questions, to an
+ * open object. */
 void dsh_form_write(const cJSON *questions, dsh_buf *params);
 /* Appends the ask's answer, given the elicitation's result. */
 void dsh_form_read(const cJSON *questions, const cJSON *reply, dsh_buf *json);

@@ -1,8 +1,8 @@
 /* JSON: a strict gate in front of cJSON, slices of checked text, and a writer.
  *
  * cJSON alone truncates at \u0000, reads the first of two equal keys and reprints numbers
- * inexactly. So text is checked before it is parsed, and is passed on as slices, never reprinted.
- */
+ * inexactly. So text is checked before it is parsed, and is passed on as slices,
+ * never reprinted. */
 #ifndef DSHLIB_JSON_H
 #define DSHLIB_JSON_H
 
@@ -80,8 +80,7 @@ int dsh_json_line_of(dsh_str text, const char *pointer);
  *   %p            a `const dsh_str *` that holds JSON, as it is; empty or NULL gives null
  *   %c %x %o      a string
  * Between quotes, as in 'id-%05d', a conversion adds to that string. A cJSON value is no argument:
- * write it with dsh_json_put or dsh_json_print.
- */
+ * write it with dsh_json_put or dsh_json_print. */
 void dsh_jsonf(dsh_buf *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define dsh_jsonf(out, ...) (DSH_JSON_CHECK_ARGS(__VA_ARGS__), dsh_jsonf(out, __VA_ARGS__))
 void dsh_jsonv(dsh_buf *out, const char *format, va_list args) G_GNUC_PRINTF(2, 0);

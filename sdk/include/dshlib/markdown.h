@@ -39,8 +39,8 @@ void dsh_md_link_open(struct dsh_md *md);
 void dsh_md_link_close(struct dsh_md *md, dsh_str url, const char *title);
 
 void dsh_md_heading(struct dsh_md *md, int64_t level);
-/* These indent what follows, until dsh_md_leave is given their result. `number` is -1 for a bullet.
- */
+/* These indent what follows, until dsh_md_leave is given their result. `number` is -1 for
+ * a bullet. */
 size_t dsh_md_item(struct dsh_md *md, int64_t number);
 size_t dsh_md_quote(struct dsh_md *md);
 void dsh_md_leave(struct dsh_md *md, size_t outer);

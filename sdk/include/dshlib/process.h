@@ -22,8 +22,8 @@ static inline void dsh_process_output_clear(dsh_process_output *output)
     DSH_CLEANUP(dsh_process_output_clear) \
     dsh_process_output name = {.max_bytes = (limit), .out.str = {"", 0}, .err.str = {"", 0}}
 
-/* [blocks] Starts `browser` on a page, so that it outlives dshc, and waits for no more than that.
- */
+/* [blocks] Starts `browser` on a page, so that it outlives dshc, and waits for no more
+ * than that. */
 static inline void dsh_process_browse(const dsh_process_v1 *process, const char *browser,
                                       const char *page, dsh_cancel *cancel)
 {

@@ -1,8 +1,8 @@
 /* A subset of JSON Schema: type, enum, const, properties, required, additionalProperties, items,
  * minimum, maximum, minLength, maxLength, pattern, minItems, maxItems, uniqueItems, anyOf, and the
  * annotations title, description, default, examples, format, deprecated, readOnly, writeOnly,
- * $comment and $schema. As in JSON Schema itself, a format informs the reader and checks nothing.
- */
+ * $comment and $schema. As in JSON Schema itself, a format informs the reader and
+ * checks nothing. */
 #ifndef DSHLIB_SCHEMA_H
 #define DSHLIB_SCHEMA_H
 

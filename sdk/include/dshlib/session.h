@@ -51,8 +51,8 @@ int64_t dsh_usage_input(dsh_str usage);
 /* A guess at the tokens of text, and of a message with its images. */
 int64_t dsh_text_tokens(dsh_str text);
 int64_t dsh_message_tokens(dsh_str message);
-/* Appends a user message, with a new id, of one text block. `plugin` is NULL if a person wrote it.
- */
+/* Appends a user message, with a new id, of one text block. `plugin` is NULL if a person
+ * wrote it. */
 void dsh_message_write(dsh_buf *json, dsh_str text, const char *plugin);
 /* Appends the message that answers a call. */
 void dsh_message_write_result(dsh_buf *json, const char *call_id, dsh_str text, bool is_error);

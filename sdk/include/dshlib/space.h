@@ -18,8 +18,7 @@ const char *dsh_call_shown_path(const dsh_call *call, const char *real);
 
 /* Whether a path pattern names a real path, or a folder above it. A pattern is absolute, below
  * "~/", relative to `root`, or a name without a slash, which may be at any depth. Its '*' crosses
- * slashes.
- */
+ * slashes. */
 bool dsh_path_matches(const char *pattern, const char *root, const char *real);
 /* The same for a pattern that holds something back, and so errs towards a match. It also ignores
  * letter case, follows the links that it names, counts from the repository's top, and takes lists,

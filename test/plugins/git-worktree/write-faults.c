@@ -6,8 +6,7 @@
  *   FAULT_AT     the step, from 1
  *   FAULT_KIND   kill: SIGKILL for the first process; crash: for the writer too;
  *                once: ENOSPC; full: ENOSPC from then on; run: FAULT_RUN in a shell, first
- *   FAULT_TAKEN  to lstat, a path that matches this glob exists
- */
+ *   FAULT_TAKEN  to lstat, a path that matches this glob exists */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -103,8 +103,8 @@ static void start_listening(struct client *client)
         dsh_wait_fd(-1, 0, LISTENER_START_MS, client->heard, NULL);
 }
 
-/* Another thread may hold the lock for as long as a server takes, so the wait must be cancellable.
- */
+/* Another thread may hold the lock for as long as a server takes, so the wait must
+ * be cancellable. */
 static int take_lock(struct client *client, int (*try_lock)(pthread_rwlock_t *), dsh_cancel *cancel,
                      dsh_error *err)
 {

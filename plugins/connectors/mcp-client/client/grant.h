@@ -2,8 +2,7 @@
  * server's URL. It holds the tokens together with the only endpoint that may get them back.
  *
  * {version: 1, issuer, token_endpoint, revocation_endpoint?, resource, client_id, client_secret?,
- *  auth_method, scope?, access_token, refresh_token?, expires_at?, wanted_scope?}
- */
+ *  auth_method, scope?, access_token, refresh_token?, expires_at?, wanted_scope?} */
 #ifndef MCP_CLIENT_GRANT_H
 #define MCP_CLIENT_GRANT_H
 

@@ -1,5 +1,5 @@
-/* Resources and prompts. They are read through tools, so policy, filters and audit hold for them.
- */
+/* Resources and prompts. They are read through tools, so policy, filters and audit hold
+ * for them. */
 #include "server.h"
 
 enum {

@@ -143,8 +143,8 @@ static int stdio_send(void *data, dsh_str message, dsh_cancel *cancel, dsh_error
     dsh_buf_putc(&line, '\n');
     if (client->child->write(client->child, line.str, limit, err) == 0)
         return 0;
-    /* Half a line may have gone out. If the server has died, the reader still gets its last words.
-     */
+    /* Half a line may have gone out. If the server has died, the reader still gets its
+     * last words. */
     if (limit->fired(limit))
         client->reading->fire(client->reading);
     return limit->fired(limit) ? -1 : 0;

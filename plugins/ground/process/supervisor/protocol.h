@@ -1,8 +1,7 @@
 /* dshc-supervisor SOCKET PATH ARGV...
  *
  * It sends two ints on the socket: the errno of starting the program, or 0, and later its wait
- * status. It exits once the whole tree has ended, and ends the tree when the socket closes.
- */
+ * status. It exits once the whole tree has ended, and ends the tree when the socket closes. */
 #ifndef PROCESS_PROTOCOL_H
 #define PROCESS_PROTOCOL_H
 

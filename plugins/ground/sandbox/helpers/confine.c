@@ -1,7 +1,6 @@
 /* dshc-confine RULESET PATH ARGV...
  *
- * Applies the Landlock ruleset whose descriptor is RULESET, and becomes the program.
- */
+ * Applies the Landlock ruleset whose descriptor is RULESET, and becomes the program. */
 #include "privilege.h"
 #include <stdio.h>
 #include <sys/syscall.h>

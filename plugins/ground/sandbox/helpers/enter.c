@@ -1,8 +1,7 @@
 /* dshc-enter FIRST CWD PATH ARGV...
  *
  * Runs a program as the first process of a new PID namespace, in a machine, on its own copy of a
- * view. From FIRST on, the descriptors are the steps, the view's mounts and the machine.
- */
+ * view. From FIRST on, the descriptors are the steps, the view's mounts and the machine. */
 #include "privilege.h"
 #include "steps.h"
 #include <sched.h>

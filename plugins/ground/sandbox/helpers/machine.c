@@ -3,8 +3,7 @@
  * dshc-machine keep                stays there, and makes sockets for dshc, which has descriptor 3
  *
  * A user other than root is root of the machine's user namespace. So bubblewrap makes no further
- * one, and dshc-enter can join the mounts that it has built.
- */
+ * one, and dshc-enter can join the mounts that it has built. */
 #include "privilege.h"
 #include "protocol.h"
 #include <net/if.h>

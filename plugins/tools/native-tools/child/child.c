@@ -1,7 +1,6 @@
 /* dshc-native: makes one call of a C function, in a process that can be lost.
  *
- * It reads {library, symbol, signature, arguments} and writes {value} or {code, message}.
- */
+ * It reads {library, symbol, signature, arguments} and writes {value} or {code, message}. */
 #include "../types.h"
 #include <dlfcn.h>
 #include <dshlib/file.h>

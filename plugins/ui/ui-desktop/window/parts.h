@@ -37,8 +37,8 @@ void list_clear(GtkListBox *list);
 /* Buttons that flow into as many rows as they need. */
 GtkWidget *flow_new(void);
 void flow_add(GtkWidget *flow, GtkWidget *child);
-/* One line, which is shortened to fit; one that never is; and a text that wraps and is selectable.
- */
+/* One line, which is shortened to fit; one that never is; and a text that wraps and
+ * is selectable. */
 GtkWidget *line_new(const char *text, const char *style);
 GtkWidget *word_new(const char *text, const char *style);
 GtkWidget *prose_new(const char *text, const char *style);
@@ -137,8 +137,8 @@ GtkWindow *sheet_new(struct app *app, const char *title, GtkWidget *content, int
 AdwHeaderBar *sheet_header(GtkWindow *sheet);
 void dialog_show(struct app *app, const char *title, GtkWidget *content);
 void dialog_confirm(struct app *app, const cJSON *deed);
-/* Says something where the user is looking. What is long or an error stays until it is dismissed.
- */
+/* Says something where the user is looking. What is long or an error stays until it
+ * is dismissed. */
 void tell(struct app *app, const char *text);
 void tell_error(struct app *app, const char *text);
 
@@ -147,8 +147,8 @@ GtkWindow *picker_open(struct app *app, const cJSON *pick);
 /* Offers more items. The picker may have been closed, if the caller has kept a reference. */
 void picker_add(GtkWindow *sheet, const cJSON *items);
 
-/* form.c. `run` gets the deed with its arguments filled in, and closes the form or reports to it.
- */
+/* form.c. `run` gets the deed with its arguments filled in, and closes the form or reports
+ * to it. */
 typedef void form_runner(struct app *app, const cJSON *deed, GtkWindow *form);
 void form_open(struct app *app, const cJSON *deed, form_runner *run);
 void form_report(GtkWindow *sheet, const char *error);

@@ -1,6 +1,6 @@
 /* A selection across the labels of a reply. A label selects within itself, and loses that as soon
- * as another selects, so from where the pointer leaves the first one, the selection is kept here.
- */
+ * as another selects, so from where the pointer leaves the first one, the selection is
+ * kept here. */
 #include "parts.h"
 
 enum {

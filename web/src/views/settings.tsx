@@ -75,7 +75,11 @@ function Models(): VNode {
   return (
     <div class="fields">
       <Field label="The model of new sessions">
-        <Menu label="Default model" items={menus?.model} pick={(name) => run("model default", { name })} />
+        <Menu
+          label="Default model"
+          items={menus?.model}
+          pick={(name) => run("model default", { name })}
+        />
       </Field>
       <AddProvider />
       <h3>Keys</h3>

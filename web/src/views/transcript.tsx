@@ -148,7 +148,8 @@ function Rows(): VNode {
     } else if (all[index + 1]?.kind !== "context") {
       add(block.id, () => <Context told={all.slice(told, index + 1)} />, index + 1 - told);
     }
-    if (turn && !block.isRewound) add(`${block.id} end`, () => <TurnEnd turn={turn} />, turn.length);
+    if (turn && !block.isRewound)
+      add(`${block.id} end`, () => <TurnEnd turn={turn} />, turn.length);
   });
   return <>{rows}</>;
 }
